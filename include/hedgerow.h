@@ -1,0 +1,346 @@
+/* hedgerow: classical machine learning on GPUs and CPUs. This is the whole public API.
+ *
+ * Every fallible call returns an hr_status, after which hr_context_message() explains a failure.
+ * The library never prints, exits or aborts. A context serves one thread at a time; data sets,
+ * options and models belong to no context, and threads may share them while none changes them.
+ * Every *_free accepts NULL. Text is UTF-8. Structs that the library hands out by pointer may
+ * gain fields at their end, and enumerations may gain values. */
+#ifndef HEDGEROW_H
+#define HEDGEROW_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define HR_VERSION_MAJOR 0
+#define HR_VERSION_MINOR 1
+#define HR_VERSION_PATCH 0
+
+#define HR_API __attribute__((visibility("default")))
+
+typedef struct hr_context hr_context;
+typedef struct hr_options hr_options;
+typedef struct hr_arrays hr_arrays;
+typedef struct hr_data hr_data;
+typedef struct hr_reader hr_reader;
+typedef struct hr_model hr_model;
+
+typedef enum hr_status {
+    HR_OK = 0,
+    HR_ERR_ARGUMENT = 1, /**< The call itself is wrong: a NULL, a negative size, a wrong type. */
+    HR_ERR_OPTION = 2,   /**< An unknown option, or a value outside its range. */
+    HR_ERR_DATA = 3,     /**< Malformed or unusable rows, labels or weights. */
+    HR_ERR_SHAPE = 4,    /**< Counts or names of rows or columns do not match. */
+    HR_ERR_IO = 5,       /**< A file cannot be opened, read or written. */
+    HR_ERR_MODEL = 6,    /**< Not a model, a damaged one, or one of a later format. */
+    HR_ERR_MEMORY = 7,   /**< The work does not fit in `max_memory`, or in the machine. */
+    HR_ERR_DEVICE = 8,   /**< The GPU cannot be had, or failed. */
+    HR_ERR_NUMERIC = 9,  /**< The arithmetic overflowed. */
+    HR_ERR_UNSUPPORTED = 10, /**< This learner or build cannot do what was asked. */
+    HR_INTERRUPTED = 11      /**< Cancelled by the progress callback or hr_context_interrupt(). */
+} hr_status;
+
+typedef enum hr_dtype {
+    HR_F32 = 0,
+    HR_F64 = 1,
+    HR_I32 = 2,
+    HR_I64 = 3,
+    HR_U8 = 4,
+    HR_STRING = 5 /**< `const char *` elements; for input only. */
+} hr_dtype;
+
+/** The version of the library that is running, such as "0.1.0". */
+HR_API const char *hr_version(void);
+
+/* ---- Contexts: where work runs, and how it reports ---- */
+
+typedef struct hr_progress {
+    const char *stage; /**< "reading", "training" or "predicting". */
+    double fraction;   /**< An estimate in [0, 1], or negative when unknown. */
+} hr_progress;
+
+typedef enum hr_warning {
+    HR_WARN_CONVERGENCE = 0, /**< Training stopped before it met its tolerance. */
+    HR_WARN_DATA = 1,        /**< The data or the options look like a mistake. */
+    HR_WARN_DEVICE = 2       /**< A GPU is present but could not be used. */
+} hr_warning;
+
+/** Called about ten times a second once a call has run that long. Non-zero cancels the call. */
+typedef int (*hr_progress_fn)(void *user, const hr_progress *progress);
+typedef void (*hr_warning_fn)(void *user, hr_warning kind, const char *message);
+
+typedef struct hr_device {
+    const char *name;        /**< What the `device` setting takes: "cpu", "cuda:0". */
+    const char *description; /**< The hardware, and the code that runs on it. */
+    int64_t memory_bytes;
+    int64_t n_cores; /**< Usable CPU threads, or a GPU's multiprocessors. */
+} hr_device;
+
+/** Makes a context. Cheap: no thread is started and no GPU is touched until work needs one. */
+HR_API hr_status hr_context_new(hr_context **ctx);
+HR_API void hr_context_free(hr_context *ctx);
+
+/** Why the last failed call on `ctx` failed. Valid until the next call on it. */
+HR_API const char *hr_context_message(const hr_context *ctx);
+
+/** Changes a run setting: one of the options of the group "context" (`device`, `threads`,
+ *  `max_memory`, `time_limit`). Run settings are never stored in a model. */
+HR_API hr_status hr_context_set(hr_context *ctx, const char *name, const char *value);
+
+/** Callbacks run on the thread that made the call, and must not use `ctx`. NULL removes one. */
+HR_API void hr_context_on_progress(hr_context *ctx, hr_progress_fn callback, void *user);
+HR_API void hr_context_on_warning(hr_context *ctx, hr_warning_fn callback, void *user);
+
+/** Makes the running call on `ctx`, or else its next long one, return HR_INTERRUPTED.
+ *  Safe from any thread and from a signal handler. */
+HR_API void hr_context_interrupt(hr_context *ctx);
+
+/** The device of the last training or prediction on `ctx` ("" before any), and why that one. */
+HR_API const char *hr_context_device(const hr_context *ctx);
+HR_API const char *hr_context_device_reason(const hr_context *ctx);
+
+/** Describes a device: 0 is the CPU, and 1 + N is "cuda:N", which starts the GPU driver.
+ *  @param device  Valid until the next call on `ctx`.
+ *  @return HR_ERR_DEVICE past the last one; for index 1 the message says why there is no GPU. */
+HR_API hr_status hr_context_describe(hr_context *ctx, int64_t index, const hr_device **device);
+
+/* ---- Options: named settings, in groups ---- */
+
+typedef enum hr_option_type {
+    HR_OPT_BOOL = 0, /**< "true" or "false". */
+    HR_OPT_INT = 1,
+    HR_OPT_REAL = 2,
+    HR_OPT_WORD = 3, /**< Only one of `words`. */
+    HR_OPT_TEXT = 4,
+    HR_OPT_BYTES = 5,    /**< A size, with an optional K, M, G or T (powers of 1024). */
+    HR_OPT_ARRAY = 6,    /**< Numbers: "1,0,-1". */
+    HR_OPT_MAP = 7,      /**< Numbers keyed by label: "cat:2,dog:1". A backslash quotes. */
+    HR_OPT_CALLBACK = 8, /**< Set by hr_options_set_callback() alone. */
+    HR_OPT_MODEL = 9     /**< Set by hr_options_set_model() alone. */
+} hr_option_type;
+
+enum {
+    HR_OPTION_UNSAVED = 1,   /**< Does not change the result, so a model does not keep it. */
+    HR_OPTION_PREDICTION = 2 /**< Acts at prediction; hr_model_set_option() may change it. */
+};
+
+typedef struct hr_option_info {
+    const char *name;
+    const char *alias; /**< Another accepted name, or NULL. */
+    const char *words; /**< Words accepted beside the type's values, as "scale|auto", or NULL. */
+    const char *default_text;
+    const char *help;
+    hr_option_type type;
+    uint32_t flags;
+} hr_option_info;
+
+/** The name of a learner ("svm"), or NULL past the last. */
+HR_API const char *hr_learner_name(int64_t index);
+
+/** Describes an option of a group: a learner, "reader" or "context". NULL past the last. */
+HR_API const hr_option_info *hr_option_describe(const char *group, int64_t index);
+
+/** Makes the default options of a learner, or of "reader". */
+HR_API hr_status hr_options_new(hr_context *ctx, const char *group, hr_options **options);
+HR_API void hr_options_free(hr_options *options);
+
+/** Sets an option from text, which is read the same way in every locale.
+ *  @return HR_ERR_OPTION for an unknown name or a bad value, and the option is unchanged. */
+HR_API hr_status hr_options_set(hr_context *ctx, hr_options *options, const char *name,
+                                const char *value);
+
+/** Set an HR_OPT_ARRAY or an HR_OPT_MAP; everything is copied. A key names a numeric label by
+ *  its value, so "1", "+1" and "1.0" are the same. */
+HR_API hr_status hr_options_set_array(hr_context *ctx, hr_options *options, const char *name,
+                                      const double *values, int64_t n_values);
+HR_API hr_status hr_options_set_map(hr_context *ctx, hr_options *options, const char *name,
+                                    const char *const *labels, const double *values,
+                                    int64_t n_values);
+
+/** Set an HR_OPT_CALLBACK, cast from the type that the option documents, or an HR_OPT_MODEL.
+ *  Both are borrowed for as long as `options` is used, and neither is saved. */
+typedef void (*hr_callback)(void);
+HR_API hr_status hr_options_set_callback(hr_context *ctx, hr_options *options, const char *name,
+                                         hr_callback callback, void *user);
+HR_API hr_status hr_options_set_model(hr_context *ctx, hr_options *options, const char *name,
+                                      const hr_model *model);
+
+/** An option's value as text that hr_options_set() accepts, or NULL for an unknown name. */
+HR_API const char *hr_options_get(const hr_options *options, const char *name);
+
+/* ---- Arrays: results, read by name ---- */
+
+enum { HR_MAX_DIMS = 4 };
+
+/** A row-major array in host memory, owned by its hr_arrays. Text is an HR_U8 array in which a
+ *  zero byte ends each string. */
+typedef struct hr_array {
+    const char *name;
+    const void *values;
+    int64_t n_values; /**< The product of `shape`; 1 when `n_dims` is 0. */
+    int64_t shape[HR_MAX_DIMS];
+    int32_t n_dims;
+    hr_dtype dtype;
+} hr_array;
+
+/** The array of that name, or at that position; NULL if there is none. */
+HR_API const hr_array *hr_arrays_find(const hr_arrays *arrays, const char *name);
+HR_API const hr_array *hr_arrays_at(const hr_arrays *arrays, int64_t index);
+HR_API void hr_arrays_free(hr_arrays *arrays);
+
+/* ---- Data sets ----
+ * Feature values are HR_F32 or HR_F64. They are borrowed, never changed, and must outlive the
+ * data set; everything else is copied. Strides count elements and may be zero or negative.
+ * NaN means missing, which a learner may refuse. */
+
+typedef struct hr_column {
+    const void *values;
+    int64_t stride;
+    hr_dtype dtype;
+} hr_column;
+
+HR_API hr_status hr_data_from_dense(hr_context *ctx, const void *values, hr_dtype dtype,
+                                    int64_t n_rows, int64_t n_cols, int64_t row_stride,
+                                    int64_t col_stride, hr_data **data);
+
+HR_API hr_status hr_data_from_columns(hr_context *ctx, const hr_column *columns, int64_t n_rows,
+                                      int64_t n_cols, hr_data **data);
+
+/** Compressed sparse rows, in which an absent entry is 0. Checks the structure in O(entries).
+ *  Rows with unsorted indices are sorted in a copy; a repeated index is HR_ERR_DATA.
+ *  @param index_dtype  HR_I32 or HR_I64, of both `indices` and the n_rows + 1 `row_starts`. */
+HR_API hr_status hr_data_from_csr(hr_context *ctx, const void *values, hr_dtype dtype,
+                                  const void *indices, const void *row_starts, hr_dtype index_dtype,
+                                  int64_t n_rows, int64_t n_cols, hr_data **data);
+
+/** A dense array in the memory of GPU number `gpu`, where all work on it then runs.
+ *  @param stream  The cudaStream_t that produces the values. Each call that reads them first
+ *                 waits for the work queued on it, and has finished with them when it returns. */
+HR_API hr_status hr_data_from_cuda(hr_context *ctx, const void *values, hr_dtype dtype,
+                                   int64_t n_rows, int64_t n_cols, int64_t row_stride,
+                                   int64_t col_stride, int32_t gpu, void *stream, hr_data **data);
+
+/** Some rows of `data`, such as a fold, in any order and with repeats. The features are not
+ *  copied, so `data` must outlive the view. */
+HR_API hr_status hr_data_view(hr_context *ctx, const hr_data *data, const int64_t *rows,
+                              int64_t n_rows, hr_data **view);
+
+HR_API void hr_data_free(hr_data *data);
+
+/** Sets what is to be learned: a row-major n_rows x n_targets host array of any hr_dtype. */
+HR_API hr_status hr_data_set_target(hr_context *ctx, hr_data *data, const void *values,
+                                    hr_dtype dtype, int64_t n_rows, int64_t n_targets);
+
+/** Sets row weights: finite, not negative, not all zero. A weight of 0 removes its row. */
+HR_API hr_status hr_data_set_weights(hr_context *ctx, hr_data *data, const double *weights,
+                                     int64_t n_rows);
+
+/** Rows of one group, such as a query or a customer, are kept together by whatever splits rows. */
+HR_API hr_status hr_data_set_groups(hr_context *ctx, hr_data *data, const int64_t *groups,
+                                    int64_t n_rows);
+
+/** Names the columns. A model keeps the names, and refuses data that is named otherwise. */
+HR_API hr_status hr_data_set_names(hr_context *ctx, hr_data *data, const char *const *names,
+                                   int64_t n_cols);
+
+/** Makes a column categorical: its values are positions in `categories`, or NaN. */
+HR_API hr_status hr_data_set_categories(hr_context *ctx, hr_data *data, int64_t column,
+                                        const char *const *categories, int64_t n_categories);
+
+/** For one part of a larger set: the number, from 0, of its first row in the whole. */
+HR_API hr_status hr_data_set_first_row(hr_context *ctx, hr_data *data, int64_t first_row);
+
+HR_API int64_t hr_data_n_rows(const hr_data *data);
+HR_API int64_t hr_data_n_cols(const hr_data *data);
+
+/* ---- Readers: LIBSVM text and .npy ----
+ * `path` "-" is standard input. `options` is of the group "reader", or NULL for its defaults. */
+
+/** Reads a whole file, on all cores, into a data set that owns its values. */
+HR_API hr_status hr_data_read(hr_context *ctx, const char *path, const hr_options *options,
+                              hr_data **data);
+
+HR_API hr_status hr_reader_open(hr_context *ctx, const char *path, const hr_options *options,
+                                hr_reader **reader);
+
+/** Reads the next rows, about `chunk_size` bytes of input, into a data set that the caller
+ *  frees. At the end of the input `*chunk` is NULL. */
+HR_API hr_status hr_reader_next(hr_context *ctx, hr_reader *reader, hr_data **chunk);
+HR_API void hr_reader_free(hr_reader *reader);
+
+/* ---- Models ---- */
+
+/** Trains the learner that `options` belongs to. The model refers to nothing passed in.
+ *  A limit on time or iterations gives HR_OK, a usable model and an HR_WARN_CONVERGENCE;
+ *  the array "report/stop_reason" says how training ended. */
+HR_API hr_status hr_train(hr_context *ctx, const hr_options *options, const hr_data *data,
+                          hr_model **model);
+HR_API void hr_model_free(hr_model *model);
+
+HR_API const char *hr_model_learner(const hr_model *model);
+HR_API int64_t hr_model_n_cols(const hr_model *model);
+
+/** Classes are in ascending order: of value if the labels are numbers, else of their bytes.
+ *  A name is the label as first spelt in training; NULL past the last class. */
+HR_API int64_t hr_model_n_classes(const hr_model *model);
+HR_API const char *hr_model_class_name(const hr_model *model, int64_t index);
+
+/** What was learned ("learner/..."), how columns and labels are read ("transform/...") and how
+ *  the fit went ("report/..."). docs/model-file.md lists the names. Owned by the model. */
+HR_API const hr_arrays *hr_model_arrays(const hr_model *model);
+
+/** The options that the model was trained with. Owned by the model. */
+HR_API const hr_options *hr_model_options(const hr_model *model);
+
+/** Changes an option flagged HR_OPTION_PREDICTION. No other thread may be using the model. */
+HR_API hr_status hr_model_set_option(hr_context *ctx, hr_model *model, const char *name,
+                                     const char *value);
+
+/** A hash of the "learner/" arrays alone: equal for equal models, however they were made. */
+HR_API uint64_t hr_model_fingerprint(const hr_model *model);
+
+/** Predicts every row of `data`; a classifier gives the index of a class.
+ *  @param out  Caller's array of one value a row; unspecified on failure. In host memory or, if
+ *              `data` is on a GPU, in either the host's or that GPU's.
+ *  @return HR_ERR_SHAPE if the columns differ from training's, HR_ERR_DATA for a value that the
+ *          learner refuses. LIBSVM text has no width: its absent columns are 0.
+ *  Cost for a kernel SVM: O(rows x support vectors x columns). */
+HR_API hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const hr_data *data,
+                                  double *out);
+
+/** As hr_model_predict(), but gives rows x hr_model_n_decisions() decision values, row-major.
+ *  Two classes have one value, positive for class 1. More have one for each class or, with
+ *  `decision_function_shape` "ovo", for each pair (0,1), (0,2) ... positive for the earlier. */
+HR_API hr_status hr_model_decide(hr_context *ctx, const hr_model *model, const hr_data *data,
+                                 double *out);
+HR_API int64_t hr_model_n_decisions(const hr_model *model);
+
+/** Scores predictions against the target of `data`, by row weight. For a classifier `scores`
+ *  holds "accuracy"; "classes" (text: the model's, then those that only `data` has); per class
+ *  "precision", "recall", "f1" and "support"; and "confusion", true class by predicted class.
+ *  The numbers are HR_F64. The caller frees `scores`. */
+HR_API hr_status hr_model_evaluate(hr_context *ctx, const hr_model *model, const hr_data *data,
+                                   hr_arrays **scores);
+
+/** Writes the model under a temporary name and renames it, so that a failure leaves an older
+ *  file whole. An output that is not a regular file, such as a pipe, is written in place. */
+HR_API hr_status hr_model_save(hr_context *ctx, const hr_model *model, const char *path);
+
+/** Writes the bytes of the file to `buffer`, and their count to `size`. With a NULL buffer it
+ *  only counts; otherwise `*size` holds the buffer's capacity on entry. */
+HR_API hr_status hr_model_save_buffer(hr_context *ctx, const hr_model *model, void *buffer,
+                                      int64_t *size);
+
+/** Load a model, with or without a GPU. Nothing refers to `buffer` afterwards.
+ *  @return HR_ERR_MODEL for anything but a whole, consistent model of a known format version. */
+HR_API hr_status hr_model_load(hr_context *ctx, const char *path, hr_model **model);
+HR_API hr_status hr_model_load_buffer(hr_context *ctx, const void *buffer, int64_t size,
+                                      hr_model **model);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,39 @@
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+find_package(BZip2 REQUIRED)
+pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET zlib liblzma libzstd)
+
+# What all of the library's sources compile and link with.
+add_library(hedgerow_internal INTERFACE)
+target_include_directories(hedgerow_internal INTERFACE ${PROJECT_SOURCE_DIR}/include .)
+target_compile_definitions(hedgerow_internal INTERFACE HR_VERSION="${PROJECT_VERSION}")
+target_link_libraries(hedgerow_internal INTERFACE OpenMP::OpenMP_C Threads::Threads
+                      PkgConfig::JSON_C PkgConfig::CODECS BZip2::BZip2 ${CMAKE_DL_LIBS} m)
+
+# Tests link this archive, to reach what the shared library hides.
+file(GLOB sources CONFIGURE_DEPENDS
+     core/*.c core/*.cc data/*.c io/*.c model/*.c select/*.c svm/*.c)
+add_library(hedgerow_static STATIC ${sources})
+target_link_libraries(hedgerow_static PUBLIC hedgerow_internal)
+add_subdirectory(backend/cpu)
+
+add_library(hedgerow SHARED $<TARGET_OBJECTS:hedgerow_static> $<TARGET_OBJECTS:hedgerow_cpu>)
+target_sources(hedgerow_static PRIVATE $<TARGET_OBJECTS:hedgerow_cpu>)
+target_link_libraries(hedgerow PRIVATE hedgerow_internal)
+target_include_directories(hedgerow PUBLIC ${PROJECT_SOURCE_DIR}/include)
+# The C++ runtime serves one file, so it is linked in and hidden instead of required of users.
+target_link_options(hedgerow PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
+set_target_properties(hedgerow PROPERTIES LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR})
+
+if(HEDGEROW_CUDA STREQUAL "AUTO")
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(NOT CMAKE_CUDA_COMPILER)
+    message(STATUS "nvcc was not found: building without the CUDA module")
+    return()
+  endif()
+endif()
+if(HEDGEROW_CUDA)
+  add_subdirectory(backend/cuda)
+endif()

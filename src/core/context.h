@@ -1,0 +1,50 @@
+/* What library code asks of the context it runs in. Only hr_poll() and hr_threads() may be called
+ * from worker threads. */
+#pragma once
+
+#include "core/base.h"
+
+/* Bracket a public call that may run long or allocate much: they start its clock and its memory
+ * budget, and consume an interrupt. Brackets nest. hr_leave() returns `status`. */
+void hr_enter(hr_context *ctx);
+hr_status hr_leave(hr_context *ctx, hr_status status);
+
+/* Records why the call fails; an argument may be the previous message. */
+void hr_explain(hr_context *ctx, const char *format, ...) HR_PRINTF(2);
+
+/* Explains, and evaluates to `status`. A macro, so that analysers see the value. */
+#define hr_fail(ctx, status, ...) (hr_explain(ctx, __VA_ARGS__), (hr_status)(status))
+
+/* Refuses a public call whose arguments break `condition`. */
+#define HR_REQUIRE(ctx, condition)                                                                 \
+    do {                                                                                           \
+        if (!(ctx)) return HR_ERR_ARGUMENT;                                                        \
+        if (!(condition))                                                                          \
+            return hr_fail(ctx, HR_ERR_ARGUMENT, "%s needs %s", __func__, #condition);             \
+    } while (0)
+
+void hr_warn(hr_context *ctx, hr_warning kind, const char *format, ...) HR_PRINTF(3);
+
+/* Sets what the next progress callback reports. `stage` must be a literal. */
+void hr_set_progress(hr_context *ctx, const char *stage, double fraction);
+
+/* HR_INTERRUPTED once the call is cancelled. On the calling thread it also runs the progress
+ * callback when that is due, so long loops call it there at least ten times a second. It costs
+ * one reading of the clock. */
+hr_status hr_poll(hr_context *ctx);
+
+/* The number of threads for every parallel region: `num_threads(hr_threads(ctx))`. */
+int hr_threads(const hr_context *ctx);
+
+/* Seconds on a monotonic clock, and the reading at which `time_limit` ends (infinite if none). */
+double hr_now(void);
+double hr_deadline(const hr_context *ctx);
+
+/* The processes that each hold a part of the rows. Sums over rows pass through it. */
+typedef struct hr_collective {
+    int rank, n_ranks;
+    /* Replaces `values` on every rank by their sum over the ranks. */
+    hr_status (*sum)(hr_context *ctx, double *values, int64_t n_values);
+} hr_collective;
+
+const hr_collective *hr_context_collective(const hr_context *ctx);

@@ -1,0 +1,66 @@
+/* The data set: a matrix, with what is known about its rows and columns. */
+#pragma once
+
+#include "core/string_list.h"
+#include "data/matrix.h"
+
+/* n_rows x n_targets values, row-major. Numbers read from text have both forms. */
+typedef struct hr_target {
+    int64_t n_targets; /* 0 if there is no target. */
+    double *numbers;   /* NULL for strings. */
+    hr_strings text;   /* Empty for numbers that were never text. */
+} hr_target;
+
+/* Where rows were read, for messages. */
+typedef struct hr_origin {
+    char *name;     /* The file as messages call it, or NULL. */
+    int64_t *lines; /* Each row's line, from 1, or NULL if the file has no lines. */
+} hr_origin;
+
+/* LIBSVM text states neither its width nor whether indices start at 0 or 1. */
+typedef struct hr_text_columns {
+    bool open_ended;   /* Columns past the last one seen are zeros. */
+    bool base_guessed; /* matrix.index_base is 0 if index 0 was seen, else 1; a model overrules. */
+    int64_t zero_line; /* The first line with index 0, if any. */
+} hr_text_columns;
+
+typedef struct hr_categories {
+    int64_t column;
+    hr_strings names;
+} hr_categories;
+
+enum { HR_DATA_MAX_OWNED = 3 };
+
+/* hr_data_free() frees every pointer here except those inside `matrix`. */
+struct hr_data {
+    hr_matrix matrix;
+    void *owned[HR_DATA_MAX_OWNED]; /* Allocations behind `matrix`, where it has its own. */
+    int64_t first_row;
+
+    hr_target target;
+    double *weights; /* NULL means all 1. */
+    int64_t *groups;
+
+    hr_strings names; /* Of the columns; empty if they have none. */
+    hr_categories *categorical;
+    int64_t n_categorical;
+
+    hr_origin origin;
+    hr_origin target_origin; /* Set if the target came from a file of its own. */
+    hr_text_columns text_columns;
+};
+
+/* A data set over `matrix` with nothing else set, for its maker to fill in. */
+hr_status hr_data_new(hr_context *ctx, const hr_matrix *matrix, hr_data **data);
+
+/* The bytes of features that the data set keeps alive by itself. */
+int64_t hr_data_owned_bytes(const hr_data *data);
+
+typedef struct hr_place {
+    char text[512];
+} hr_place;
+
+/* A row, or its target, as a message names it: "a.svm, line 3", "x.npy, row 2" or "row 2".
+ * Rows count from 0, as arrays do. */
+hr_place hr_data_place(const hr_data *data, int64_t row);
+hr_place hr_target_place(const hr_data *data, int64_t row);

@@ -1,0 +1,88 @@
+/* From a row's kernel sums to its one-vs-one result. Valid as C17 and as CUDA.
+ *
+ * With k classes each support vector has k - 1 coefficients, one for each other class. A row's
+ * sums are S[c][r] = sum over the vectors v of class c of coef[r][v] K(row, v), and the value of
+ * the pair (i, j), i < j, is S[i][j - 1] + S[j][i] + intercept. A positive value favours i, except
+ * that a model of two classes is stored negated, so that it favours class 1. */
+#pragma once
+
+#include <math.h>
+
+#include "core/base.h"
+
+typedef enum hr_vote_output {
+    HR_VOTE_WINNER,     /* The class with most votes; the earliest, on a tie. */
+    HR_VOTE_BEST_SCORE, /* The class with the highest score. */
+    HR_VOTE_SCORES,     /* Per class: its votes, plus under 1/3 for its summed pair values. */
+    HR_VOTE_PAIR_VALUES
+} hr_vote_output;
+
+typedef struct hr_ballot {
+    int64_t n_classes;
+    const double *intercept; /* One for each pair. */
+    const double *sums;      /* S[c][r] is at (c * (n_classes - 1) + r) * stride. */
+    int64_t stride;
+    double scale; /* A factor of all the row's kernel values. */
+} hr_ballot;
+
+HR_HD int64_t hr_pair_count(int64_t n_classes) { return n_classes * (n_classes - 1) / 2; }
+
+HR_HD int64_t hr_pair_index(int64_t n_classes, int64_t i, int64_t j) {
+    return i * (2 * n_classes - i - 1) / 2 + (j - i - 1);
+}
+
+HR_HD int64_t hr_vote_width(hr_vote_output output, int64_t n_classes) {
+    if (output == HR_VOTE_PAIR_VALUES) return hr_pair_count(n_classes);
+    return output == HR_VOTE_SCORES && n_classes > 2 ? n_classes : 1;
+}
+
+HR_HD double hr_pair_value(const hr_ballot *ballot, int64_t i, int64_t j) {
+    const int64_t k = ballot->n_classes;
+    const double sum = ballot->sums[(i * (k - 1) + j - 1) * ballot->stride] +
+                       ballot->sums[(j * (k - 1) + i) * ballot->stride];
+    return ballot->scale * sum + ballot->intercept[hr_pair_index(k, i, j)];
+}
+
+/* The votes for class c, and in `margin` the sum of the pair values, signed in its favour. */
+HR_HD int64_t hr_class_votes(const hr_ballot *ballot, int64_t c, double *margin) {
+    int64_t votes = 0;
+    *margin = 0.0;
+    for (int64_t other = 0; other < ballot->n_classes; other++) {
+        if (other == c) continue;
+        const double value = hr_pair_value(ballot, hr_min(c, other), hr_max(c, other));
+        votes += (value > 0.0) == (c < other);
+        *margin += c < other ? value : -value;
+    }
+    return votes;
+}
+
+/* Writes the row's hr_vote_width() results. False if a pair value is not finite. */
+HR_HD bool hr_vote(const hr_ballot *ballot, hr_vote_output output, double *out) {
+    const int64_t k = ballot->n_classes;
+    const bool picks_class = output == HR_VOTE_WINNER || output == HR_VOTE_BEST_SCORE;
+    bool finite = true;
+    if (k == 2 || output == HR_VOTE_PAIR_VALUES) {
+        for (int64_t i = 0; i < k; i++) {
+            for (int64_t j = i + 1; j < k; j++) {
+                const double value = hr_pair_value(ballot, i, j);
+                finite = finite && isfinite(value);
+                *out++ = picks_class ? (double)(value >= 0.0) : value;
+            }
+        }
+        return finite;
+    }
+    double best = -1.0;
+    for (int64_t c = 0; c < k; c++) {
+        double margin = 0.0;
+        double score = (double)hr_class_votes(ballot, c, &margin);
+        finite = finite && isfinite(margin);
+        if (output != HR_VOTE_WINNER) score += margin / (3.0 * (fabs(margin) + 1.0));
+        if (!picks_class) {
+            out[c] = score;
+        } else if (score > best) {
+            best = score;
+            *out = (double)c;
+        }
+    }
+    return finite;
+}
