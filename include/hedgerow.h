@@ -291,6 +291,12 @@ HR_API const char *hr_model_class_name(const hr_model *model, int64_t index);
  *  the fit went ("report/..."). docs/model-file.md lists the names. Owned by the model. */
 HR_API const hr_arrays *hr_model_arrays(const hr_model *model);
 
+/** Works out an array that is too large to store, as the only member of a set that the caller
+ *  frees: "coef", the pairs x columns weights of an SVM with a linear kernel.
+ *  @return HR_ERR_UNSUPPORTED if this model has no such array. */
+HR_API hr_status hr_model_derive(hr_context *ctx, const hr_model *model, const char *name,
+                                 hr_arrays **arrays);
+
 /** The options that the model was trained with. Owned by the model. */
 HR_API const hr_options *hr_model_options(const hr_model *model);
 
