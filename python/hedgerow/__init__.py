@@ -1,0 +1,31 @@
+"""Classical machine learning on GPUs and CPUs, as scikit-learn estimators."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__all__ = ["SVC", "Device", "DeviceError", "__version__", "devices", "load"]
+
+if TYPE_CHECKING:
+    from ._context import Device, DeviceError, devices
+    from ._library import __version__
+    from ._load import load
+    from .svm import SVC
+else:
+    # Imported on first use: the command starts here too, and scikit-learn takes a second to load.
+    _HOMES = {
+        "Device": "._context",
+        "DeviceError": "._context",
+        "SVC": ".svm",
+        "__version__": "._library",
+        "devices": "._context",
+        "load": "._load",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(_HOMES[name], __name__), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__

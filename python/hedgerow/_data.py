@@ -1,0 +1,151 @@
+"""Lends a caller's features to the library, without a copy wherever their layout allows."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from ctypes import c_void_p
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_array, validate_data
+
+from ._context import Context
+from ._dlpack import LEGACY_STREAM
+from ._gpu import Producer, producer_of, to_host
+from ._library import DTYPE_CODES, Column, lib, packed
+
+_FLOATS = (np.dtype("float32"), np.dtype("float64"))
+
+# A frame takes as long to hand over a column as to copy about this many of its values.
+_MIN_ROWS_TO_BORROW_COLUMNS = 4096
+
+
+class Features(NamedTuple):
+    """The arguments of one hr_data_from_* function, and what keeps their addresses valid."""
+
+    shape: tuple[int, ...]
+    function: Any
+    arguments: tuple[Any, ...]
+    owner: object
+    producer: Producer | None = None
+    """The library of an array that is on a GPU."""
+
+    @contextmanager
+    def lend(self, context: Context) -> Iterator[c_void_p]:
+        data = c_void_p()
+        try:
+            context.call(self.function, *self.arguments, data)
+            yield data
+        finally:
+            lib.hr_data_free(data)
+
+
+def _float_for(dtype: object) -> np.dtype[Any]:
+    """float32 where that holds every value of `dtype`, as for halves and bytes; else float64."""
+    exact = isinstance(dtype, np.dtype) and np.can_cast(dtype, np.float32)
+    return _FLOATS[0] if exact else _FLOATS[1]
+
+
+def _addressable(array: NDArray[Any]) -> NDArray[Any]:
+    """`array` as native floats with strides of whole elements, which alignment implies."""
+    if array.dtype in _FLOATS and array.flags.aligned:
+        return array
+    return array.astype(_float_for(array.dtype))
+
+
+def _dense(array: NDArray[Any]) -> Features:
+    array = _addressable(array)
+    strides = (stride // array.itemsize for stride in array.strides)
+    arguments = (array.ctypes.data, DTYPE_CODES[array.dtype], *array.shape, *strides)
+    return Features(array.shape, lib.hr_data_from_dense, arguments, array)
+
+
+def _csr(matrix: Any) -> Features:
+    # The library sees no lengths, so it cannot check these itself.
+    n_entries = min(len(matrix.data), len(matrix.indices))
+    if len(matrix.indptr) != matrix.shape[0] + 1 or matrix.indptr.max() > n_entries:
+        raise ValueError(
+            "X is a malformed sparse matrix: indptr does not fit its shape or its data"
+        )
+    if not matrix.has_canonical_format:  # To SciPy, repeated entries mean their sum.
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    index_dtype = np.result_type(matrix.indices, matrix.indptr, np.int32)
+    values = packed(matrix.data, matrix.dtype)
+    indices, starts = (packed(a, index_dtype) for a in (matrix.indices, matrix.indptr))
+    arguments = (
+        *(values.ctypes.data, DTYPE_CODES[values.dtype]),
+        *(indices.ctypes.data, starts.ctypes.data, DTYPE_CODES[index_dtype]),
+        *matrix.shape,
+    )
+    return Features(matrix.shape, lib.hr_data_from_csr, arguments, (values, indices, starts))
+
+
+def _series_of(X: Any) -> Iterable[Any] | None:
+    """The columns of a dense pandas or Polars frame."""
+    if hasattr(X, "get_columns"):
+        return list(X.get_columns())
+    if hasattr(X, "iloc") and X.ndim == 2 and not hasattr(X, "sparse"):
+        return (series for _, series in X.items())
+    return None
+
+
+def _columns(X: Any) -> Features | None:
+    """A tall frame of plain numbers, by a pointer to each column; None for anything else."""
+    if not hasattr(X, "columns") or len(X) < _MIN_ROWS_TO_BORROW_COLUMNS:
+        return None
+    arrays = [np.asarray(series) for series in _series_of(X) or ()]
+    if not arrays or any(a.ndim != 1 or a.dtype.kind not in "biuf" for a in arrays):
+        return None
+    arrays = [_addressable(array) for array in arrays]
+    columns = [
+        Column(a.ctypes.data, a.strides[0] // a.itemsize, DTYPE_CODES[a.dtype]) for a in arrays
+    ]
+    shape = (len(X), len(arrays))
+    arguments = ((Column * len(columns))(*columns), *shape)
+    return Features(shape, lib.hr_data_from_columns, arguments, arrays)
+
+
+def _on_gpu(producer: Producer) -> Features:
+    x = producer.borrow()
+    if len(x.shape) != 2 or 0 in x.shape:
+        raise ValueError(f"Expected a 2D array with rows and columns, got one of shape {x.shape}")
+    arguments = (x.address, DTYPE_CODES[x.dtype], *x.shape, *x.strides, x.device_id, LEGACY_STREAM)
+    return Features(x.shape, lib.hr_data_from_cuda, arguments, x, producer)
+
+
+def as_features(X: Any, estimator: BaseEstimator) -> Features:
+    """Takes whatever scikit-learn takes, and arrays on a GPU. The library checks the values."""
+    if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "biuf":
+        return _dense(X)
+    if producer := producer_of(X):
+        return _on_gpu(producer)
+    if columns := _columns(X):
+        return columns
+    X = check_array(
+        X,
+        accept_sparse="csr",
+        dtype=[_float_for(getattr(X, "dtype", None)), *_FLOATS],
+        ensure_all_finite=False,
+        estimator=estimator,
+        input_name="X",
+    )
+    return _csr(X) if sparse.issparse(X) else _dense(X)
+
+
+def column_names(X: Any) -> list[str]:
+    """What scikit-learn would keep as `feature_names_in_`."""
+    if isinstance(X, np.ndarray):
+        return []
+    probe = BaseEstimator()
+    validate_data(probe, X, skip_check_array=True)
+    return list(getattr(probe, "feature_names_in_", ()))
+
+
+def set_weights(context: Context, data: c_void_p, sample_weight: Any) -> None:
+    weights = packed(to_host(sample_weight), np.float64)
+    if weights.ndim != 1:
+        raise ValueError(f"sample_weight needs one number a row, but has shape {weights.shape}")
+    context.call(lib.hr_data_set_weights, data, weights.ctypes.data, len(weights))

@@ -1,0 +1,136 @@
+"""Owns an hr_model, and shows its arrays to NumPy."""
+
+import os
+from ctypes import c_int64, c_void_p
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ._context import Context, ShowProgress, current
+from ._library import DTYPES, Array, lib
+
+FilePath = str | os.PathLike[str]
+
+
+class _Owner:
+    """Frees a handle once nothing refers to it, the NumPy views of its arrays included."""
+
+    def __init__(self, free: Any) -> None:
+        self.handle = c_void_p()
+        self._free = free
+
+    def __del__(self) -> None:
+        self._free(self.handle)
+
+
+class _View:
+    """Describes an hr_array to NumPy, which then keeps this, and so the owner, alive."""
+
+    def __init__(self, array: Array, owner: _Owner) -> None:
+        self.owner = owner
+        self.__array_interface__ = {
+            "version": 3,
+            "shape": tuple(array.shape[: array.n_dims]),
+            "typestr": DTYPES[array.dtype].str,
+            "data": (array.values, True),
+        }
+
+
+def _view(arrays: c_void_p, name: str, owner: _Owner) -> NDArray[Any]:
+    found = lib.hr_arrays_find(arrays, name.encode())
+    if not found:
+        raise AttributeError(f"the model has no array {name!r}")
+    array = found.contents
+    if array.n_values == 0:
+        return np.empty(array.shape[: array.n_dims], DTYPES[array.dtype])
+    return np.asarray(_View(array, owner))
+
+
+class Model:
+    """A trained model. It never changes, so threads and copies of an estimator may share it."""
+
+    def __init__(self, owner: _Owner) -> None:
+        self._owner = owner
+        self._kept: dict[object, NDArray[Any]] = {}
+        self.handle = owner.handle
+
+    @staticmethod
+    def train(
+        context: Context, options: c_void_p, data: c_void_p, show: ShowProgress | None
+    ) -> "Model":
+        owner = _Owner(lib.hr_model_free)
+        context.run(lib.hr_train, options, data, owner.handle, show=show)
+        return Model(owner)
+
+    @staticmethod
+    def load(path: FilePath) -> "Model":
+        Path(path).stat()  # For the subclass of OSError that Python code expects.
+        owner = _Owner(lib.hr_model_free)
+        current().call(lib.hr_model_load, os.fsencode(path), owner.handle)
+        return Model(owner)
+
+    @staticmethod
+    def from_bytes(file: bytes) -> "Model":
+        owner = _Owner(lib.hr_model_free)
+        current().call(lib.hr_model_load_buffer, file, len(file), owner.handle)
+        return Model(owner)
+
+    def save(self, path: FilePath) -> None:
+        Path(path).parent.stat()
+        current().call(lib.hr_model_save, self.handle, os.fsencode(path))
+
+    def to_bytes(self) -> bytes:
+        context, size = current(), c_int64()
+        context.call(lib.hr_model_save_buffer, self.handle, None, size)
+        file = np.empty(size.value, np.uint8)
+        context.call(lib.hr_model_save_buffer, self.handle, file.ctypes.data, size)
+        return file.tobytes()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model.from_bytes, (self.to_bytes(),)
+
+    @property
+    def learner(self) -> str:
+        return str(lib.hr_model_learner(self.handle).decode())
+
+    @property
+    def n_cols(self) -> int:
+        return int(lib.hr_model_n_cols(self.handle))
+
+    @property
+    def n_decisions(self) -> int:
+        return int(lib.hr_model_n_decisions(self.handle))
+
+    def option(self, name: str) -> str:
+        return str(lib.hr_options_get(lib.hr_model_options(self.handle), name.encode()).decode())
+
+    def with_options(self, options: dict[str, bytes]) -> "Model":
+        """A copy that predicts with other options."""
+        copy = Model.from_bytes(self.to_bytes())
+        for name, value in options.items():
+            current().call(lib.hr_model_set_option, copy.handle, name.encode(), value)
+        return copy
+
+    def has(self, name: str) -> bool:
+        return bool(lib.hr_arrays_find(lib.hr_model_arrays(self.handle), name.encode()))
+
+    def array(self, name: str, dtype: DTypeLike | None = None) -> NDArray[Any]:
+        """A read-only view; or, if `dtype` is not the model's, a copy that is made only once."""
+        if (name, dtype) not in self._kept:
+            array = np.asarray(_view(lib.hr_model_arrays(self.handle), name, self._owner), dtype)
+            array.flags.writeable = False
+            self._kept[name, dtype] = array
+        return self._kept[name, dtype].view()
+
+    def derived(self, name: str) -> NDArray[Any]:
+        """A read-only array that the library works out on the first request."""
+        if name not in self._kept:
+            owner = _Owner(lib.hr_arrays_free)
+            current().run(lib.hr_model_derive, self.handle, name.encode(), owner.handle)
+            self._kept[name] = _view(owner.handle, name, owner)
+        return self._kept[name].view()
+
+    def texts(self, name: str) -> list[str]:
+        return self.array(name).tobytes().decode(errors="surrogateescape").split("\0")[:-1]
