@@ -1,0 +1,49 @@
+"""The libraries that can be timed: hedgerow and its peers."""
+
+from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from .workloads import Workload
+
+
+@dataclass(frozen=True)
+class Library:
+    name: str
+    title: str
+    estimators: dict[str, str]
+    """The module that holds each estimator it has."""
+    devices: tuple[str, ...]
+    """Where it is a peer by default."""
+    slow: bool = False
+    """Timed once, instead of repeatedly."""
+    parameters: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def package(self) -> str:
+        return next(iter(self.estimators.values())).partition(".")[0]
+
+    @property
+    def installed(self) -> bool:
+        return find_spec(self.package) is not None
+
+    def make(self, workload: Workload, device: str) -> Any:
+        parameters = {**self.parameters, **workload.parameters}
+        if self is HEDGEROW and not workload.latency:  # Latency is that of the default device.
+            parameters["device"] = device
+        module = import_module(self.estimators[workload.estimator])
+        return getattr(module, workload.estimator)(**parameters)
+
+
+HEDGEROW = Library("hedgerow", "hedgerow", {"SVC": "hedgerow"}, ("cpu", "cuda"))
+
+# The CPU peers get a cache that they do not outgrow soon, as a user in a hurry would give them.
+_ROOMY = {"cache_size": 2000}
+ONEDAL = Library("onedal", "oneDAL", {"SVC": "sklearnex.svm"}, ("cpu",), True, _ROOMY)
+SKLEARN = Library("sklearn", "scikit-learn", {"SVC": "sklearn.svm"}, ("cpu",), True, _ROOMY)
+CUML = Library("cuml", "cuML", {"SVC": "cuml.svm"}, ("cuda",))
+THUNDERSVM = Library("thundersvm", "ThunderSVM", {"SVC": "thundersvm"}, ("cuda",), True)
+
+PEERS = {peer.name: peer for peer in (ONEDAL, SKLEARN, CUML, THUNDERSVM)}
+LIBRARIES = {HEDGEROW.name: HEDGEROW, **PEERS}
