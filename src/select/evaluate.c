@@ -1,0 +1,37 @@
+/* Scoring a model on labelled rows. */
+#include "core/memory.h"
+#include "model/model.h"
+#include "select/metrics.h"
+
+static hr_status evaluate(hr_context *ctx, const hr_model *model, const hr_data *data,
+                          hr_arrays *scores) {
+    const hr_collective *collective = hr_context_collective(ctx);
+    hr_status status = HR_OK;
+    hr_truth truth = {0};
+    double *predicted = NULL;
+
+    /* Labels first, so that a bad one is reported before the long part. */
+    HR_TRY(hr_truth_find(ctx, collective, &model->classes, data, &truth));
+    HR_TRY(HR_ALLOC(ctx, &predicted, data->matrix.n_rows));
+    HR_TRY(hr_model_predict(ctx, model, data, predicted));
+    HR_TRY(hr_score_classes(ctx, collective, data, &truth, predicted, scores));
+done:
+    hr_free(ctx, predicted);
+    hr_truth_clear(&truth);
+    return status;
+}
+
+hr_status hr_model_evaluate(hr_context *ctx, const hr_model *model, const hr_data *data,
+                            hr_arrays **scores) {
+    HR_REQUIRE(ctx, model && data && scores);
+    *scores = NULL;
+    if (data->matrix.n_rows == 0) return hr_fail(ctx, HR_ERR_DATA, "there are no rows to score");
+    hr_enter(ctx);
+    hr_status status = hr_arrays_new(ctx, scores);
+    if (status == HR_OK) status = evaluate(ctx, model, data, *scores);
+    if (status != HR_OK) {
+        hr_arrays_free(*scores);
+        *scores = NULL;
+    }
+    return hr_leave(ctx, status);
+}

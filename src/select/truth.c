@@ -1,0 +1,168 @@
+/* Matching the labels of a test set to the classes of a model. */
+#include "select/truth.h"
+
+#include <stdlib.h>
+
+#include "core/memory.h"
+#include "core/number.h"
+
+static bool is_number(const char *label) {
+    double value = 0.0;
+    return hr_parse_real(label, &value);
+}
+
+static bool any_number(const hr_strings *labels) {
+    for (int64_t i = 0; i < labels->n; i++)
+        if (is_number(hr_strings_at(labels, i))) return true;
+    return false;
+}
+
+/* A label of the wrong kind means the wrong file, which an accuracy of 0 would not explain. */
+static hr_status check_kind(hr_context *ctx, const hr_classes *known, const hr_data *data) {
+    const hr_target *target = &data->target;
+    if (target->n_targets != 1) return HR_OK; /* hr_classes_find() explains that. */
+    if (target->numbers && !known->values && !any_number(&known->names))
+        return hr_fail(ctx, HR_ERR_DATA,
+                       "%s: the labels are numbers, but the model's classes are words such as '%s'",
+                       hr_target_place(data, 0).text, hr_strings_at(&known->names, 0));
+    if (target->numbers || !known->values) return HR_OK;
+    for (int64_t row = 0; row < target->text.n; row++) {
+        const char *label = hr_strings_at(&target->text, row);
+        if (!is_number(label))
+            return hr_fail(ctx, HR_ERR_DATA,
+                           "%s: the label '%s' is a word, but the model's classes are numbers",
+                           hr_target_place(data, row).text, label);
+    }
+    return HR_OK;
+}
+
+/* hr_classes_find(), comparing labels as the model does: by value if its classes are numbers, else
+ * by spelling. One file of a data set may look numeric when the whole is not. */
+static hr_status find_classes_like(hr_context *ctx, const hr_classes *known, const hr_data *data,
+                                   hr_classes *classes, int32_t **row_class) {
+    const hr_strings *text = &data->target.text;
+    hr_data recast = *data;
+    double *numbers = NULL;
+    if (!known->values && text->n > 0) recast.target.numbers = NULL;
+    if (known->values && !data->target.numbers) {
+        HR_CHECK(HR_ALLOC_ZERO(ctx, &numbers, text->n));
+        for (int64_t i = 0; i < text->n; i++) hr_parse_real(hr_strings_at(text, i), &numbers[i]);
+        recast.target.numbers = numbers;
+    }
+    const hr_status status = hr_classes_find(ctx, &recast, classes, row_class);
+    hr_free(ctx, numbers);
+    return status;
+}
+
+/* Lists the classes `found` in the data that the model lacks and that carry some weight. */
+static hr_status list_unknown(hr_context *ctx, const hr_classes *known, const hr_classes *found,
+                              const hr_data *data, const int32_t *row_class, hr_strings *unknown) {
+    hr_status status = HR_OK;
+    bool *counts = NULL;
+    HR_TRY(HR_ALLOC_ZERO(ctx, &counts, found->names.n));
+    for (int64_t row = 0; row < data->matrix.n_rows; row++)
+        if (!data->weights || data->weights[row] > 0.0) counts[row_class[row]] = true;
+    for (int64_t c = 0; c < found->names.n; c++) {
+        const char *name = hr_strings_at(&found->names, c);
+        if (counts[c] && hr_classes_index(known, name) == HR_NO_CLASS)
+            HR_TRY(hr_strings_add(ctx, unknown, name));
+    }
+done:
+    hr_free(ctx, counts);
+    return status;
+}
+
+/* Joins the lists of all ranks, by sums in which each place is filled by one rank alone. */
+static hr_status gather(hr_context *ctx, const hr_collective *collective, const hr_strings *mine,
+                        hr_strings *all) {
+    hr_status status = HR_OK;
+    double *sizes = NULL;
+    double *codes = NULL;
+    char *bytes = NULL;
+    int64_t first = 0;
+    int64_t n_bytes = 0;
+
+    HR_TRY(HR_ALLOC_ZERO(ctx, &sizes, collective->n_ranks));
+    sizes[collective->rank] = (double)mine->n_bytes;
+    HR_TRY(collective->sum(ctx, sizes, collective->n_ranks));
+    for (int rank = 0; rank < collective->n_ranks; rank++) {
+        if (rank == collective->rank) first = n_bytes;
+        n_bytes += (int64_t)sizes[rank];
+    }
+    if (n_bytes == 0) goto done;
+
+    HR_TRY(HR_ALLOC_ZERO(ctx, &codes, n_bytes));
+    HR_TRY(HR_ALLOC(ctx, &bytes, n_bytes));
+    for (int64_t i = 0; i < mine->n_bytes; i++) codes[first + i] = mine->bytes[i];
+    HR_TRY(collective->sum(ctx, codes, n_bytes));
+    for (int64_t i = 0; i < n_bytes; i++) bytes[i] = (char)codes[i];
+    HR_TRY(hr_strings_add_packed(ctx, all, bytes, n_bytes));
+done:
+    hr_free(ctx, bytes);
+    hr_free(ctx, codes);
+    hr_free(ctx, sizes);
+    return status;
+}
+
+/* The distinct classes among the `unknown` labels of all ranks. */
+static hr_status agree_on_extra(hr_context *ctx, const hr_collective *collective,
+                                const hr_classes *known, const hr_strings *unknown,
+                                hr_classes *extra) {
+    hr_status status = HR_OK;
+    hr_data labels = {.target.n_targets = 1};
+    int32_t *label_class = NULL;
+    HR_TRY(gather(ctx, collective, unknown, &labels.target.text));
+    labels.matrix.n_rows = labels.target.text.n;
+    if (labels.matrix.n_rows > 0)
+        HR_TRY(find_classes_like(ctx, known, &labels, extra, &label_class));
+done:
+    hr_free(ctx, label_class);
+    hr_strings_clear(&labels.target.text);
+    return status;
+}
+
+/* Turns positions among the classes `found` into positions among `known`, then `extra`. */
+static hr_status renumber(hr_context *ctx, const hr_classes *found, const hr_classes *known,
+                          const hr_classes *extra, int32_t *row_class, int64_t n_rows) {
+    int32_t *position = NULL;
+    HR_CHECK(HR_ALLOC(ctx, &position, found->names.n));
+    for (int64_t c = 0; c < found->names.n; c++) {
+        const char *name = hr_strings_at(&found->names, c);
+        position[c] = hr_classes_index(known, name);
+        if (position[c] == HR_NO_CLASS)
+            position[c] = (int32_t)known->names.n + hr_classes_index(extra, name);
+    }
+    for (int64_t row = 0; row < n_rows; row++) row_class[row] = position[row_class[row]];
+    hr_free(ctx, position);
+    return HR_OK;
+}
+
+hr_status hr_truth_find(hr_context *ctx, const hr_collective *collective, const hr_classes *known,
+                        const hr_data *data, hr_truth *truth) {
+    hr_status status = HR_OK;
+    hr_classes found = {0};
+    hr_classes extra = {0};
+    hr_strings unknown = {0};
+    *truth = (hr_truth){0};
+
+    HR_TRY(check_kind(ctx, known, data));
+    HR_TRY(find_classes_like(ctx, known, data, &found, &truth->row_class));
+    HR_TRY(list_unknown(ctx, known, &found, data, truth->row_class, &unknown));
+    HR_TRY(agree_on_extra(ctx, collective, known, &unknown, &extra));
+    HR_TRY(renumber(ctx, &found, known, &extra, truth->row_class, data->matrix.n_rows));
+    HR_TRY(hr_strings_add_packed(ctx, &truth->names, known->names.bytes, known->names.n_bytes));
+    for (int64_t c = 0; c < extra.names.n; c++)
+        HR_TRY(hr_strings_add(ctx, &truth->names, hr_strings_at(&extra.names, c)));
+done:
+    if (status != HR_OK) hr_truth_clear(truth);
+    hr_strings_clear(&unknown);
+    hr_classes_clear(&extra);
+    hr_classes_clear(&found);
+    return status;
+}
+
+void hr_truth_clear(hr_truth *truth) {
+    hr_strings_clear(&truth->names);
+    free(truth->row_class);
+    truth->row_class = NULL;
+}
