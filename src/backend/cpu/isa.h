@@ -1,0 +1,23 @@
+/* Instruction sets. The code in vector/ is written once and compiled for each of them. */
+#pragma once
+
+#include "core/base.h"
+
+/* No instruction set has vectors of more floats. */
+enum { HR_MAX_LANES = 16 };
+
+typedef struct hr_isa {
+    const char *key;  /* As HEDGEROW_CPU spells it. */
+    const char *name; /* As people do. */
+    int64_t n_lanes;  /* Floats in a vector. */
+    const struct hr_tile_routines *tile;
+    const struct hr_smo_routines *smo;
+} hr_isa;
+
+extern const hr_isa hr_isa_avx512, hr_isa_avx2, hr_isa_baseline;
+
+/* The instruction sets that this processor has, best first; NULL past the last. */
+const hr_isa *hr_isa_available(int rank);
+
+/* The one that the environment variable HEDGEROW_CPU names, or else the best. */
+hr_status hr_isa_choose(hr_context *ctx, const hr_isa **isa);

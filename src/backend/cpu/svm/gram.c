@@ -1,0 +1,223 @@
+/* Kernel values for the solver. The few variables of a tile or a move are copied into panels, and
+ * the many targets are read where they lie, so shrinking moves no data. */
+#include "backend/cpu/svm/gram.h"
+
+#include <string.h>
+
+#include "backend/cpu/svm/panels.h"
+#include "backend/cpu/svm/rows.h"
+#include "backend/cpu/svm/smo.h"
+
+enum {
+    CACHE_PAYS_FROM_COST = 160,
+    /* A piece of work is a block of targets: enough to repay fetching the panels, and few enough
+     * to stay in the second-level cache beside one of them. */
+    MAX_BLOCK = 96,
+    BLOCK_COLUMNS = 1 << 17,
+    SHARED_PACKING_FROM_COST = 256
+};
+
+bool hr_gram_wants_cache(const hr_rows *rows) { return hr_rows_cost(rows) >= CACHE_PAYS_FROM_COST; }
+
+void hr_gram_carve(hr_gram *gram, hr_arena *arena, const hr_isa *isa, hr_gram_limits limits) {
+    *gram = (hr_gram){.isa = isa, .limits = limits};
+    HR_CARVE(arena, gram->panel_values, hr_product(limits.tile_size, limits.n_cols));
+    HR_CARVE(arena, gram->panel_norms, limits.tile_size);
+    hr_cache_carve(&gram->cache, arena, limits.n_variables, limits.n_cached_values);
+}
+
+void hr_gram_bind(hr_gram *gram, const hr_rows *rows, hr_kernel kernel, const int32_t *row_of,
+                  int64_t tile_size) {
+    if (rows->sparse && !gram->panels_are_zero)
+        memset(gram->panel_values, 0, gram->limits.tile_size * gram->limits.n_cols * sizeof(float));
+    gram->panels_are_zero = rows->sparse;
+    gram->rows = rows;
+    gram->kernel = kernel;
+    gram->row_of = row_of;
+    gram->tile_size = tile_size;
+}
+
+void hr_gram_retarget(hr_gram *gram, int64_t n_targets) { hr_cache_reset(&gram->cache, n_targets); }
+
+/* What every operation has: variables in panels, and targets in blocks. */
+typedef struct product {
+    const hr_gram *gram;
+    hr_row_list packed;
+    hr_panels panels;
+    hr_variables targets;
+    int64_t block;
+} product;
+
+static hr_row_list list_rows(const hr_gram *gram, hr_variables variables, int32_t *ids) {
+    for (int64_t i = 0; i < variables.n; i++) ids[i] = gram->row_of[variables.at[i]];
+    return (hr_row_list){gram->rows, ids, variables.n};
+}
+
+static hr_variables part_of(hr_variables variables, int64_t first, int64_t n) {
+    return (hr_variables){variables.at + first, hr_min(n, variables.n - first)};
+}
+
+static void pack_piece(hr_member *self, void *job, int64_t index) {
+    (void)self;
+    const product *work = job;
+    const int64_t width = work->panels.width;
+    const hr_panels panel = hr_panels_part(&work->panels, index * width, width);
+    hr_panels_fill(&panel, hr_row_list_part(work->packed, index * width, width));
+}
+
+/* Packs `variables`, and runs `piece` on each block of the targets. `work` begins the job. */
+static void multiply(hr_member *self, product *work, hr_variables variables, hr_task *piece) {
+    const hr_gram *gram = work->gram;
+    const int64_t cost = hr_rows_cost(gram->rows);
+    int32_t ids[HR_MAX_WORKING_SET];
+    work->packed = list_rows(gram, variables, ids);
+    work->panels = (hr_panels){hr_round_up(variables.n, gram->isa->n_lanes), gram->rows->n_cols,
+                               hr_panel_width(gram->isa, gram->rows->sparse), gram->panel_values,
+                               gram->panel_norms};
+    if (cost < SHARED_PACKING_FROM_COST) hr_panels_fill(&work->panels, work->packed);
+    else hr_team_share(self, hr_ceil_div(variables.n, work->panels.width), pack_piece, work);
+
+    work->block = hr_min(MAX_BLOCK, hr_round_up(hr_ceil_div(BLOCK_COLUMNS, cost), HR_MAX_LANES));
+    hr_team_share(self, hr_ceil_div(work->targets.n, work->block), piece, work);
+    hr_panels_erase(&work->panels, work->packed);
+}
+
+static hr_variables block_of(const product *work, int64_t index) {
+    return part_of(work->targets, index * work->block, work->block);
+}
+
+/* Tiles */
+
+typedef struct tiling {
+    product work;
+    float *tile;
+    int64_t stride;
+} tiling;
+
+static void tile_piece(hr_member *self, void *untyped, int64_t index) {
+    (void)self;
+    const tiling *job = untyped;
+    const product *work = &job->work;
+    const int64_t first = index * work->block;
+    work->gram->isa->tile->values(work->gram->kernel,
+                                  hr_row_list_part(work->packed, first, work->block), &work->panels,
+                                  job->tile + first * job->stride, job->stride);
+}
+
+void hr_gram_tile(hr_gram *gram, hr_member *self, hr_variables set, float *tile, int64_t stride) {
+    tiling job = {.work = {.gram = gram, .targets = set}, .stride = stride};
+    job.tile = tile;
+    multiply(self, &job.work, set, tile_piece);
+}
+
+/* Updates that keep nothing */
+
+typedef struct update {
+    product work;
+    double *f;
+    _Alignas(HR_ARENA_ALIGNMENT) double weights[HR_MAX_WORKING_SET];
+} update;
+
+static void update_piece(hr_member *self, void *untyped, int64_t index) {
+    (void)self;
+    const update *job = untyped;
+    const hr_gram *gram = job->work.gram;
+    const hr_variables targets = block_of(&job->work, index);
+    int32_t ids[MAX_BLOCK];
+    _Alignas(HR_ARENA_ALIGNMENT) double scratch[MAX_BLOCK * HR_MAX_LANES / 2];
+    double sums[MAX_BLOCK];
+    gram->isa->tile->weigh(gram->kernel, list_rows(gram, targets, ids), &job->work.panels,
+                           (hr_weights){job->weights, 1, 0}, scratch, sums);
+    for (int64_t i = 0; i < targets.n; i++) job->f[targets.at[i]] += sums[i];
+}
+
+void hr_gram_update(hr_gram *gram, hr_member *self, hr_moves moves, hr_variables targets,
+                    double *f) {
+    const int64_t chunk = gram->tile_size;
+    for (int64_t first = 0; first < moves.variables.n && !hr_team_stopped(self); first += chunk) {
+        const hr_variables moved = part_of(moves.variables, first, chunk);
+        update job = {.work = {.gram = gram, .targets = targets}};
+        job.f = f;
+        memcpy(job.weights, moves.delta + first, moved.n * sizeof(double));
+        multiply(self, &job.work, moved, update_piece);
+    }
+}
+
+/* Updates through the cache */
+
+typedef struct cached_update {
+    product work; /* Its panels hold the moved variables that the cache lacks. */
+    hr_moves moves;
+    double *f;
+    float *lines[HR_MAX_WORKING_SET];    /* For each move; NULL where the cache has no room. */
+    int32_t lacking[HR_MAX_WORKING_SET]; /* For each row of the panels, its move. */
+} cached_update;
+
+/* Computes a block of the lines of the panel that starts at `first`, into the cache or else into
+ * `spare`, and points `lines` at them. Returns the move at which the next panel starts. */
+static int64_t compute_lines(const cached_update *job, int64_t first, hr_row_list targets,
+                             int64_t offset, float (*spare)[MAX_BLOCK], const float **lines) {
+    const product *work = &job->work;
+    const hr_panels panel = hr_panels_part(&work->panels, first, work->panels.width);
+    const int64_t n_lines = hr_min(panel.n, work->packed.n - first);
+    _Alignas(HR_ARENA_ALIGNMENT) float tile[MAX_BLOCK * HR_MAX_PANEL_WIDTH];
+    work->gram->isa->tile->values(work->gram->kernel, targets, &panel, tile, panel.n);
+    for (int64_t j = 0; j < n_lines; j++) {
+        const int32_t move = job->lacking[first + j];
+        float *line = job->lines[move] ? job->lines[move] + offset : spare[j];
+        for (int64_t i = 0; i < targets.n; i++) line[i] = tile[i * panel.n + j];
+        for (int64_t i = targets.n; i % HR_MAX_LANES != 0; i++) line[i] = 0.0F;
+        lines[move] = line;
+    }
+    const int64_t next = first + n_lines;
+    return next < work->packed.n ? job->lacking[next] : job->moves.variables.n;
+}
+
+/* Adds the lines in the order of the moves, wherever each comes from. */
+static void cached_update_piece(hr_member *self, void *untyped, int64_t index) {
+    (void)self;
+    const cached_update *job = untyped;
+    const product *work = &job->work;
+    const int64_t n_moves = job->moves.variables.n;
+    const int64_t offset = index * work->block;
+    const hr_variables targets = block_of(work, index);
+    int32_t ids[MAX_BLOCK];
+    const hr_row_list list = list_rows(work->gram, targets, ids);
+    const float *lines[HR_MAX_WORKING_SET];
+    for (int64_t j = 0; j < n_moves; j++) lines[j] = job->lines[j] ? job->lines[j] + offset : NULL;
+
+    _Alignas(HR_ARENA_ALIGNMENT) float spare[HR_MAX_PANEL_WIDTH][MAX_BLOCK];
+    _Alignas(HR_ARENA_ALIGNMENT) double sums[MAX_BLOCK] = {0};
+    for (int64_t first = 0, added = 0; added < n_moves; first += work->panels.width) {
+        const int64_t ready =
+            work->packed.n > 0 ? compute_lines(job, first, list, offset, spare, lines) : n_moves;
+        work->gram->isa->tile->add_lines(lines + added, job->moves.delta + added, ready - added,
+                                         targets.n, sums);
+        added = ready;
+    }
+    for (int64_t i = 0; i < targets.n; i++) job->f[targets.at[i]] += sums[i];
+}
+
+void hr_gram_update_cached(hr_gram *gram, hr_member *self, hr_moves moves, hr_variables targets,
+                           double *f) {
+    if (!hr_gram_wants_cache(gram->rows)) {
+        hr_gram_update(gram, self, moves, targets, f);
+        return;
+    }
+    cached_update job = {.work = {.gram = gram, .targets = targets}, .moves = moves};
+    job.f = f;
+    const int32_t *moved = moves.variables.at;
+    hr_cache_next_turn(&gram->cache);
+    /* All finds come first, so that no claim evicts a line that is about to be used. */
+    for (int32_t j = 0; j < moves.variables.n; j++)
+        job.lines[j] = hr_cache_find(&gram->cache, moved[j]);
+    int32_t lacking[HR_MAX_WORKING_SET];
+    int64_t n_lacking = 0;
+    for (int32_t j = 0; j < moves.variables.n; j++) {
+        if (job.lines[j]) continue;
+        job.lines[j] = hr_cache_claim(&gram->cache, moved[j]);
+        job.lacking[n_lacking] = j;
+        lacking[n_lacking++] = moved[j];
+    }
+    multiply(self, &job.work, (hr_variables){lacking, n_lacking}, cached_update_piece);
+}

@@ -1,0 +1,63 @@
+/* The kernel matrix of one problem, indexed by variable. It is all that the solver sees of the
+ * data: a square tile, or the product of some columns with a vector.
+ *
+ * Both spread over idle threads, and are left unfinished if the team stops. */
+#pragma once
+
+#include "backend/cpu/svm/cache.h"
+#include "backend/cpu/svm/tile.h"
+#include "backend/cpu/team.h"
+
+typedef struct hr_variables {
+    const int32_t *at;
+    int64_t n;
+} hr_variables;
+
+/* How far some variables have moved. */
+typedef struct hr_moves {
+    hr_variables variables;
+    const double *delta;
+} hr_moves;
+
+/* The most that a hr_gram will be asked for. */
+typedef struct hr_gram_limits {
+    int64_t n_variables, n_cols;
+    int64_t tile_size; /* A multiple of HR_MAX_LANES. */
+    int64_t n_cached_values;
+} hr_gram_limits;
+
+typedef struct hr_gram {
+    const hr_isa *isa;
+    hr_gram_limits limits;
+    float *panel_values, *panel_norms;
+    bool panels_are_zero;
+    hr_cache cache;
+
+    const hr_rows *rows;
+    hr_kernel kernel;
+    const int32_t *row_of; /* For each variable. */
+    int64_t tile_size;
+} hr_gram;
+
+/* Whether a kernel value costs more to compute again than to fetch from main memory. */
+bool hr_gram_wants_cache(const hr_rows *rows);
+
+void hr_gram_carve(hr_gram *gram, hr_arena *arena, const hr_isa *isa, hr_gram_limits limits);
+
+/* Starts on another problem, with a tile size of its own: sums are taken that many at a time. */
+void hr_gram_bind(hr_gram *gram, const hr_rows *rows, hr_kernel kernel, const int32_t *row_of,
+                  int64_t tile_size);
+
+/* tile[i * stride + j] = K(set[i], set[j]), with rows padded to whole vectors. */
+void hr_gram_tile(hr_gram *gram, hr_member *self, hr_variables set, float *tile, int64_t stride);
+
+/* f[t] += the sum over the moves of delta K(variable, t), for every t of `targets`. */
+void hr_gram_update(hr_gram *gram, hr_member *self, hr_moves moves, hr_variables targets,
+                    double *f);
+
+/* The same for at most a tile's worth of moves, keeping the kernel values if that pays. Every call
+ * must have the same targets, until hr_gram_retarget() announces others. The sums do not depend on
+ * what the cache holds. */
+void hr_gram_update_cached(hr_gram *gram, hr_member *self, hr_moves moves, hr_variables targets,
+                           double *f);
+void hr_gram_retarget(hr_gram *gram, int64_t n_targets);

@@ -1,0 +1,24 @@
+/* A model's support vectors and coefficients, laid out for prediction in one allocation.
+ *
+ * The vectors are the panels and the query's rows are the list, so a single row fills every lane.
+ * Each class starts a panel of its own, since its sums are kept apart. */
+#pragma once
+
+#include "backend/cpu/svm/tile.h"
+#include "svm/backend.h"
+
+typedef struct hr_class_layout {
+    hr_panels vectors;
+    double *coef; /* n_classes - 1 sets of vectors.n. */
+} hr_class_layout;
+
+typedef struct hr_machine_layout {
+    const hr_isa *isa;
+    bool sparse; /* The form in which to read queries. */
+    hr_class_layout *classes;
+} hr_machine_layout;
+
+/* The machine's layout, made on first use. If `*owned` comes back other than NULL, the machine
+ * has not kept it, and the caller frees that, whatever the outcome. */
+hr_status hr_machine_layout_get(hr_context *ctx, const hr_isa *isa, const hr_svm_machine *machine,
+                                const hr_machine_layout **layout, void **owned);

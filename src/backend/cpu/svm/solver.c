@@ -1,0 +1,174 @@
+/* Decomposition for the problem of svm/dual.h. A round computes the kernel among a few hundred
+ * variables, takes cheap steps inside that tile, and only then pays for the kernel between the
+ * variables that moved and all the active ones. */
+#include "backend/cpu/svm/solver.h"
+
+#include "core/context.h"
+
+enum {
+    MAX_STEPS_PER_MEMBER = 32,
+    /* Lines up to this long fit in a cache by the thousand. Every variable that ends up in the
+     * solution needs its whole line at some time, so shrinking would only throw them away. */
+    CACHED_LINE_LENGTH = 16384
+};
+
+/* One problem under way. */
+typedef struct run {
+    hr_solver *solver;
+    hr_member *self;
+    hr_dual_state *state;
+    double deadline;
+    int64_t set_size;
+    int64_t shrinks_above; /* A number of active variables. */
+    double restores_below; /* A gap. */
+} run;
+
+int64_t hr_solver_set_size(const hr_rows *rows, int64_t n_variables) {
+    (void)rows;
+    return hr_min(256, hr_round_up(n_variables, HR_MAX_LANES));
+}
+
+void hr_solver_carve(hr_solver *solver, hr_arena *arena, const hr_isa *isa, hr_gram_limits limits,
+                     bool shrinking) {
+    hr_gram_carve(&solver->gram, arena, isa, limits);
+    hr_active_carve(&solver->active, arena, limits.n_variables, shrinking);
+    hr_working_set_carve(&solver->set, arena, limits.n_variables);
+    HR_CARVE(arena, solver->tile, limits.tile_size * (limits.tile_size + HR_MAX_LANES));
+}
+
+static bool tile_is_finite(const hr_subproblem *problem) {
+    for (int64_t i = 0; i < problem->n; i++)
+        for (int64_t j = 0; j < problem->n; j++)
+            if (!isfinite(problem->tile[i * problem->stride + j])) return false;
+    return true;
+}
+
+/* The gap at which a round's steps end. Going further is wasted while variables outside the set
+ * are about to change the picture; with none outside, only a float's precision sets a limit. */
+static float round_tolerance(const run *job, double gap) {
+    const bool whole = job->solver->set.n == job->solver->active.n;
+    return (float)fmax(0.9 * job->state->tol, (whole ? 1e-4 : 0.1) * gap);
+}
+
+/* Takes steps among the working set, and leaves the variables' new values in `beta`. */
+static void descend(const run *job, double gap, double *beta) {
+    hr_solver *solver = job->solver;
+    const hr_variables set = {solver->set.variables, solver->set.n};
+    const hr_point point = solver->active.point;
+    /* An odd number of vectors, or the rows of a strip would compete for the same cache sets. */
+    const int64_t stride = (hr_ceil_div(set.n, HR_MAX_LANES) | 1) * HR_MAX_LANES;
+    hr_gram_tile(&solver->gram, job->self, set, solver->tile, stride);
+    if (hr_team_stopped(job->self)) return;
+
+    const double centre = solver->active.steepest[HR_RISE] + gap / 2;
+    double bound[HR_MAX_WORKING_SET];
+    float f[HR_MAX_WORKING_SET];
+    for (int64_t k = 0; k < set.n; k++) {
+        bound[k] = point.bound[set.at[k]];
+        f[k] = (float)(point.f[set.at[k]] - centre);
+    }
+    const int64_t steps_left = job->state->max_steps - job->state->n_steps;
+    hr_subproblem problem = {.n = set.n,
+                             .tile = solver->tile,
+                             .stride = stride,
+                             .bound = bound,
+                             .f = f,
+                             .tol = round_tolerance(job, gap),
+                             .max_steps = hr_min(steps_left, MAX_STEPS_PER_MEMBER * job->set_size)};
+    problem.beta = beta;
+    const hr_descent descent = solver->gram.isa->smo->descend(&problem);
+    hr_dual_record(job->state, descent.n_steps, descent.gain);
+    /* An infinite curvature blocks every step, so it would never show in f. */
+    if (descent.gain == 0.0 && !tile_is_finite(&problem)) job->state->stop = HR_DUAL_NOT_FINITE;
+}
+
+static void take_round(const run *job, double gap) {
+    hr_solver *solver = job->solver;
+    const hr_working_set *set = &solver->set;
+    const hr_point point = solver->active.point;
+    hr_working_set_renew(&solver->set, &solver->active, job->set_size);
+    double beta[HR_MAX_WORKING_SET];
+    for (int64_t k = 0; k < set->n; k++) beta[k] = point.beta[set->variables[k]];
+    descend(job, gap, beta);
+
+    int32_t moved[HR_MAX_WORKING_SET];
+    double delta[HR_MAX_WORKING_SET];
+    int64_t n_moved = 0;
+    for (int64_t k = 0; k < set->n; k++) {
+        const int32_t i = set->variables[k];
+        moved[n_moved] = i;
+        delta[n_moved] = beta[k] - point.beta[i];
+        n_moved += beta[k] != point.beta[i];
+        point.beta[i] = beta[k];
+    }
+    hr_gram_update_cached(&solver->gram, job->self, (hr_moves){{moved, n_moved}, delta},
+                          hr_active_variables(&solver->active), point.f);
+}
+
+static bool is_late(const run *job) {
+    return job->state->n_rounds > 0 && hr_now() >= job->deadline;
+}
+
+/* Whether the variables set aside are due a look. Nothing may end without one. */
+static bool must_restore(run *job, double gap, bool late) {
+    if (job->solver->active.n_shrinkings == 0) return false;
+    hr_dual_state trial = *job->state;
+    if (hr_dual_judge(&trial, gap) == HR_DUAL_STALLED) {
+        /* The others may yet lead on: they get a fresh count, and stay active from now on. */
+        job->state->idle_rounds = 0;
+        job->shrinks_above = INT64_MAX;
+    }
+    return late || trial.stop != HR_DUAL_RUNNING || gap < job->restores_below;
+}
+
+/* Surveys the problem, and returns whether it is to have another round. */
+static bool goes_on(run *job, double *gap) {
+    hr_solver *solver = job->solver;
+    hr_active *active = &solver->active;
+    const bool late = is_late(job);
+    *gap = hr_active_survey(active, job->self);
+    if (must_restore(job, *gap, late)) {
+        hr_active_restore(active, &solver->gram, job->self);
+        hr_gram_retarget(&solver->gram, active->n);
+        job->restores_below = 0.0;
+        *gap = hr_active_survey(active, job->self);
+    }
+    if (hr_team_stopped(job->self)) return false;
+    if (hr_dual_judge(job->state, *gap) != HR_DUAL_RUNNING || late) return false;
+    if (active->n > job->shrinks_above && hr_active_shrink(active))
+        hr_gram_retarget(&solver->gram, active->n);
+    return true;
+}
+
+static int64_t shrinking_floor(const hr_dual_batch *batch, const hr_rows *rows, int64_t set_size) {
+    if (!batch->shrinking) return INT64_MAX;
+    return hr_gram_wants_cache(rows) ? CACHED_LINE_LENGTH : set_size;
+}
+
+void hr_solver_run(hr_solver *solver, hr_member *self, const hr_dual_batch *batch, int64_t problem,
+                   const hr_rows *rows, double share) {
+    const int64_t first = batch->problems[problem].first;
+    const int64_t n = batch->problems[problem].n;
+    const hr_kernel kernel = batch->sources[batch->problems[problem].source].kernel;
+    hr_dual_state state = batch->states[problem];
+    run job = {solver, self, &state, batch->deadline, hr_solver_set_size(rows, n), 0, 0.0};
+    job.shrinks_above = shrinking_floor(batch, rows, job.set_size);
+    job.restores_below = 10 * state.tol;
+    hr_gram_bind(&solver->gram, rows, kernel, batch->row + first, job.set_size);
+    hr_gram_retarget(&solver->gram, n);
+    hr_active_start(&solver->active,
+                    (hr_point){n, batch->bound + first, batch->beta + first, batch->f + first});
+    hr_working_set_start(&solver->set, n);
+
+    double gap = 0.0;
+    double reported = 0.0;
+    while (state.stop == HR_DUAL_RUNNING && goes_on(&job, &gap)) {
+        const double fraction = hr_dual_fraction(&state);
+        hr_team_advance(self, share * (fraction - reported));
+        reported = fraction;
+        take_round(&job, gap);
+    }
+    hr_team_advance(self, share * (1.0 - reported));
+    if (state.stop == HR_DUAL_NOT_FINITE) hr_team_fail(self, HR_ERR_NUMERIC);
+    batch->states[problem] = state;
+}

@@ -1,0 +1,24 @@
+/* Solves one dual problem after another, in memory that is set aside once. */
+#pragma once
+
+#include "backend/cpu/svm/working_set.h"
+#include "svm/backend.h"
+
+typedef struct hr_solver {
+    hr_gram gram;
+    hr_active active;
+    hr_working_set set;
+    float *tile;
+} hr_solver;
+
+/* The size of the working set for a problem, padded to whole vectors. It shapes the result, so it
+ * must not depend on threads or memory. */
+int64_t hr_solver_set_size(const hr_rows *rows, int64_t n_variables);
+
+void hr_solver_carve(hr_solver *solver, hr_arena *arena, const hr_isa *isa, hr_gram_limits limits,
+                     bool shrinking);
+
+/* Solves one problem of the batch, whose source has these rows, as svm/backend.h describes.
+ * It makes up `share` of the team's progress. */
+void hr_solver_run(hr_solver *solver, hr_member *self, const hr_dual_batch *batch, int64_t problem,
+                   const hr_rows *rows, double share);

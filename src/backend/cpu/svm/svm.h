@@ -1,0 +1,8 @@
+/* The CPU's operations for kernel SVMs, as svm/backend.h specifies them. */
+#pragma once
+
+#include "svm/backend.h"
+
+hr_status hr_cpu_svm_solve(const hr_worker *worker, hr_dual_batch *batch);
+hr_status hr_cpu_svm_predict(const hr_worker *worker, const hr_svm_machine *machine,
+                             const hr_svm_query *query);

@@ -1,0 +1,262 @@
+/* The routines of svm/tile.h. A strip of a few rows against one panel goes through the product,
+ * the kernel function and the weighted sum before the next strip starts.
+ *
+ * The dense product is bound by multiply-adds; the sparse one by loads, one for each of them. */
+#pragma once
+
+#include <float.h>
+
+#include "backend/cpu/svm/tile.h"
+#include "backend/cpu/vector/functions.h"
+
+enum {
+    STRIP = HR_STRIP_ROWS,
+    DENSE_VECTORS = REGISTERS / 8, /* STRIP times as many sums fill three quarters of them. */
+    SPARSE_VECTORS = 8,            /* Enough independent sums to hide a multiply-add's latency. */
+    SETS = DENSE_VECTORS,
+    STRIP_STRIDE = SPARSE_VECTORS * LANES
+};
+
+/* Norms */
+
+INLINE void dense_norms(const hr_rows *rows, int64_t first, int n_rows) {
+    const float *x = rows->values + first * rows->n_cols;
+    floats sums[STRIP] = {0};
+    for (int64_t c = 0; c < rows->n_cols; c++) {
+        UNROLL for (int i = 0; i < n_rows; i++) {
+            const floats value = splat(x[i * rows->n_cols + c]);
+            sums[i] = mul_add(value, value, sums[i]);
+        }
+    }
+    UNROLL for (int i = 0; i < n_rows; i++) rows->norms[first + i] = sums[i][0];
+}
+
+static float sparse_norm(const hr_rows *rows, int64_t row) {
+    floats sum = {0};
+    for (int64_t e = rows->starts[row]; e < rows->starts[row + 1]; e++) {
+        const floats value = splat(rows->entries[e].value);
+        sum = mul_add(value, value, sum);
+    }
+    return sum[0];
+}
+
+/* Every lane does the same sum, for the sake of rounding exactly as the products do. */
+static void tile_measure(const hr_rows *rows, int64_t first, int64_t n) {
+    const int64_t end = first + n;
+    if (rows->sparse) {
+        for (; first < end; first++) rows->norms[first] = sparse_norm(rows, first);
+    } else {
+        for (; first + STRIP <= end; first += STRIP) dense_norms(rows, first, STRIP);
+        for (; first < end; first++) dense_norms(rows, first, 1);
+    }
+}
+
+/* Products */
+
+INLINE void dense_dots(const hr_rows *rows, const int32_t *ids, int n_rows, const float *panel,
+                       int n_vectors, float *strip) {
+    const float *x[STRIP];
+    floats sums[STRIP][DENSE_VECTORS];
+    UNROLL for (int i = 0; i < n_rows; i++) {
+        x[i] = rows->values + ids[i] * rows->n_cols;
+        UNROLL for (int v = 0; v < n_vectors; v++) sums[i][v] = splat(0.0F);
+    }
+    for (int64_t c = 0; c < rows->n_cols; c++, panel += (int64_t)n_vectors * LANES) {
+        floats column[DENSE_VECTORS];
+        UNROLL for (int64_t v = 0; v < n_vectors; v++) column[v] = load(panel + v * LANES);
+        UNROLL for (int i = 0; i < n_rows; i++) {
+            const floats value = splat(x[i][c]);
+            UNROLL for (int v = 0; v < n_vectors; v++) {
+                sums[i][v] = mul_add(value, column[v], sums[i][v]);
+            }
+        }
+    }
+    UNROLL for (int64_t i = 0; i < n_rows; i++) {
+        UNROLL for (int64_t v = 0; v < n_vectors; v++) {
+            store(strip + i * STRIP_STRIDE + v * LANES, sums[i][v]);
+        }
+    }
+}
+
+INLINE void sparse_dots(const hr_rows *rows, const int32_t *ids, int n_rows, const float *panel,
+                        int n_vectors, float *strip) {
+    for (int i = 0; i < n_rows; i++, strip += STRIP_STRIDE) {
+        floats sums[SPARSE_VECTORS];
+        UNROLL for (int v = 0; v < n_vectors; v++) sums[v] = splat(0.0F);
+        const hr_entry *end = rows->entries + rows->starts[ids[i] + 1];
+        for (const hr_entry *entry = rows->entries + rows->starts[ids[i]]; entry < end; entry++) {
+            const float *column = panel + (int64_t)entry->column * n_vectors * LANES;
+            const floats value = splat(entry->value);
+            UNROLL for (int64_t v = 0; v < n_vectors; v++) {
+                sums[v] = mul_add(value, load(column + v * LANES), sums[v]);
+            }
+        }
+        UNROLL for (int64_t v = 0; v < n_vectors; v++) store(strip + v * LANES, sums[v]);
+    }
+}
+
+INLINE void dots_of_width(const hr_rows *rows, const int32_t *ids, int n_rows, const float *panel,
+                          int n_vectors, float *strip) {
+    if (n_vectors > DENSE_VECTORS || rows->sparse)
+        sparse_dots(rows, ids, n_rows, panel, n_vectors, strip);
+    else dense_dots(rows, ids, n_rows, panel, n_vectors, strip);
+}
+
+INLINE void dots(const hr_rows *rows, const int32_t *ids, int n_rows, const hr_panels *panel,
+                 float *strip) {
+    switch (panel->n / LANES) {
+    case 1: dots_of_width(rows, ids, n_rows, panel->values, 1, strip); break;
+    case 2: dots_of_width(rows, ids, n_rows, panel->values, 2, strip); break;
+    case 3: dots_of_width(rows, ids, n_rows, panel->values, 3, strip); break;
+    case 4: dots_of_width(rows, ids, n_rows, panel->values, 4, strip); break;
+    case 5: dots_of_width(rows, ids, n_rows, panel->values, 5, strip); break;
+    case 6: dots_of_width(rows, ids, n_rows, panel->values, 6, strip); break;
+    case 7: dots_of_width(rows, ids, n_rows, panel->values, 7, strip); break;
+    default: dots_of_width(rows, ids, n_rows, panel->values, SPARSE_VECTORS, strip); break;
+    }
+}
+
+/* Kernel functions */
+
+/* Works with half of the squared distance, which cannot overflow for equal rows. */
+INLINE void apply_rbf(float gamma, const hr_rows *rows, const int32_t *ids, int n_rows,
+                      const hr_panels *panel, float *strip) {
+    const floats factor = greater(splat(-FLT_MAX), splat((float)(-2.0 * M_LOG2E * gamma)));
+    floats half_norms[STRIP];
+    UNROLL for (int i = 0; i < n_rows; i++) half_norms[i] = splat(0.5F * rows->norms[ids[i]]);
+    for (int64_t j = 0; j < panel->n; j += LANES) {
+        const floats others = 0.5F * load(panel->norms + j);
+        UNROLL for (int64_t i = 0; i < n_rows; i++) {
+            float *at = strip + i * STRIP_STRIDE + j;
+            const floats half_distance = greater(splat(0.0F), (half_norms[i] + others) - load(at));
+            store(at, exp2_floats(half_distance * factor));
+        }
+    }
+}
+
+static void apply_to_dots(hr_kernel kernel, int n_rows, int64_t width, float *strip) {
+    for (int i = 0; i < n_rows; i++, strip += STRIP_STRIDE) {
+        for (int64_t j = 0; j < width; j += LANES) {
+            const floats x = mul_add(splat(kernel.gamma), load(strip + j), splat(kernel.coef0));
+            store(strip + j,
+                  kernel.kind == HR_POLY ? power_floats(x, kernel.degree) : tanh_floats(x));
+        }
+    }
+}
+
+INLINE void fill_strip(hr_kernel kernel, const hr_rows *rows, const int32_t *ids, int n_rows,
+                       const hr_panels *panel, float *strip) {
+    dots(rows, ids, n_rows, panel, strip);
+    if (kernel.kind == HR_RBF) apply_rbf(kernel.gamma, rows, ids, n_rows, panel, strip);
+    else if (kernel.kind != HR_LINEAR) apply_to_dots(kernel, n_rows, panel->n, strip);
+}
+
+/* Fills the strip from the start of `list`, and returns how many rows it took: STRIP or 1. */
+static int next_strip(hr_kernel kernel, hr_row_list list, const hr_panels *panel, float *strip) {
+    if (list.n == STRIP) {
+        fill_strip(kernel, list.rows, list.ids, STRIP, panel, strip);
+        return STRIP;
+    }
+    fill_strip(kernel, list.rows, list.ids, 1, panel, strip);
+    return 1;
+}
+
+static void tile_values(hr_kernel kernel, hr_row_list list, const hr_panels *panels, float *out,
+                        int64_t stride) {
+    _Alignas(floats) float strip[STRIP * STRIP_STRIDE];
+    for (int64_t first = 0; first < panels->n; first += panels->width) {
+        const hr_panels panel = hr_panels_part(panels, first, panels->width);
+        for (int64_t i = 0; i < list.n;) {
+            const int n_rows = next_strip(kernel, hr_row_list_part(list, i, STRIP), &panel, strip);
+            for (int64_t r = 0; r < n_rows; r++, i++)
+                for (int64_t j = 0; j < panel.n; j += LANES)
+                    store(out + i * stride + first + j, load(strip + r * STRIP_STRIDE + j));
+        }
+    }
+}
+
+/* Weighted sums */
+
+/* Adds to the sums of `n_sets` sets, each of which is kept as a vector until the last panel. */
+INLINE void weigh_sets(const float *strip, int n_rows, int64_t width, hr_weights weights,
+                       int64_t first_set, int n_sets, double *lanes) {
+    const double *values = weights.values + first_set * weights.stride;
+    const int64_t row_stride = weights.n_sets * DOUBLE_LANES;
+    lanes += first_set * DOUBLE_LANES;
+    doubles sums[STRIP][SETS];
+    UNROLL for (int i = 0; i < n_rows; i++) {
+        UNROLL for (int64_t s = 0; s < n_sets; s++) {
+            sums[i][s] = load_doubles(lanes + i * row_stride + s * DOUBLE_LANES);
+        }
+    }
+    for (int64_t j = 0; j < width; j += DOUBLE_LANES) {
+        UNROLL for (int64_t i = 0; i < n_rows; i++) {
+            const doubles value = widen(strip + i * STRIP_STRIDE + j);
+            UNROLL for (int s = 0; s < n_sets; s++) {
+                const doubles weight = load_doubles(values + s * weights.stride + j);
+                sums[i][s] = mul_add_doubles(weight, value, sums[i][s]);
+            }
+        }
+    }
+    UNROLL for (int i = 0; i < n_rows; i++) {
+        UNROLL for (int64_t s = 0; s < n_sets; s++) {
+            store_doubles(lanes + i * row_stride + s * DOUBLE_LANES, sums[i][s]);
+        }
+    }
+}
+
+INLINE void weigh_strip(const float *strip, int n_rows, int64_t width, hr_weights weights,
+                        double *lanes) {
+    int64_t s = 0;
+    for (; s + SETS <= weights.n_sets; s += SETS)
+        weigh_sets(strip, n_rows, width, weights, s, SETS, lanes);
+    for (; s < weights.n_sets; s++) weigh_sets(strip, n_rows, width, weights, s, 1, lanes);
+}
+
+INLINE double sum_lanes(const double *lanes) {
+    double sum = lanes[0] + lanes[1];
+    UNROLL for (int lane = 2; lane < DOUBLE_LANES; lane += 2) sum += lanes[lane] + lanes[lane + 1];
+    return sum;
+}
+
+static void tile_weigh(hr_kernel kernel, hr_row_list list, const hr_panels *panels,
+                       hr_weights weights, double *scratch, double *sums) {
+    _Alignas(floats) float strip[STRIP * STRIP_STRIDE];
+    const int64_t n_sums = list.n * weights.n_sets;
+    memset(scratch, 0, n_sums * sizeof(doubles));
+    for (int64_t first = 0; first < panels->n; first += panels->width) {
+        const hr_panels panel = hr_panels_part(panels, first, panels->width);
+        for (int64_t i = 0; i < list.n;) {
+            double *lanes = scratch + i * weights.n_sets * DOUBLE_LANES;
+            const int n_rows = next_strip(kernel, hr_row_list_part(list, i, STRIP), &panel, strip);
+            if (n_rows == STRIP) weigh_strip(strip, STRIP, panel.n, weights, lanes);
+            else weigh_strip(strip, 1, panel.n, weights, lanes);
+            i += n_rows;
+        }
+        weights.values += panel.n;
+    }
+    for (int64_t i = 0; i < n_sums; i++) sums[i] = sum_lanes(scratch + i * DOUBLE_LANES);
+}
+
+static void tile_add_lines(const float *const *lines, const double *weights, int64_t n_lines,
+                           int64_t n, double *sums) {
+    /* Lines are short pieces of long rows, so the processor cannot guess where the next one is. */
+    const int64_t lookahead = 4;
+    for (int64_t j = 0; j < n_lines; j++) {
+        const float *line = lines[j];
+        const float *coming = lines[hr_min(j + lookahead, n_lines - 1)];
+        const doubles weight = splat_double(weights[j]);
+        for (int64_t i = 0; i < n; i += DOUBLE_LANES) {
+            __builtin_prefetch(coming + i);
+            store_doubles(sums + i,
+                          mul_add_doubles(weight, widen(line + i), load_doubles(sums + i)));
+        }
+    }
+}
+
+static const hr_tile_routines tile_routines = {.dense_width = (int64_t)DENSE_VECTORS * LANES,
+                                               .sparse_width = (int64_t)SPARSE_VECTORS * LANES,
+                                               .measure = tile_measure,
+                                               .values = tile_values,
+                                               .weigh = tile_weigh,
+                                               .add_lines = tile_add_lines};
