@@ -38,3 +38,6 @@ hr_status hr_arrays_need_text(hr_context *ctx, const hr_arrays *arrays, const ch
                               const char **text);
 hr_status hr_arrays_need_strings(hr_context *ctx, const hr_arrays *arrays, const char *name,
                                  hr_strings *list);
+
+/* HR_ERR_MODEL, saying of a model's array what is wrong with it: "is missing". */
+hr_status hr_arrays_refuse(hr_context *ctx, const char *name, const char *fault);

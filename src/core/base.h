@@ -51,6 +51,11 @@ HR_HD double hr_real_at(const void *values, hr_dtype dtype, int64_t i) {
     return dtype == HR_F32 ? ((const float *)values)[i] : ((const double *)values)[i];
 }
 
+HR_HD void hr_set_real(void *values, hr_dtype dtype, int64_t i, double value) {
+    if (dtype == HR_F32) ((float *)values)[i] = (float)value;
+    else ((double *)values)[i] = value;
+}
+
 /* Element i of an HR_I32 or HR_I64 array. */
 HR_HD int64_t hr_index_at(const void *values, hr_dtype dtype, int64_t i) {
     return dtype == HR_I32 ? ((const int32_t *)values)[i] : ((const int64_t *)values)[i];

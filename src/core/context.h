@@ -36,6 +36,11 @@ hr_status hr_poll(hr_context *ctx);
 /* The number of threads for every parallel region: `num_threads(hr_threads(ctx))`. */
 int hr_threads(const hr_context *ctx);
 
+/* The same for a plain pass over `n_values`: one thread if waking others would take longer. */
+static inline int hr_threads_for(const hr_context *ctx, int64_t n_values) {
+    return n_values < 1 << 17 ? 1 : hr_threads(ctx);
+}
+
 /* Seconds on a monotonic clock, and the reading at which `time_limit` ends (infinite if none). */
 double hr_now(void);
 double hr_deadline(const hr_context *ctx);

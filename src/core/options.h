@@ -3,6 +3,7 @@
 
 #include "core/string_list.h"
 
+/* A CALLBACK or MODEL row has the word "none" as its default. */
 typedef struct hr_option {
     hr_option_info info;
     double min, max; /* Bounds on a number, or on each number of an array or map. */

@@ -1,0 +1,200 @@
+/* The context: run settings, and the state of the call that is running. */
+#include <math.h>
+#include <omp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "core/context_state.h"
+#include "core/number.h"
+#include "core/system.h"
+
+#define REPORT_SECONDS 0.1
+
+static const hr_option setting_rows[HR_N_SETTINGS] = {
+    [HR_SET_DEVICE] = {.info = {.name = "device",
+                                .type = HR_OPT_TEXT,
+                                .default_text = "auto",
+                                .flags = HR_OPTION_UNSAVED,
+                                .help = "Where to work: cpu, cuda, cuda:N, or auto, which takes a "
+                                        "GPU when the job is large enough to gain from it."}},
+    [HR_SET_THREADS] = {.info = {.name = "threads",
+                                 .alias = "n_jobs",
+                                 .type = HR_OPT_INT,
+                                 .default_text = "-1",
+                                 .flags = HR_OPTION_UNSAVED,
+                                 .help = "CPU threads. -1 or 0 is every usable core, -2 all but "
+                                         "one, and so on."},
+                        .min = -1024,
+                        .max = 1024},
+    [HR_SET_MAX_MEMORY] = {.info = {.name = "max_memory",
+                                    .type = HR_OPT_BYTES,
+                                    .words = "auto",
+                                    .default_text = "auto",
+                                    .flags = HR_OPTION_UNSAVED,
+                                    .help = "The most memory to use, on the host and on the GPU "
+                                            "each, such as 4G. auto is 90% of what is free."},
+                           .min = 1,
+                           .max = 0x1p62},
+    [HR_SET_TIME_LIMIT] = {.info = {.name = "time_limit",
+                                    .type = HR_OPT_REAL,
+                                    .words = "none",
+                                    .default_text = "none",
+                                    .flags = HR_OPTION_UNSAVED,
+                                    .help = "Seconds after which training stops and keeps the "
+                                            "model it has reached."},
+                           .min = 0,
+                           .min_open = true,
+                           .max = INFINITY},
+};
+
+const hr_option_table hr_context_options = {"context", setting_rows, HR_N_SETTINGS};
+
+const char *hr_version(void) { return HR_VERSION; }
+
+/* libgomp's child process would wait for ever on pool threads that the fork left behind. */
+static void release_threads(void) { omp_pause_resource_all(omp_pause_soft); }
+static void release_threads_at_fork(void) { pthread_atfork(release_threads, NULL, NULL); }
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is hr_collective's. */
+static hr_status sum_over_one_rank(hr_context *ctx, double *values, int64_t n_values) {
+    (void)ctx, (void)values, (void)n_values;
+    return HR_OK;
+}
+
+hr_status hr_context_new(hr_context **ctx) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!ctx) return HR_ERR_ARGUMENT;
+    pthread_once(&once, release_threads_at_fork);
+
+    hr_context *made = calloc(1, sizeof *made);
+    *ctx = NULL;
+    if (!made) return HR_ERR_MEMORY;
+    made->device = HR_DEVICE_AUTO;
+    made->n_cores = made->n_threads = hr_system_cores();
+    made->collective = (hr_collective){.rank = 0, .n_ranks = 1, .sum = sum_over_one_rank};
+    const hr_status status = hr_options_from_table(made, &hr_context_options, &made->settings);
+    if (status == HR_OK) *ctx = made;
+    else free(made);
+    return status;
+}
+
+void hr_context_free(hr_context *ctx) {
+    if (!ctx) return;
+    hr_workers_close(ctx);
+    hr_options_free(ctx->settings);
+    free(ctx);
+}
+
+static hr_status parse_device(hr_context *ctx, const char *text, int *device) {
+    static const char prefix[] = "cuda:";
+    const char *end = text + strlen(text);
+    int64_t number = 0;
+    if (strcmp(text, "auto") == 0) *device = HR_DEVICE_AUTO;
+    else if (strcmp(text, "cpu") == 0) *device = HR_DEVICE_CPU;
+    else if (strcmp(text, "cuda") == 0) *device = 0;
+    else if (strncmp(text, prefix, strlen(prefix)) == 0 &&
+             hr_scan_int(text + strlen(prefix), end, &number) == end && number >= 0 &&
+             number <= INT32_MAX)
+        *device = (int)number;
+    else
+        return hr_fail(ctx, HR_ERR_OPTION, "device must be auto, cpu, cuda or cuda:N, not '%s'",
+                       text);
+    return HR_OK;
+}
+
+hr_status hr_context_set(hr_context *ctx, const char *name, const char *value) {
+    HR_REQUIRE(ctx, name && value);
+    int device = ctx->device;
+    if (strcmp(name, setting_rows[HR_SET_DEVICE].info.name) == 0)
+        HR_CHECK(parse_device(ctx, value, &device));
+    HR_CHECK(hr_options_set(ctx, ctx->settings, name, value));
+    ctx->device = device;
+    const int64_t asked = (int64_t)ctx->settings->values[HR_SET_THREADS].number;
+    ctx->n_threads = (int)(asked > 0 ? asked : hr_max(1, ctx->n_cores + hr_min(0, asked + 1)));
+    return HR_OK;
+}
+
+void hr_context_on_progress(hr_context *ctx, hr_progress_fn callback, void *user) {
+    ctx->on_progress = callback;
+    ctx->progress_user = user;
+}
+
+void hr_context_on_warning(hr_context *ctx, hr_warning_fn callback, void *user) {
+    ctx->on_warning = callback;
+    ctx->warning_user = user;
+}
+
+void hr_context_interrupt(hr_context *ctx) { atomic_store(&ctx->interrupted, true); }
+
+const char *hr_context_message(const hr_context *ctx) {
+    return ctx ? ctx->message : "there is no context";
+}
+
+const hr_collective *hr_context_collective(const hr_context *ctx) { return &ctx->collective; }
+
+int hr_threads(const hr_context *ctx) { return ctx->n_threads; }
+
+double hr_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+double hr_deadline(const hr_context *ctx) {
+    const hr_option_value *limit = &ctx->settings->values[HR_SET_TIME_LIMIT];
+    return limit->word == HR_NO_WORD ? ctx->started + limit->number : INFINITY;
+}
+
+void hr_enter(hr_context *ctx) {
+    if (ctx->depth++ > 0) return;
+    ctx->caller = pthread_self();
+    ctx->started = ctx->last_report = hr_now();
+    ctx->progress = (hr_progress){.stage = "training", .fraction = -1.0};
+}
+
+hr_status hr_leave(hr_context *ctx, hr_status status) {
+    if (--ctx->depth > 0) return status;
+    ctx->bytes_held = ctx->bytes_allowed = 0;
+    if (status == HR_INTERRUPTED) {
+        atomic_store(&ctx->interrupted, false);
+        hr_explain(ctx, "interrupted");
+    }
+    return status;
+}
+
+void hr_explain(hr_context *ctx, const char *format, ...) {
+    char message[HR_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    memcpy(ctx->message, message, strlen(message) + 1);
+}
+
+void hr_warn(hr_context *ctx, hr_warning kind, const char *format, ...) {
+    if (!ctx->on_warning) return;
+    char message[HR_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    ctx->on_warning(ctx->warning_user, kind, message);
+}
+
+void hr_set_progress(hr_context *ctx, const char *stage, double fraction) {
+    ctx->progress = (hr_progress){.stage = stage, .fraction = fraction};
+}
+
+hr_status hr_poll(hr_context *ctx) {
+    if (atomic_load(&ctx->interrupted)) return HR_INTERRUPTED;
+    if (!ctx->on_progress || !pthread_equal(pthread_self(), ctx->caller)) return HR_OK;
+    const double now = hr_now();
+    if (now - ctx->last_report < REPORT_SECONDS) return HR_OK;
+    ctx->last_report = now;
+    if (ctx->on_progress(ctx->progress_user, &ctx->progress) == 0) return HR_OK;
+    hr_context_interrupt(ctx);
+    return HR_INTERRUPTED;
+}

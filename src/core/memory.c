@@ -1,0 +1,99 @@
+/* Host memory, counted against the budget of the running call. */
+#include "core/memory.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "core/context_state.h"
+#include "core/system.h"
+
+enum {
+    CACHE_LINE = 64,
+    HUGE_PAGE = 2 << 20,
+    UNASKED_BYTES = 32 << 20 /* Without a cap, a call may hold this before the system is asked. */
+};
+
+int64_t hr_memory_cap(const hr_context *ctx) {
+    if (!ctx->settings) return 0; /* The settings themselves are being made. */
+    const hr_option_value *cap = &ctx->settings->values[HR_SET_MAX_MEMORY];
+    return cap->word == HR_NO_WORD ? (int64_t)cap->number : 0;
+}
+
+int64_t hr_memory_left(hr_context *ctx) {
+    int64_t allowed = ctx->bytes_allowed;
+    if (allowed == 0) allowed = hr_memory_cap(ctx);
+    if (allowed == 0) allowed = ctx->bytes_held + hr_system_free_memory() / 10 * 9;
+    if (ctx->depth > 0) ctx->bytes_allowed = allowed;
+    return hr_max(0, allowed - ctx->bytes_held);
+}
+
+static hr_status check_budget(hr_context *ctx, int64_t bytes) {
+    /* The cap is on work. Outside it, even a tiny one must not stop the settings being changed. */
+    const bool capped = ctx->depth > 0 && hr_memory_cap(ctx) > 0;
+    if (!capped && bytes <= UNASKED_BYTES - ctx->bytes_held) return HR_OK;
+    const int64_t left = hr_memory_left(ctx);
+    if (bytes <= left) return HR_OK;
+    return hr_fail(ctx, HR_ERR_MEMORY,
+                   "not enough host memory: %" PRId64 " more bytes are needed beside the %" PRId64
+                   " in use, and %" PRId64 " are available%s",
+                   bytes, ctx->bytes_held, left, hr_memory_cap(ctx) ? " under max_memory" : "");
+}
+
+static void count_bytes(hr_context *ctx, int64_t change) {
+    if (ctx->depth > 0) ctx->bytes_held = hr_max(0, ctx->bytes_held + change);
+}
+
+static hr_status refuse(hr_context *ctx, int64_t bytes) {
+    return hr_fail(ctx, HR_ERR_MEMORY,
+                   "not enough host memory: the system refused %" PRId64 " bytes", bytes);
+}
+
+hr_status hr_memory_charge(hr_context *ctx, int64_t bytes) {
+    /* What is already allocated is no longer among the system's free memory. */
+    if (hr_memory_cap(ctx) == 0) return HR_OK;
+    HR_CHECK(check_budget(ctx, bytes));
+    count_bytes(ctx, bytes);
+    return HR_OK;
+}
+
+hr_status hr_alloc(hr_context *ctx, int64_t count, int64_t size, bool zero, void *pointer) {
+    const int64_t bytes = hr_max(1, hr_product(count, size));
+    HR_CHECK(check_budget(ctx, bytes));
+    /* Huge pages take 512 times fewer faults, which otherwise cost more than filling the array. */
+    const bool huge = bytes >= HUGE_PAGE;
+    void *memory = NULL;
+    if (posix_memalign(&memory, huge ? HUGE_PAGE : CACHE_LINE, bytes) != 0)
+        return refuse(ctx, bytes);
+    if (huge) madvise(memory, bytes, MADV_HUGEPAGE);
+    if (zero) memset(memory, 0, bytes);
+    count_bytes(ctx, (int64_t)malloc_usable_size(memory));
+    memcpy(pointer, &memory, sizeof memory);
+    return HR_OK;
+}
+
+hr_status hr_resize(hr_context *ctx, int64_t count, int64_t size, void *pointer) {
+    void *memory = NULL;
+    memcpy(&memory, pointer, sizeof memory);
+    const int64_t old_bytes = (int64_t)malloc_usable_size(memory);
+    const int64_t bytes = hr_max(1, hr_product(count, size));
+    HR_CHECK(check_budget(ctx, bytes - old_bytes));
+    memory = realloc(memory, bytes);
+    if (!memory) return refuse(ctx, bytes);
+    count_bytes(ctx, (int64_t)malloc_usable_size(memory) - old_bytes);
+    memcpy(pointer, &memory, sizeof memory);
+    return HR_OK;
+}
+
+void hr_free(hr_context *ctx, void *memory) {
+    count_bytes(ctx, -(int64_t)malloc_usable_size(memory));
+    free(memory);
+}
+
+hr_status hr_strdup(hr_context *ctx, const char *text, char **copy) {
+    const int64_t n_bytes = (int64_t)strlen(text) + 1;
+    HR_CHECK(HR_ALLOC(ctx, copy, n_bytes));
+    memcpy(*copy, text, n_bytes);
+    return HR_OK;
+}
