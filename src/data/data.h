@@ -53,6 +53,9 @@ struct hr_data {
 /* A data set over `matrix` with nothing else set, for its maker to fill in. */
 hr_status hr_data_new(hr_context *ctx, const hr_matrix *matrix, hr_data **data);
 
+/* Ends a function that makes a data set: gives it to the caller or, on failure, frees it. */
+hr_status hr_data_hand_over(hr_data *made, hr_status status, hr_data **data);
+
 /* The bytes of features that the data set keeps alive by itself. */
 int64_t hr_data_owned_bytes(const hr_data *data);
 
