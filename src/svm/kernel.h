@@ -6,7 +6,6 @@
 
 #include "core/base.h"
 
-/* In the order of the words of the `kernel` option. */
 typedef enum hr_kernel_kind { HR_LINEAR, HR_POLY, HR_RBF, HR_SIGMOID } hr_kernel_kind;
 
 typedef struct hr_kernel {

@@ -1,0 +1,130 @@
+/* The model handle: putting one together, and asking it about itself. */
+#include "model/model.h"
+
+#include <lzma.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/context.h"
+#include "core/memory.h"
+#include "model/learners.h"
+
+static hr_status open_columns(hr_context *ctx, hr_model *model) {
+    const hr_arrays *arrays = model->arrays;
+    const int64_t *n_cols = NULL;
+    const int64_t *base = NULL;
+    const int64_t *n_rows = NULL;
+    HR_CHECK(hr_arrays_need(ctx, arrays, "transform/n_cols", HR_I64, HR_SCALAR, &n_cols));
+    HR_CHECK(hr_arrays_need(ctx, arrays, "transform/index_base", HR_I64, HR_SCALAR, &base));
+    HR_CHECK(hr_arrays_need(ctx, arrays, "report/n_rows", HR_I64, HR_SCALAR, &n_rows));
+    if (*n_cols < 1) return hr_arrays_refuse(ctx, "transform/n_cols", "is not positive");
+    if (*base != 0 && *base != 1)
+        return hr_arrays_refuse(ctx, "transform/index_base", "is neither 0 nor 1");
+    model->n_cols = *n_cols;
+    model->index_base = *base;
+
+    if (!hr_arrays_find(arrays, "transform/column_names")) return HR_OK;
+    HR_CHECK(hr_arrays_need_strings(ctx, arrays, "transform/column_names", &model->column_names));
+    if (model->column_names.n == model->n_cols) return HR_OK;
+    return hr_arrays_refuse(ctx, "transform/column_names", "does not name every column");
+}
+
+static hr_status open_classes(hr_context *ctx, const hr_arrays *arrays, hr_classes *classes) {
+    HR_CHECK(hr_arrays_need_strings(ctx, arrays, "transform/class_names", &classes->names));
+    if (!hr_arrays_find(arrays, "transform/class_values")) return HR_OK;
+    const int64_t n = classes->names.n;
+    const double *values = NULL;
+    HR_CHECK(hr_arrays_need(ctx, arrays, "transform/class_values", HR_F64, HR_VECTOR(n), &values));
+    HR_CHECK(HR_ALLOC(ctx, &classes->values, n));
+    memcpy(classes->values, values, n * sizeof *values);
+    return HR_OK;
+}
+
+hr_status hr_model_assemble(hr_context *ctx, hr_options *options, hr_arrays *arrays,
+                            hr_model **model) {
+    hr_model *made = NULL;
+    hr_status status = HR_ALLOC_ZERO(ctx, &made, 1);
+    if (status != HR_OK) {
+        hr_options_free(options);
+        hr_arrays_free(arrays);
+        return status;
+    }
+    made->options = options;
+    made->arrays = arrays;
+    HR_TRY(hr_learner_of(ctx, options, &made->learner));
+    HR_TRY(open_columns(ctx, made));
+    HR_TRY(open_classes(ctx, arrays, &made->classes));
+    HR_TRY(made->learner->open(ctx, arrays, made->n_cols, made->classes.names.n, &made->predictor));
+    *model = made;
+    made = NULL;
+done:
+    hr_model_free(made);
+    return status;
+}
+
+void hr_model_free(hr_model *model) {
+    if (!model) return;
+    if (model->predictor) model->learner->close(model->predictor);
+    hr_classes_clear(&model->classes);
+    hr_strings_clear(&model->column_names);
+    hr_arrays_free(model->arrays);
+    hr_options_free(model->options);
+    free(model);
+}
+
+const char *hr_model_learner(const hr_model *model) { return model->options->table->group; }
+int64_t hr_model_n_cols(const hr_model *model) { return model->n_cols; }
+int64_t hr_model_n_classes(const hr_model *model) { return model->classes.names.n; }
+const hr_arrays *hr_model_arrays(const hr_model *model) { return model->arrays; }
+const hr_options *hr_model_options(const hr_model *model) { return model->options; }
+
+const char *hr_model_class_name(const hr_model *model, int64_t index) {
+    const hr_strings *names = &model->classes.names;
+    return index >= 0 && index < names->n ? hr_strings_at(names, index) : NULL;
+}
+
+int64_t hr_model_n_decisions(const hr_model *model) {
+    return model->learner->n_decisions(model->predictor, model->options);
+}
+
+hr_status hr_model_set_option(hr_context *ctx, hr_model *model, const char *name,
+                              const char *value) {
+    HR_REQUIRE(ctx, model && name && value);
+    int64_t row = 0;
+    HR_CHECK(hr_options_find(ctx, model->options, name, &row));
+    if (!(model->options->table->rows[row].info.flags & HR_OPTION_PREDICTION))
+        return hr_fail(ctx, HR_ERR_OPTION, "%s cannot be changed after training", name);
+    return hr_options_set(ctx, model->options, name, value);
+}
+
+hr_status hr_model_derive(hr_context *ctx, const hr_model *model, const char *name,
+                          hr_arrays **arrays) {
+    HR_REQUIRE(ctx, model && name && arrays);
+    hr_enter(ctx);
+    hr_status status = HR_OK;
+    hr_arrays *made = NULL;
+    HR_TRY(hr_arrays_new(ctx, &made));
+    HR_TRY(model->learner->derive(ctx, model->predictor, name, made));
+    *arrays = made;
+    made = NULL;
+done:
+    hr_arrays_free(made);
+    return hr_leave(ctx, status);
+}
+
+static uint64_t hash(uint64_t crc, const void *bytes, int64_t n_bytes) {
+    return lzma_crc64(bytes, n_bytes, crc);
+}
+
+uint64_t hr_model_fingerprint(const hr_model *model) {
+    static const char prefix[] = "learner/";
+    uint64_t sum = 0; /* Of the arrays' own hashes, so that their order is of no account. */
+    const hr_array *array = NULL;
+    for (int64_t i = 0; (array = hr_arrays_at(model->arrays, i)); i++) {
+        if (strncmp(array->name, prefix, strlen(prefix)) != 0) continue;
+        uint64_t crc = hash(0, array->name, (int64_t)strlen(array->name) + 1);
+        crc = hash(crc, array->shape, array->n_dims * (int64_t)sizeof *array->shape);
+        sum += hash(crc, array->values, array->n_values * hr_dtype_size(array->dtype));
+    }
+    return sum;
+}

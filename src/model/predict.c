@@ -1,0 +1,65 @@
+/* Prediction: matching the columns of new data to a model's before its learner sees them. */
+#include <string.h>
+
+#include "core/context.h"
+#include "data/learner.h"
+#include "model/model.h"
+
+/* Text that lacks index 0 cannot tell where its indices start, so the model's base decides. */
+static hr_status settle_index_base(hr_context *ctx, const hr_model *model, hr_data *data) {
+    hr_matrix *matrix = &data->matrix;
+    if (!data->text_columns.base_guessed) return HR_OK;
+    if (matrix->index_base < model->index_base)
+        return hr_fail(ctx, HR_ERR_DATA,
+                       "%s, line %" PRId64 ": index 0, but the model's indices start at 1; if this "
+                       "file counts the same columns from 0, set index_base to 0",
+                       data->origin.name, data->text_columns.zero_line);
+    matrix->n_cols += matrix->index_base - model->index_base;
+    matrix->index_base = model->index_base;
+    return HR_OK;
+}
+
+static hr_status check_columns(hr_context *ctx, const hr_model *model, const hr_data *data) {
+    const char *name = data->origin.name ? data->origin.name : "the data";
+    if (data->text_columns.open_ended) return HR_OK;
+    if (data->matrix.n_cols != model->n_cols)
+        return hr_fail(ctx, HR_ERR_SHAPE,
+                       "%s has %" PRId64 " columns, and the model needs %" PRId64, name,
+                       data->matrix.n_cols, model->n_cols);
+    if (data->n_categorical > 0)
+        return hr_fail(ctx, HR_ERR_SHAPE,
+                       "column %" PRId64 " of %s is categorical, but held numbers in training",
+                       data->categorical[0].column, name);
+    for (int64_t c = 0; c < hr_min(data->names.n, model->column_names.n); c++) {
+        const char *given = hr_strings_at(&data->names, c);
+        const char *trained = hr_strings_at(&model->column_names, c);
+        if (strcmp(given, trained) != 0)
+            return hr_fail(ctx, HR_ERR_SHAPE,
+                           "column %" PRId64 " of %s is named '%s', but was '%s' in training", c,
+                           name, given, trained);
+    }
+    return HR_OK;
+}
+
+static hr_status run(hr_context *ctx, const hr_model *model, hr_prediction prediction) {
+    hr_data matched = *prediction.data; /* Borrows everything. */
+    HR_CHECK(settle_index_base(ctx, model, &matched));
+    HR_CHECK(check_columns(ctx, model, &matched));
+    prediction.data = &matched;
+    hr_enter(ctx);
+    hr_status status = hr_poll(ctx);
+    if (status == HR_OK) status = model->learner->predict(ctx, model->predictor, &prediction);
+    return hr_leave(ctx, status);
+}
+
+hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const hr_data *data,
+                           double *out) {
+    HR_REQUIRE(ctx, model && data && (out || data->matrix.n_rows == 0));
+    return run(ctx, model, (hr_prediction){model->options, data, .decisions = false, out});
+}
+
+hr_status hr_model_decide(hr_context *ctx, const hr_model *model, const hr_data *data,
+                          double *out) {
+    HR_REQUIRE(ctx, model && data && (out || data->matrix.n_rows == 0));
+    return run(ctx, model, (hr_prediction){model->options, data, .decisions = true, out});
+}

@@ -1,0 +1,70 @@
+/* Training: the part that every learner shares. */
+#include "core/context.h"
+#include "core/memory.h"
+#include "model/learners.h"
+#include "model/model.h"
+
+static hr_status check_size(hr_context *ctx, const hr_data *data) {
+    if (data->matrix.n_rows > 0 && data->matrix.n_cols > 0) return HR_OK;
+    return hr_fail(ctx, HR_ERR_DATA, "%s has no %s",
+                   data->origin.name ? data->origin.name : "the data",
+                   data->matrix.n_rows == 0 ? "rows" : "columns");
+}
+
+/* Stores how the columns and labels of later data are to be read. */
+static hr_status store_transform(hr_context *ctx, const hr_data *data, const hr_classes *classes,
+                                 hr_arrays *arrays) {
+    /* A model that has seen no text expects text in its usual form, with indices from 1. */
+    const int64_t base = data->text_columns.open_ended ? data->matrix.index_base : 1;
+    HR_CHECK(
+        hr_arrays_put(ctx, arrays, "transform/n_cols", HR_I64, HR_SCALAR, &data->matrix.n_cols));
+    HR_CHECK(hr_arrays_put(ctx, arrays, "transform/index_base", HR_I64, HR_SCALAR, &base));
+    if (data->names.n > 0)
+        HR_CHECK(hr_arrays_put_strings(ctx, arrays, "transform/column_names", &data->names));
+    HR_CHECK(hr_arrays_put_strings(ctx, arrays, "transform/class_names", &classes->names));
+    if (!classes->values) return HR_OK;
+    return hr_arrays_put(ctx, arrays, "transform/class_values", HR_F64, HR_VECTOR(classes->names.n),
+                         classes->values);
+}
+
+/* The options as a model keeps them: those that are not saved are at their defaults. */
+static hr_status copy_saved_options(hr_context *ctx, const hr_options *from, hr_options **to) {
+    const hr_option_table *table = from->table;
+    HR_CHECK(hr_options_from_table(ctx, table, to));
+    for (int64_t i = 0; i < table->n_rows; i++)
+        if (hr_option_is_saved(&table->rows[i]))
+            HR_CHECK(hr_options_set(ctx, *to, table->rows[i].info.name, from->values[i].text));
+    return HR_OK;
+}
+
+hr_status hr_train(hr_context *ctx, const hr_options *options, const hr_data *data,
+                   hr_model **model) {
+    HR_REQUIRE(ctx, options && data && model);
+    const hr_learner *learner = NULL;
+    HR_CHECK(hr_learner_of(ctx, options, &learner));
+    HR_CHECK(check_size(ctx, data));
+
+    hr_enter(ctx);
+    hr_status status = HR_OK;
+    hr_classes classes = {0};
+    int32_t *row_class = NULL;
+    hr_arrays *arrays = NULL;
+    hr_options *kept = NULL;
+    HR_TRY(hr_poll(ctx));
+    HR_TRY(hr_memory_charge(ctx, hr_data_owned_bytes(data)));
+    HR_TRY(hr_classes_find(ctx, data, &classes, &row_class));
+    HR_TRY(hr_arrays_new(ctx, &arrays));
+    HR_TRY(store_transform(ctx, data, &classes, arrays));
+    HR_TRY(learner->train(ctx, &(hr_training){options, data, &classes, row_class}, arrays));
+    HR_TRY(hr_arrays_put(ctx, arrays, "report/n_rows", HR_I64, HR_SCALAR, &data->matrix.n_rows));
+    HR_TRY(copy_saved_options(ctx, options, &kept));
+    status = hr_model_assemble(ctx, kept, arrays, model);
+    kept = NULL;
+    arrays = NULL;
+done:
+    hr_options_free(kept);
+    hr_arrays_free(arrays);
+    hr_free(ctx, row_class);
+    hr_classes_clear(&classes);
+    return hr_leave(ctx, status);
+}
