@@ -12,7 +12,7 @@ function(add_test_on device name program)
 endfunction()
 
 # tests/svm/test_labels.c becomes the program test_svm_labels, beside the CUDA module, and the
-# CTest entry svm/labels. One that calls RUN_DEVICE_TESTS gets svm/labels@cuda as well.
+# CTest entry svm/labels. The RUN_ macro that it calls decides whether svm/labels@cuda is added.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source ${sources})
   string(REGEX REPLACE "test_([^/]*)\\.c$" "\\1" name ${source})
@@ -20,9 +20,15 @@ foreach(source ${sources})
   add_executable(${program} ${source})
   target_link_libraries(${program} PRIVATE test_support)
 
-  add_test_on(cpu ${name} ${program})
-  file(STRINGS ${source} uses_device REGEX "RUN_DEVICE_TESTS")
-  if(uses_device)
+  file(STRINGS ${source} runner REGEX "RUN_(DEVICE|GPU)_TESTS")
+  if(NOT runner MATCHES GPU)
+    add_test_on(cpu ${name} ${program})
+  endif()
+  if(runner)
     add_test_on(cuda ${name}@cuda ${program})
   endif()
 endforeach()
+
+# The archive, so that the program also runs on a GPU machine that lacks LIBSVM.
+find_library(LIBSVM_LIBRARY NAMES libsvm.a svm REQUIRED)
+target_link_libraries(test_svm_against_libsvm PRIVATE ${LIBSVM_LIBRARY})

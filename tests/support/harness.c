@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/scratch.h"
+
 enum { EXIT_SKIPPED = 77 }; /* SKIP_RETURN_CODE in tests/CMakeLists.txt. */
 
 const char *test_device(void) {
@@ -23,6 +25,7 @@ int context_setup(void **state) {
 }
 
 int context_teardown(void **state) {
+    release_kept();
     hr_context_free(*state);
     return 0;
 }
@@ -53,6 +56,13 @@ void require_device(void) {
     if (!found) print_skip("the GPU tests: %s", hr_context_message(ctx));
     hr_context_free(ctx);
     if (!found) exit_skipped();
+}
+
+void require_gpu(void) {
+    require_device();
+    if (testing_gpu()) return;
+    print_skip("the GPU tests: HEDGEROW_TEST_DEVICE does not name a GPU");
+    exit_skipped();
 }
 
 void check_near(double got, double want, double tol, const char *what, const char *file, int line) {

@@ -17,17 +17,20 @@ int context_setup(void **state);
 int context_teardown(void **state);
 
 /* main() returns one of these. They run the tests whose names match HEDGEROW_TEST_FILTER, a
- * pattern with * and ?. CTest runs a program of device tests once for each back end. */
+ * pattern with * and ?. CTest runs a program of device tests once for each back end, and one of
+ * GPU tests for CUDA alone. */
 #define RUN_TESTS(tests) run_selected(tests, HR_COUNT_OF(tests))
 #define RUN_DEVICE_TESTS(tests) (require_device(), RUN_TESTS(tests))
+#define RUN_GPU_TESTS(tests) (require_gpu(), RUN_TESTS(tests))
 int run_selected(const struct CMUnitTest *tests, int64_t n_tests);
 
 /* The back end under test: HEDGEROW_TEST_DEVICE, or "cpu". */
 const char *test_device(void);
 bool testing_gpu(void);
 
-/* Ends the program as skipped, with the reason, if test_device() cannot be had. */
+/* End the program as skipped, with the reason, if test_device() cannot be had, or is no GPU. */
 void require_device(void);
+void require_gpu(void);
 
 /* Skip one test, or end the whole program as skipped. `make test` lists the reasons. */
 #define skip_because(...) (print_skip(__VA_ARGS__), skip())

@@ -1,0 +1,110 @@
+/* Hard numbers end in a clear error or a finite model, and never in a loop. */
+#include <string.h>
+
+#include "support/fit.h"
+#include "support/harness.h"
+#include "support/scratch.h"
+#include "support/svm_oracle.h"
+
+static void a_value_that_is_not_finite_is_named_by_row_and_column(void **state) {
+    hr_context *ctx = *state;
+    const char *const kernels[] = {"gamma=scale", "gamma=0.1", "kernel=linear",
+                                   "kernel=sigmoid gamma=0.1", "kernel=poly gamma=1 degree=0"};
+    const double bad_values[] = {NAN, INFINITY, -INFINITY};
+    const sample s = SAMPLE(.n_rows = 200, .n_cols = 20, .n_classes = 3);
+    double *out = SCRATCH(double, s.n_rows);
+    for (int64_t k = 0; k < HR_COUNT_OF(kernels); k++) {
+        sample_row(&s, 137)[18] = 0;
+        const hr_model *model = fit(ctx, sample_dense(ctx, &s), kernels[k]);
+        for (int64_t i = 0; i < HR_COUNT_OF(bad_values); i++) {
+            sample_row(&s, 137)[18] = bad_values[i];
+            const hr_data *layouts[] = {sample_dense(ctx, &s), sample_csr(ctx, &s)};
+            for (int64_t d = 0; d < HR_COUNT_OF(layouts); d++) {
+                assert_fails(ctx, try_fit(ctx, layouts[d], kernels[k]), HR_ERR_DATA, "row 137",
+                             "column 18");
+                assert_fails(ctx, hr_model_predict(ctx, model, layouts[d], out), HR_ERR_DATA,
+                             "row 137", "column 18");
+            }
+        }
+    }
+}
+
+static void values_whose_squares_overflow_are_refused(void **state) {
+    hr_context *ctx = *state;
+    const hr_data *data = data_from_text(ctx, "1 1:1e200\n-1 1:-1e200\n");
+    assert_fails(ctx, try_fit(ctx, data, "kernel=linear"), HR_ERR_NUMERIC, "scale");
+    assert_fails(ctx, try_fit(ctx, data, "kernel=rbf"), HR_ERR_NUMERIC, "scale");
+}
+
+static void a_kernel_that_overflows_is_refused(void **state) {
+    hr_context *ctx = *state;
+    const char *settings = "kernel=poly degree=60 gamma=1";
+    const hr_data *large = data_from_text(ctx, "1 1:1000\n-1 1:-1000\n");
+    assert_fails(ctx, try_fit(ctx, large, settings), HR_ERR_NUMERIC, "not finite", "scale",
+                 "degree");
+
+    const hr_model *model = fit(ctx, data_from_text(ctx, "1 1:1\n-1 1:0\n"), settings);
+    double out[2];
+    assert_fails(ctx, hr_model_predict(ctx, model, large, out), HR_ERR_NUMERIC, "not finite");
+}
+
+/* Training ends by itself with a usable model, and warns exactly when it did not converge. */
+static void assert_ends(hr_context *ctx, const hr_data *data, const char *settings) {
+    const warning_log *log = log_warnings(ctx);
+    const hr_model *model = reload(ctx, fit(ctx, data, settings));
+    const double *values = decide(ctx, model, data);
+    for (int64_t i = 0; i < hr_data_n_rows(data); i++) assert_true(isfinite(values[i]));
+
+    const bool converged = strcmp(model_values(model, "report/stop_reason"), "converged") == 0;
+    assert_int_equal(log->count[HR_WARN_CONVERGENCE], !converged);
+    if (!converged) assert_contains(log->last[HR_WARN_CONVERGENCE], "gap");
+}
+
+static void a_huge_c_ends(void **state) {
+    assert_ends(*state, data_from_text(*state, "-1 1:0\n1 1:0\n-1 1:-1\n1 1:1\n"),
+                "kernel=linear C=1e12");
+}
+
+static void steps_lost_to_rounding_end(void **state) {
+    const hr_data *data = data_from_text(*state, "0 1:3 2:250000\n1 1:4 2:250000\n");
+    assert_ends(*state, data, "kernel=poly degree=2");
+    assert_ends(*state, data, "kernel=poly degree=2 gamma=auto");
+}
+
+static void a_tolerance_below_rounding_ends(void **state) {
+    const sample s = SAMPLE(.n_rows = 300, .n_cols = 5, .n_classes = 2);
+    assert_ends(*state, sample_dense(*state, &s), "tol=1e-300");
+}
+
+static void an_indefinite_kernel_ends(void **state) {
+    const sample s = SAMPLE(.n_rows = 300, .n_cols = 5, .n_classes = 2);
+    assert_ends(*state, sample_dense(*state, &s), "kernel=sigmoid gamma=5 coef0=1 C=100");
+}
+
+static void only_a_kernel_that_vanishes_between_rows_is_warned_of(void **state) {
+    hr_context *ctx = *state;
+    const sample s = {4, 1, (double[]){0, 1000, 2000, 3000}, (double[]){0, 0, 1, 1}, NULL};
+    const warning_log *log = log_warnings(ctx);
+    fit(ctx, sample_dense(ctx, &s), "gamma=scale");
+    assert_int_equal(log->count[HR_WARN_DATA], 0);
+
+    const hr_model *model = fit(ctx, sample_dense(ctx, &s), "gamma=1");
+    assert_int_equal(log->count[HR_WARN_DATA], 1);
+    assert_contains(log->last[HR_WARN_DATA], "gamma");
+    assert_near(*(const double *)model_values(model, "learner/gamma"), 1, 0);
+    assert_optimal(ctx, model, &s, NULL);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(a_value_that_is_not_finite_is_named_by_row_and_column),
+        TEST(values_whose_squares_overflow_are_refused),
+        TEST(a_kernel_that_overflows_is_refused),
+        TEST(a_huge_c_ends),
+        TEST(steps_lost_to_rounding_end),
+        TEST(a_tolerance_below_rounding_ends),
+        TEST(an_indefinite_kernel_ends),
+        TEST(only_a_kernel_that_vanishes_between_rows_is_warned_of),
+    };
+    return RUN_DEVICE_TESTS(tests);
+}

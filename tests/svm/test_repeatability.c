@@ -1,0 +1,147 @@
+/* Run settings change how long training and prediction take, and never a bit of the result. */
+#include <pthread.h>
+
+#include "support/fit.h"
+#include "support/harness.h"
+#include "support/sample.h"
+#include "support/scratch.h"
+
+typedef struct job {
+    const hr_data *data;
+    const char *settings;
+    const hr_model *model;
+    const double *decisions;
+} job;
+
+static job run(hr_context *ctx, const hr_data *data, const char *settings) {
+    const hr_model *model = fit(ctx, data, settings);
+    return (job){data, settings, model, decide(ctx, model, data)};
+}
+
+static int64_t n_decisions(const job *j) {
+    return hr_data_n_rows(j->data) * hr_model_n_decisions(j->model);
+}
+
+static void assert_repeats(hr_context *ctx, const job *first) {
+    const job again = run(ctx, first->data, first->settings);
+    assert_same_file(ctx, again.model, first->model);
+    assert_all_near(again.decisions, first->decisions, n_decisions(first), 0);
+}
+
+static void assert_repeats_with(hr_context *ctx, const job *first, const char *name,
+                                const char *value) {
+    assert_ok(ctx, hr_context_set(ctx, name, value));
+    assert_repeats(ctx, first);
+}
+
+static void assert_threads_do_not_matter(hr_context *ctx, const hr_data *data,
+                                         const char *settings) {
+    assert_ok(ctx, hr_context_set(ctx, "threads", "1"));
+    const job first = run(ctx, data, settings);
+    assert_repeats_with(ctx, &first, "threads", "2");
+    assert_repeats_with(ctx, &first, "threads", "7");
+}
+
+static void threads_sharing_one_problem(void **state) {
+    const sample s = SAMPLE(.n_rows = 5000, .n_cols = 17, .n_classes = 2, .offset = 3);
+    assert_threads_do_not_matter(*state, sample_dense(*state, &s), "C=4");
+}
+
+static void threads_sharing_many_problems(void **state) {
+    const sample s = SAMPLE(.n_rows = 2000, .n_cols = 33, .n_classes = 6, .weighted = true);
+    assert_threads_do_not_matter(*state, sample_dense(*state, &s), "kernel=poly coef0=1");
+}
+
+static void threads_sharing_sparse_rows(void **state) {
+    const sample s = SAMPLE(.n_rows = 1500, .n_cols = 400, .n_classes = 3, .zeros = 0.98);
+    assert_threads_do_not_matter(*state, sample_csr(*state, &s), "");
+}
+
+/* The job in between leaves other contents in whatever memory the context keeps. */
+static void a_used_context_and_a_new_one(void **state) {
+    const sample s = SAMPLE(.n_rows = 1300, .n_cols = 17, .n_classes = 3);
+    const sample other = SAMPLE(.n_rows = 1700, .n_cols = 40, .n_classes = 2, .offset = 50);
+    const job first = run(*state, sample_dense(*state, &s), "");
+    run(*state, sample_dense(*state, &other), "");
+    assert_repeats(*state, &first);
+
+    hr_context *fresh = NULL;
+    assert_int_equal(hr_context_new(&fresh), HR_OK);
+    assert_repeats_with(keep_context(fresh), &first, "device", test_device());
+}
+
+/* The whole kernel matrix takes 144 MB. */
+static void memory_that_holds_only_part_of_the_kernel(void **state) {
+    for (int64_t n_classes = 2; n_classes <= 5; n_classes += 3) {
+        const sample s = SAMPLE(.n_rows = 6000, .n_cols = 10, .n_classes = n_classes);
+        assert_ok(*state, hr_context_set(*state, "max_memory", "auto"));
+        const job first = run(*state, sample_dense(*state, &s), "");
+        assert_repeats_with(*state, &first, "max_memory", "96M");
+        assert_repeats_with(*state, &first, "max_memory", "40M");
+    }
+}
+
+static void the_size_of_the_row_cache(void **state) {
+    const sample s = SAMPLE(.n_rows = 3000, .n_cols = 10, .n_classes = 2);
+    job first = run(*state, sample_dense(*state, &s), "C=10");
+    first.settings = "C=10 cache_size=0.5";
+    assert_repeats(*state, &first);
+}
+
+typedef struct caller {
+    pthread_t thread;
+    const job *job;
+    const hr_options *options; /* If set, it trains a model of its own. */
+    double *out;
+    hr_status status;
+} caller;
+
+/* cmocka's assertions work only on the main thread, so this just reports. */
+static void *call(void *argument) {
+    caller *c = argument;
+    hr_status status = HR_OK;
+    hr_context *ctx = NULL;
+    hr_model *own = NULL;
+    HR_TRY(hr_context_new(&ctx));
+    HR_TRY(hr_context_set(ctx, "device", test_device()));
+    if (c->options) HR_TRY(hr_train(ctx, c->options, c->job->data, &own));
+    HR_TRY(hr_model_decide(ctx, own ? own : c->job->model, c->job->data, c->out));
+done:
+    hr_model_free(own);
+    hr_context_free(ctx);
+    c->status = status;
+    return NULL;
+}
+
+static void callers_on_several_threads(void **state) {
+    enum { N_CALLERS = 10, N_TRAINERS = 2 };
+    const sample s = SAMPLE(.n_rows = 600, .n_cols = 17, .n_classes = 3);
+    job serial = run(*state, sample_dense(*state, &s), "");
+    serial.model = reload(*state, serial.model); /* So that the callers race to its first use. */
+
+    caller callers[N_CALLERS];
+    for (int i = 0; i < N_CALLERS; i++) {
+        callers[i] = (caller){.job = &serial,
+                              .options = i < N_TRAINERS ? svm_options(*state, "") : NULL,
+                              .out = SCRATCH(double, n_decisions(&serial))};
+        assert_int_equal(pthread_create(&callers[i].thread, NULL, call, &callers[i]), 0);
+    }
+    for (int i = 0; i < N_CALLERS; i++) pthread_join(callers[i].thread, NULL);
+    for (int i = 0; i < N_CALLERS; i++) {
+        assert_int_equal(callers[i].status, HR_OK);
+        assert_all_near(callers[i].out, serial.decisions, n_decisions(&serial), 0);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(threads_sharing_one_problem),
+        TEST(threads_sharing_many_problems),
+        TEST(threads_sharing_sparse_rows),
+        TEST(a_used_context_and_a_new_one),
+        TEST(memory_that_holds_only_part_of_the_kernel),
+        TEST(the_size_of_the_row_cache),
+        TEST(callers_on_several_threads),
+    };
+    return RUN_DEVICE_TESTS(tests);
+}

@@ -1,0 +1,217 @@
+/* A back end solves batches of general dual problems, not only those of classification. */
+#include <string.h>
+
+#include "core/context.h"
+#include "data/data.h"
+#include "support/fit.h"
+#include "support/harness.h"
+#include "support/scratch.h"
+#include "support/svm_oracle.h"
+#include "svm/backend.h"
+
+enum { N_ROWS = 1300, N_COLS = 11, MAX_PROBLEMS = 16, MAX_VARIABLES = 2 * N_ROWS * MAX_PROBLEMS };
+enum { WIDE_RBF, NARROW_RBF, OTHER_ROWS_POLY, N_SOURCES };
+static const double TOL = 1e-3;
+
+/* A batch under construction, and each of its problems as the oracle sees it. */
+typedef struct fixture {
+    sample rows, other_rows;
+    hr_svm_source sources[N_SOURCES];
+    hr_dual_problem problems[MAX_PROBLEMS];
+    hr_dual_state states[MAX_PROBLEMS];
+    oracle_dual duals[MAX_PROBLEMS];
+    oracle_verdict starts[MAX_PROBLEMS];
+    int32_t row[MAX_VARIABLES];
+    double bound[MAX_VARIABLES], linear[MAX_VARIABLES], beta[MAX_VARIABLES], f[MAX_VARIABLES];
+    hr_dual_batch batch;
+} fixture;
+
+static const oracle_kernel ORACLE_KERNELS[N_SOURCES] = {
+    {"rbf", 0.125, 0, 0}, {"rbf", 1, 0, 0}, {"poly", 0.25, 1, 2}};
+
+static fixture *fixture_new(hr_context *ctx) {
+    fixture *fx = SCRATCH(fixture, 1);
+    fx->rows = SAMPLE(.n_rows = N_ROWS, .n_cols = N_COLS, .n_classes = 2);
+    fx->other_rows = SAMPLE(.n_rows = 200, .n_cols = 3, .n_classes = 2, .seed = 1);
+    const hr_matrix *matrix = &sample_dense(ctx, &fx->rows)->matrix;
+    const hr_matrix *other = &sample_dense(ctx, &fx->other_rows)->matrix;
+    const double *shift = SCRATCH(double, N_COLS);
+    fx->sources[WIDE_RBF] = (hr_svm_source){matrix, shift, {HR_RBF, .gamma = 0.125F}};
+    fx->sources[NARROW_RBF] = (hr_svm_source){matrix, shift, {HR_RBF, .gamma = 1}};
+    fx->sources[OTHER_ROWS_POLY] = (hr_svm_source){other, shift, {HR_POLY, 2, 0.25F, 1}};
+    fx->batch = (hr_dual_batch){.sources = fx->sources,
+                                .n_sources = N_SOURCES,
+                                .problems = fx->problems,
+                                .states = fx->states,
+                                .row = fx->row,
+                                .bound = fx->bound,
+                                .beta = fx->beta,
+                                .f = fx->f,
+                                .deadline = INFINITY,
+                                .shrinking = true,
+                                .cache_bytes = 4 << 20};
+    return fx;
+}
+
+/* Opens a problem, which add_variable() then extends, and returns its rows. */
+static const sample *add_problem(fixture *fx, int source) {
+    const int64_t p = fx->batch.n_problems++, first = fx->batch.n_variables;
+    fx->problems[p] = (hr_dual_problem){.first = first, .source = source};
+    fx->states[p] = (hr_dual_state){.tol = TOL, .max_steps = INT64_MAX};
+    fx->duals[p] = (oracle_dual){.kernel = ORACLE_KERNELS[source],
+                                 .rows = source == OTHER_ROWS_POLY ? &fx->other_rows : &fx->rows,
+                                 .row = fx->row + first,
+                                 .bound = fx->bound + first,
+                                 .linear = fx->linear + first,
+                                 .beta = fx->beta + first};
+    return fx->duals[p].rows;
+}
+
+static void add_variable(fixture *fx, int32_t row, double bound, double linear, double start) {
+    const int64_t p = fx->batch.n_problems - 1, v = fx->batch.n_variables++;
+    fx->duals[p].n = ++fx->problems[p].n;
+    fx->row[v] = row;
+    fx->bound[v] = bound;
+    fx->linear[v] = linear;
+    fx->beta[v] = start;
+}
+
+/* Classification without every third row from `fold` on, listed backwards. */
+static void add_fold(fixture *fx, int source, int fold, double c) {
+    const sample *s = add_problem(fx, source);
+    for (int32_t row = (int32_t)s->n_rows - 1; row >= 0; row--) {
+        const double sign = 2 * s->y[row] - 1;
+        if (row % 3 != fold) add_variable(fx, row, sign * c, -sign, 0);
+    }
+}
+
+/* Epsilon-regression, in which each row has two variables. */
+static void add_regression(fixture *fx, int source, int32_t n_rows) {
+    const sample *s = add_problem(fx, source);
+    for (int sign = 1; sign >= -1; sign -= 2) {
+        for (int32_t row = 0; row < n_rows; row++) {
+            const double target = sin(3 * sample_row(s, row)[0]) + s->y[row];
+            add_variable(fx, row, 2.0 * sign, 0.1 * sign - target, 0);
+        }
+    }
+}
+
+/* A one-class problem: every bound is positive, and the start is not zero. */
+static void add_one_class(fixture *fx, int source, double total) {
+    const sample *s = add_problem(fx, source);
+    for (int32_t row = 0; row < s->n_rows; row++)
+        add_variable(fx, row, 1, 0, fmin(fmax(total - row, 0), 1));
+}
+
+static void solve(hr_context *ctx, fixture *fx) {
+    for (int64_t p = 0; p < fx->batch.n_problems; p++) {
+        fx->starts[p] = oracle_judge(&fx->duals[p]);
+        memcpy(fx->f + fx->problems[p].first, fx->starts[p].gradient,
+               fx->problems[p].n * sizeof(double));
+    }
+    hr_worker worker;
+    hr_enter(ctx);
+    assert_ok(ctx, hr_worker_choose(ctx, HR_ON_HOST, (hr_cost){1, 1}, &worker));
+    assert_ok(ctx, hr_leave(ctx, worker.backend->svm->solve(&worker, &fx->batch)));
+}
+
+/* Whatever ended the problem, its point is feasible and its gradient and state belong to it. */
+static void assert_ended(const fixture *fx, int64_t p, hr_dual_stop stop) {
+    const double slack = 2e-4; /* What float kernel values can add up to in a gradient. */
+    const hr_dual_state *s = &fx->states[p];
+    const oracle_verdict v = oracle_judge(&fx->duals[p]);
+    const double gap = fmax(v.highest_falling - v.lowest_rising, 0);
+    const double gain = fx->starts[p].objective - v.objective;
+    assert_int_equal(s->stop, stop);
+    assert_true(v.within_bounds);
+    assert_near(v.sum_beta, fx->starts[p].sum_beta, 1e-9);
+    assert_all_near(fx->f + fx->problems[p].first, v.gradient, fx->problems[p].n, slack);
+    assert_near(fmax(s->gap, 0), gap, 2 * slack);
+    assert_near(s->gain, gain, 1e-3 * gain);
+    if (stop == HR_DUAL_CONVERGED) assert_true(s->gap < s->tol);
+}
+
+static void assert_solves(hr_context *ctx, fixture *fx) {
+    solve(ctx, fx);
+    for (int64_t p = 0; p < fx->batch.n_problems; p++) assert_ended(fx, p, HR_DUAL_CONVERGED);
+}
+
+static void a_grid_of_folds_costs_and_gammas(void **state) {
+    fixture *fx = fixture_new(*state);
+    for (int fold = 0; fold < 3; fold++) {
+        for (int source = WIDE_RBF; source <= NARROW_RBF; source++) {
+            add_fold(fx, source, fold, 0.25);
+            add_fold(fx, source, fold, 4);
+        }
+    }
+    assert_solves(*state, fx);
+}
+
+static void rows_that_appear_twice(void **state) {
+    fixture *fx = fixture_new(*state);
+    add_regression(fx, WIDE_RBF, 700);
+    add_regression(fx, NARROW_RBF, 40);
+    assert_solves(*state, fx);
+}
+
+static void a_start_that_is_not_zero(void **state) {
+    fixture *fx = fixture_new(*state);
+    add_one_class(fx, WIDE_RBF, 130.5);
+    assert_solves(*state, fx);
+}
+
+static void problems_of_every_kind_over_different_matrices(void **state) {
+    fixture *fx = fixture_new(*state);
+    add_problem(fx, WIDE_RBF);
+    add_fold(fx, OTHER_ROWS_POLY, 0, 1);
+    add_regression(fx, WIDE_RBF, 100);
+    add_problem(fx, OTHER_ROWS_POLY);
+    add_one_class(fx, NARROW_RBF, 20);
+    add_regression(fx, OTHER_ROWS_POLY, 200);
+    add_problem(fx, NARROW_RBF);
+    add_variable(fx, 7, 1, -1, 0);
+    add_problem(fx, NARROW_RBF);
+    assert_solves(*state, fx);
+}
+
+static void only_an_empty_problem(void **state) {
+    fixture *fx = fixture_new(*state);
+    add_problem(fx, WIDE_RBF);
+    assert_solves(*state, fx);
+}
+
+static void each_problem_has_limits_of_its_own(void **state) {
+    fixture *fx = fixture_new(*state);
+    for (int i = 0; i < 3; i++) add_fold(fx, WIDE_RBF, 0, 4);
+    fx->states[0].max_steps = 50;
+    fx->states[1].tol = 1e-5;
+    solve(*state, fx);
+    assert_ended(fx, 0, HR_DUAL_MAX_ITER);
+    assert_int_equal(fx->states[0].n_steps, 50);
+    assert_ended(fx, 1, HR_DUAL_CONVERGED);
+    assert_ended(fx, 2, HR_DUAL_CONVERGED);
+}
+
+static void past_the_deadline_each_problem_still_has_a_round(void **state) {
+    fixture *fx = fixture_new(*state);
+    for (int i = 0; i < 3; i++) add_regression(fx, NARROW_RBF, N_ROWS);
+    fx->batch.deadline = hr_now();
+    solve(*state, fx);
+    for (int p = 0; p < 3; p++) {
+        assert_ended(fx, p, HR_DUAL_RUNNING);
+        assert_true(fx->states[p].n_steps > 0);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(a_grid_of_folds_costs_and_gammas),
+        TEST(rows_that_appear_twice),
+        TEST(a_start_that_is_not_zero),
+        TEST(problems_of_every_kind_over_different_matrices),
+        TEST(only_an_empty_problem),
+        TEST(each_problem_has_limits_of_its_own),
+        TEST(past_the_deadline_each_problem_still_has_a_round),
+    };
+    return RUN_DEVICE_TESTS(tests);
+}
