@@ -1,0 +1,68 @@
+# The front door. Each target installs what it lacks and then runs a preset of CMakePresets.json.
+# CMAKE_FLAGS adds settings, which the build then keeps: make CMAKE_FLAGS=-DHEDGEROW_CUDA=OFF
+
+PREFIX ?= /usr/local
+VENV := build/venv
+
+SOURCES = $(shell find cli examples include src tests -regex '.*\.\(c\|cc\|cu\|cuh\|h\)')
+SCRIPTS = .ci/run $(wildcard scripts/*)
+
+.PHONY: all demo test sanitize lint format install clean
+.NOTPARALLEL:
+
+all:
+	@scripts/install-missing build
+	cmake --preset release $(CMAKE_FLAGS)
+	cmake --build --preset release
+
+# The CUDA module takes the longest to compile, so the demo leaves it out where there is no GPU.
+demo:
+	@scripts/install-missing build demo
+	cmake --preset release $(CMAKE_FLAGS)
+	cmake --build --preset release $(if $(wildcard /dev/nvidiactl /dev/dxg),,--target fashion_mnist)
+	build/fashion_mnist
+
+test: $(VENV)/.installed
+	@scripts/install-missing build test
+	cmake --preset test $(CMAKE_FLAGS)
+	cmake --build --preset test
+	ctest --preset test
+	@grep '^Skipped: ' build/Testing/Temporary/LastTest.log | sort -u
+	$(VENV)/bin/pytest
+
+sanitize:
+	@scripts/install-missing build test
+	cmake --preset sanitize $(CMAKE_FLAGS)
+	cmake --build --preset sanitize
+	ctest --preset sanitize
+
+lint: $(VENV)/.installed
+	@scripts/install-missing build test lint
+	cmake --preset test $(CMAKE_FLAGS)
+	@echo clang-format; clang-format --dry-run --Werror $(SOURCES)
+	@echo clang-tidy; echo $(filter %.c,$(SOURCES)) | xargs -n 4 -P "$$(nproc)" \
+		clang-tidy -p build --quiet --extra-arg=-fno-caret-diagnostics
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/mypy
+	shellcheck $(SCRIPTS)
+
+format: $(VENV)/.installed
+	@scripts/install-missing lint
+	@echo clang-format; clang-format -i $(SOURCES)
+	$(VENV)/bin/ruff check --fix-only
+	$(VENV)/bin/ruff format
+
+install: all
+	cmake --install build --prefix "$(PREFIX)"
+
+clean:
+	rm -rf build build-sanitize
+
+# Dependency groups came with pip 25.1.
+$(VENV)/.installed: pyproject.toml
+	@scripts/install-missing python
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet 'pip>=25.1'
+	$(VENV)/bin/pip install --quiet --group dev
+	touch $@

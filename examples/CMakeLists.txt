@@ -1,0 +1,3 @@
+find_package(ZLIB REQUIRED)
+add_executable(fashion_mnist fashion_mnist.c)
+target_link_libraries(fashion_mnist PRIVATE hedgerow ZLIB::ZLIB)
