@@ -103,14 +103,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _for_predicting(self) -> Model:
         """The model, brought up to date with parameters that may change after `fit`."""
         model, parameters = self._fitted(), vars(self)
-        changed = {
-            option.name: text
+        options = {
+            option.name: spell(parameters[name])
             for name, option in parameters_of(self._learner, parameters)
             if option.flags & OPTION_PREDICTION
-            and (text := spell(parameters[name])) != model.option(option.name).encode()
         }
-        if changed:
-            model = self._model = model.with_options(changed)
+        self._model = model = model.with_options(options)
         return model
 
     def _features_to_predict(self, X: Any) -> Features:

@@ -55,7 +55,7 @@ class Labels:
         self._y: NDArray[Any] = y
         self.classes = classes = _distinct(y)
         fractions = y.dtype.kind == "f" and np.any(classes > np.floor(classes))
-        if fractions or (2 * len(classes) > len(y) and y.dtype.kind in "iuOU"):
+        if fractions or (2 * len(classes) > len(y) and y.dtype.kind in "fiuOU"):
             check_classification_targets(y)  # Too slow for every fit; here it has something to say.
 
         self._names: list[str] | None = None

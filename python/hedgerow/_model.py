@@ -54,6 +54,7 @@ class Model:
     def __init__(self, owner: _Owner) -> None:
         self._owner = owner
         self._kept: dict[object, NDArray[Any]] = {}
+        self._spelt_options: dict[str, bytes] = {}  # As last asked for: "1" may mean "true".
         self.handle = owner.handle
 
     @staticmethod
@@ -78,7 +79,7 @@ class Model:
         return Model(owner)
 
     def save(self, path: FilePath) -> None:
-        Path(path).parent.stat()
+        Path(path).resolve().parent.stat()  # As in `load`; it also refuses a zero character.
         current().call(lib.hr_model_save, self.handle, os.fsencode(path))
 
     def to_bytes(self) -> bytes:
@@ -107,11 +108,16 @@ class Model:
         return str(lib.hr_options_get(lib.hr_model_options(self.handle), name.encode()).decode())
 
     def with_options(self, options: dict[str, bytes]) -> "Model":
-        """A copy that predicts with other options."""
-        copy = Model.from_bytes(self.to_bytes())
-        for name, value in options.items():
-            current().call(lib.hr_model_set_option, copy.handle, name.encode(), value)
-        return copy
+        """This model if it already predicts with these options, else a copy that does."""
+        if options == self._spelt_options:
+            return self
+        model = self
+        if any(value.decode() != self.option(name) for name, value in options.items()):
+            model = Model.from_bytes(self.to_bytes())
+            for name, value in options.items():
+                current().call(lib.hr_model_set_option, model.handle, name.encode(), value)
+        model._spelt_options = options
+        return model
 
     def has(self, name: str) -> bool:
         return bool(lib.hr_arrays_find(lib.hr_model_arrays(self.handle), name.encode()))

@@ -144,7 +144,7 @@ class SVC(Classifier, _KernelMachine):
     verbose : bool, default=False
         Whether to show a progress bar.
     max_iter : int, default=-1
-        A limit on the solver's steps for each pair of classes, or -1 for none.
+        A limit on the solver's steps for each pair of classes. -1 is max(1e7, 100 a row).
     decision_function_shape : {"ovr", "ovo"}, default="ovr"
         Whether `decision_function` has a column for each class or for each pair.
     break_ties : bool, default=False
@@ -154,7 +154,7 @@ class SVC(Classifier, _KernelMachine):
     device : {"auto", "cpu", "cuda", "cuda:N"}, default="auto"
         Where to train and predict. "auto" takes a GPU where that is faster, start-up included.
     n_jobs : int, default=-1
-        The number of CPU threads; -1 or None for all. It does not change the model.
+        The number of CPU threads; -1 or None for all, -2 for all but one. It does not change the model.
     max_memory : "auto", int or str, default="auto"
         A limit on working memory, in bytes or as "512M" or "8G".
     time_limit : float, default=None
