@@ -1,0 +1,33 @@
+/* The compression libraries behind one interface. */
+#pragma once
+
+#include "io/bytes.h"
+
+/* What is left of the input and of the room for output; a step counts both down. */
+typedef struct hr_flow {
+    const char *in;
+    char *out;
+    uint32_t n_in, n_out;
+} hr_flow;
+
+typedef enum hr_step {
+    HR_STEP_MORE,
+    HR_STEP_END, /* One compressed stream is complete, and its checksum is right. */
+    HR_STEP_INVALID,
+    HR_STEP_NO_MEMORY,
+} hr_step;
+
+typedef struct hr_codec {
+    const char *name, *suffix, *magic;
+    int64_t state_size;
+    bool (*start)(void *state); /* On zeros; false for lack of memory. */
+    hr_step (*step)(void *state, hr_flow *flow);
+    void (*stop)(void *state);
+} hr_codec;
+
+/* Whether the first `length` bytes of `path` end in `suffix`, in either case. */
+bool hr_has_suffix(const char *path, int64_t length, const char *suffix);
+
+/* The codec that a file's name asks for, or that its first bytes betray; else NULL. */
+const hr_codec *hr_codec_by_suffix(const char *path);
+const hr_codec *hr_codec_by_magic(const hr_bytes *bytes);

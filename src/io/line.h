@@ -1,0 +1,41 @@
+/* Lines of text in memory. A line ends with LF, CRLF or a lone CR. These functions take whole
+ * lines, so the end of a line stops every scan and none needs a bound. */
+#pragma once
+
+#include "io/token.h"
+
+/* The last byte of a line. Where that is a CR, the byte after it can be read. */
+static inline bool hr_is_line_end(const char *p) {
+    return *p == '\n' || (*p == '\r' && p[1] != '\n');
+}
+
+/* Whether only a comment or the end of the line is left. */
+static inline bool hr_is_line_over(char c) { return c == '\n' || c == '\r' || c == '#'; }
+
+static inline bool hr_is_blank(char c) { return c == ' ' || c == '\t'; }
+
+static inline bool hr_is_space(char c) { return hr_is_blank(c) || c == '\n' || c == '\r'; }
+
+static inline const char *hr_skip_blanks(const char *p) {
+    while (hr_is_blank(*p)) p++;
+    return p;
+}
+
+/* Where a line's content begins. Files that were joined have a byte-order mark on later lines. */
+static inline const char *hr_line_content(const char *line) {
+    const bool marked = line[0] == '\xef' && line[1] == '\xbb' && line[2] == '\xbf';
+    return hr_skip_blanks(marked ? line + 3 : line);
+}
+
+/* The start of the line after the one that holds `p`. */
+static inline const char *hr_next_line(const char *p) {
+    while (!hr_is_line_end(p)) p++;
+    return p + 1;
+}
+
+/* From `p` to the next blank or the end of the line. */
+static inline hr_token hr_word_at(const char *p) {
+    hr_token word = {p, p};
+    while (!hr_is_space(*word.last)) word.last++;
+    return word;
+}
