@@ -1,0 +1,45 @@
+/* The commands: what each takes from the command line, and what it is given. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "hedgerow.h"
+
+/* Whose option a flag sets. */
+typedef enum option_owner { OWNER_CONTEXT, OWNER_READER, OWNER_LEARNER } option_owner;
+
+typedef struct setting {
+    option_owner owner;
+    const hr_option_info *option;
+    const char *value;
+} setting;
+
+/* A parsed command line. What was not given is NULL or false. */
+typedef struct arguments {
+    const char *learner, *model, *data, *output;
+    bool json, decision;
+    setting *settings; /* In the order given, so that the last one wins. */
+    int n_settings;
+} arguments;
+
+/* The operands come in this order. Data brings with it the options of the reader and the context;
+ * a learner brings its own; a model with data brings those that act at prediction. */
+enum {
+    TAKES_LEARNER = 1,
+    TAKES_MODEL = 2,
+    TAKES_DATA = 4,
+    TAKES_JSON = 8,
+    TAKES_DECISION = 16,
+};
+
+typedef struct command {
+    const char *name;
+    const char *summary;
+    const char *details; /* Ends the help, with examples. */
+    unsigned takes;
+    const char *output_name, *output_help; /* Of `-o`; NULL if there is none. */
+    bool needs_output;
+    void (*run)(const arguments *args); /* Returns only if it succeeds. */
+} command;
+
+extern const command train_command, predict_command, eval_command, info_command, devices_command;

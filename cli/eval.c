@@ -1,0 +1,46 @@
+/* hedgerow eval: how well a model predicts labelled rows. */
+#include "class_tables.h"
+#include "report.h"
+#include "session.h"
+
+/* Adds the scores that are single numbers, or else all the others. */
+static void report_scores(json_object *report, const hr_arrays *scores, bool scalars) {
+    const hr_array *score = NULL;
+    for (int64_t i = 0; (score = hr_arrays_at(scores, i)); i++)
+        if ((score->n_dims == 0) == scalars) report_set(report, score->name, report_array(score));
+}
+
+static void eval(const arguments *args) {
+    const session s = session_start(args);
+    const hr_model *model = session_load_model(&s);
+    const hr_data *data = session_read_data(&s);
+    const double started = seconds_now();
+    hr_arrays *scores = NULL;
+    check(&s, hr_model_evaluate(s.ctx, model, data, &scores));
+    const double seconds = seconds_now() - started;
+
+    json_object *report = report_object();
+    report_scores(report, scores, true);
+    report_set(report, "n_rows", report_integer(hr_data_n_rows(data)));
+    session_report_device(&s, report);
+    report_set(report, "predict_seconds", report_seconds(seconds));
+    if (args->json) {
+        report_scores(report, scores, false);
+        report_set(report, "warnings", s.warnings);
+        report_print_json(report);
+    } else {
+        report_print_lines(report);
+        print_class_tables(scores, hr_model_n_classes(model));
+    }
+}
+
+const command eval_command = {
+    .name = "eval",
+    .summary = "Score a model: accuracy, figures for each class, confusion matrix",
+    .details = "A label that the model never saw counts as a mistake.\n\n"
+               "Examples:\n"
+               "  hedgerow eval model.hr test.svm\n"
+               "  hedgerow eval model.hr x.npy --labels y.npy --json\n",
+    .takes = TAKES_MODEL | TAKES_DATA | TAKES_JSON,
+    .run = eval,
+};

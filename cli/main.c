@@ -1,0 +1,60 @@
+/* The `hedgerow` command: finds the subcommand and runs it. */
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "parse.h"
+#include "process.h"
+
+static const command *const commands[] = {
+    &train_command, &predict_command, &eval_command, &info_command, &devices_command, NULL,
+};
+
+static void print_help(FILE *out) {
+    fputs("Usage: hedgerow COMMAND [ARGUMENT...]\n"
+          "Classical machine learning on GPUs and CPUs.\n\n"
+          "Commands:\n",
+          out);
+    for (const command *const *cmd = commands; *cmd; cmd++)
+        fprintf(out, "  %-9s %s\n", (*cmd)->name, (*cmd)->summary);
+    char *learners = learner_names();
+    fprintf(out, "\nLearners: %s\n\n", learners);
+    free(learners);
+    fputs("Options:\n"
+          "  -h, --help     Show this help. After a command, show that command's.\n"
+          "      --version  Show the version.\n\n"
+          "Examples:\n"
+          "  hedgerow train svm train.svm -o model.hr --C 10 --gamma 0.05\n"
+          "  hedgerow eval model.hr test.svm\n"
+          "  hedgerow predict model.hr new.svm -o labels.txt\n"
+          "  hedgerow train svm --help\n",
+          out);
+}
+
+static const command *find_command(const char *word) {
+    for (const command *const *cmd = commands; *cmd; cmd++)
+        if (strcmp(word, (*cmd)->name) == 0) return *cmd;
+    fail(EXIT_USAGE, "unknown %s '%s'; see 'hedgerow --help'",
+         word[0] == '-' ? "option" : "command", word);
+}
+
+int main(int argc, char **argv) {
+    /* The library's text is UTF-8 in every locale, and numbers stay in the C locale's form. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    if (is_help_flag(argv[1]) || strcmp(argv[1], "help") == 0) {
+        if (argc > 2) show_command_help(find_command(argv[2]), argv[3]);
+        print_help(stdout);
+    } else if (strcmp(argv[1], "--version") == 0) {
+        printf("hedgerow %s\n", hr_version());
+    } else {
+        const command *cmd = find_command(argv[1]);
+        const arguments args = parse_arguments(cmd, argc - 1, argv + 1);
+        cmd->run(&args);
+    }
+    finish();
+}

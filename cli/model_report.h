@@ -1,0 +1,10 @@
+/* What reports say about a model. */
+#pragma once
+
+#include "report.h"
+
+/* Adds the learner, the shape of the training data and how the fit went. */
+void report_model(json_object *report, const hr_model *model);
+
+/* Adds the "options" that the model keeps. */
+void report_model_options(json_object *report, const hr_model *model);

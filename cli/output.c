@@ -1,0 +1,116 @@
+/* The file that `-o` names. */
+#include "output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "process.h"
+
+static noreturn void cannot_write(const char *name) {
+    fail(EXIT_FAILURE, "cannot write %s: %s", name, strerror(errno));
+}
+
+/* stat(), where "-" is the open file `dash`. */
+static bool look_up(const char *path, int dash, struct stat *file) {
+    return (strcmp(path, "-") == 0 ? fstat(dash, file) : stat(path, file)) == 0;
+}
+
+static bool same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static void protect(const char *input, const struct stat *target) {
+    struct stat source;
+    if (input && look_up(input, STDIN_FILENO, &source) && same_file(&source, target))
+        fail(EXIT_USAGE, "the output would overwrite the input '%s'", input);
+}
+
+void output_protect_inputs(const arguments *args) {
+    struct stat target;
+    if (!look_up(args->output ? args->output : "-", STDOUT_FILENO, &target)) return;
+    if (!S_ISREG(target.st_mode)) return;
+    protect(args->model, &target);
+    protect(args->data, &target);
+    for (const setting *set = args->settings; set < args->settings + args->n_settings; set++)
+        if (set->owner == OWNER_READER && set->option->type == HR_OPT_TEXT)
+            protect(set->value, &target); /* Such as --labels FILE. */
+}
+
+bool output_is_stdout(const char *path) {
+    if (!path || strcmp(path, "-") == 0) return true;
+    struct stat named;
+    struct stat standard;
+    /* Two writers to one device, such as /dev/null, do each other no harm. */
+    return stat(path, &named) == 0 && !S_ISCHR(named.st_mode) &&
+           fstat(STDOUT_FILENO, &standard) == 0 && same_file(&named, &standard);
+}
+
+/* The type and permissions of `path`, or those it would get; fails if it may not be written. */
+static mode_t writable_mode(const char *path) {
+    struct stat file;
+    if (stat(path, &file) != 0) {
+        if (errno != ENOENT) cannot_write(path);
+        const mode_t mask = umask(0);
+        umask(mask);
+        return S_IFREG | (DEFFILEMODE & ~mask);
+    }
+    if (S_ISDIR(file.st_mode)) fail(EXIT_FAILURE, "cannot write %s: it is a directory", path);
+    if (access(path, W_OK) != 0) cannot_write(path);
+    return file.st_mode;
+}
+
+/* Opens a new file beside the one that `path` leads to, so that a symbolic link stays a link. */
+static output open_temporary(const char *path, mode_t mode) {
+    output out = {.name = path, .replaced = realpath(path, NULL)};
+    if (!out.replaced) out.replaced = need(strdup(path));
+    const char *slash = strrchr(out.replaced, '/');
+    const int directory_length = slash ? (int)(slash + 1 - out.replaced) : 0;
+    out.temporary = formatted("%.*s.hedgerow-XXXXXX", directory_length, out.replaced);
+
+    const int descriptor = mkostemp(out.temporary, O_CLOEXEC);
+    if (descriptor < 0) cannot_write(path);
+    remove_at_exit(out.temporary);
+    fchmod(descriptor, mode & ACCESSPERMS); /* A file system without permissions may refuse. */
+    out.stream = need(fdopen(descriptor, "w"));
+    return out;
+}
+
+static void forget_temporary(output *out) {
+    remove_at_exit(NULL);
+    free(out->temporary);
+    free(out->replaced);
+}
+
+void output_probe(const char *path) {
+    const mode_t mode = writable_mode(path);
+    if (!S_ISREG(mode)) return; /* To open and close a pipe would end it for its reader. */
+    output out = open_temporary(path, mode);
+    fclose(out.stream);
+    unlink(out.temporary);
+    forget_temporary(&out);
+}
+
+output output_open(const char *path) {
+    if (output_is_stdout(path)) return (output){.stream = stdout, .name = "standard output"};
+    const mode_t mode = writable_mode(path);
+    if (S_ISREG(mode)) return open_temporary(path, mode);
+    const output out = {.stream = fopen(path, "we"), .name = path};
+    if (!out.stream) cannot_write(path);
+    return out;
+}
+
+void output_flush(const output *out) {
+    if (ferror(out->stream) || fflush(out->stream) != 0) cannot_write(out->name);
+}
+
+void output_commit(output *out) {
+    output_flush(out);
+    if (out->stream != stdout && fclose(out->stream) != 0) cannot_write(out->name);
+    stop_if_signalled();
+    if (out->temporary && rename(out->temporary, out->replaced) != 0) cannot_write(out->name);
+    forget_temporary(out);
+}

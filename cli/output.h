@@ -1,0 +1,29 @@
+/* The file that `-o` names. Nothing that was there is lost unless the command succeeds. */
+#pragma once
+
+#include <stdio.h>
+
+#include "command.h"
+
+typedef struct output {
+    FILE *stream;
+    const char *name;           /* For messages. */
+    char *temporary, *replaced; /* NULL if `stream` is the destination itself. */
+} output;
+
+/* Fails if the output is, under any name, a file that the command reads. */
+void output_protect_inputs(const arguments *args);
+
+/* Whether `path` is absent, "-", or another name for where standard output goes. */
+bool output_is_stdout(const char *path);
+
+/* Fails if `path` could not be written, and leaves nothing behind. */
+void output_probe(const char *path);
+
+/* A regular file is written under a temporary name until output_commit(). */
+output output_open(const char *path);
+
+/* Fails if anything written so far was lost. */
+void output_flush(const output *out);
+
+void output_commit(output *out);

@@ -1,0 +1,88 @@
+/* The library's context, set up from the command line. */
+#include "session.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#include "process.h"
+#include "progress.h"
+#include "report.h"
+#include "signals.h"
+
+void check(const session *s, hr_status status) {
+    stop_if_signalled();
+    if (status != HR_OK)
+        fail(status == HR_ERR_OPTION ? EXIT_USAGE : EXIT_FAILURE, "%s", hr_context_message(s->ctx));
+}
+
+/* Prediction in chunks would otherwise give the same warning for each. */
+static void warn_once(void *user, hr_warning kind, const char *message) {
+    (void)kind;
+    json_object *warnings = user;
+    json_object *warning = report_text(message);
+    for (size_t i = 0; i < json_object_array_length(warnings); i++) {
+        if (json_object_equal(warning, json_object_array_get_idx(warnings, i))) {
+            json_object_put(warning);
+            return;
+        }
+    }
+    report_append(warnings, warning);
+    complain("warning: %s", message);
+}
+
+session session_start(const arguments *args) {
+    session s = {.args = args, .warnings = report_list()};
+    if (hr_context_new(&s.ctx) != HR_OK) fail(EXIT_FAILURE, "out of memory");
+    signals_catch(s.ctx);
+    progress_attach(s.ctx);
+    hr_context_on_warning(s.ctx, warn_once, s.warnings);
+    for (const setting *set = args->settings; set < args->settings + args->n_settings; set++)
+        if (set->owner == OWNER_CONTEXT)
+            check(&s, hr_context_set(s.ctx, set->option->name, set->value));
+    return s;
+}
+
+static hr_options *options_of(const session *s, option_owner owner, const char *group) {
+    const arguments *args = s->args;
+    hr_options *options = NULL;
+    check(s, hr_options_new(s->ctx, group, &options));
+    for (const setting *set = args->settings; set < args->settings + args->n_settings; set++)
+        if (set->owner == owner)
+            check(s, hr_options_set(s->ctx, options, set->option->name, set->value));
+    return options;
+}
+
+hr_options *session_reader_options(const session *s) {
+    return options_of(s, OWNER_READER, "reader");
+}
+
+hr_options *session_learner_options(const session *s) {
+    return options_of(s, OWNER_LEARNER, s->args->learner);
+}
+
+hr_model *session_load_model(const session *s) {
+    const arguments *args = s->args;
+    hr_model *model = NULL;
+    check(s, hr_model_load(s->ctx, args->model, &model));
+    for (const setting *set = args->settings; set < args->settings + args->n_settings; set++)
+        if (set->owner == OWNER_LEARNER)
+            check(s, hr_model_set_option(s->ctx, model, set->option->name, set->value));
+    return model;
+}
+
+hr_data *session_read_data(const session *s) {
+    hr_data *data = NULL;
+    check(s, hr_data_read(s->ctx, s->args->data, session_reader_options(s), &data));
+    return data;
+}
+
+void session_report_device(const session *s, json_object *report) {
+    report_set(report, "device", report_text(hr_context_device(s->ctx)));
+    report_set(report, "device_reason", report_text(hr_context_device_reason(s->ctx)));
+}
+
+double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}

@@ -1,0 +1,34 @@
+/* The library's context, set up from the command line. It lasts until the process ends, as does
+ * what these functions return. */
+#pragma once
+
+#include <json.h>
+
+#include "command.h"
+
+typedef struct session {
+    const arguments *args;
+    hr_context *ctx;
+    json_object *warnings; /* Each distinct one so far; they are also printed as they come. */
+} session;
+
+session session_start(const arguments *args);
+
+/* Fails with the library's message unless `status` is HR_OK; stops if Ctrl-C was pressed. */
+void check(const session *s, hr_status status);
+
+/* The options of the reader, or of the learner, with the command line's settings. */
+hr_options *session_reader_options(const session *s);
+hr_options *session_learner_options(const session *s);
+
+/* Loads MODEL, and applies the settings that act at prediction. */
+hr_model *session_load_model(const session *s);
+
+/* Reads all of DATA. */
+hr_data *session_read_data(const session *s);
+
+/* Adds to a report where the last work ran, and why there. */
+void session_report_device(const session *s, json_object *report);
+
+/* Seconds on a monotonic clock. */
+double seconds_now(void);

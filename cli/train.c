@@ -1,0 +1,52 @@
+/* hedgerow train: from a data file to a model file. */
+#include "model_report.h"
+#include "output.h"
+#include "process.h"
+#include "session.h"
+
+static void train(const arguments *args) {
+    const session s = session_start(args);
+    const hr_options *options = session_learner_options(&s);
+    output_protect_inputs(args);
+    if (output_is_stdout(args->output))
+        fail(EXIT_USAGE, "-o %s: the model cannot share standard output with the report",
+             args->output);
+    output_probe(args->output);
+
+    const double started = seconds_now();
+    const hr_data *data = session_read_data(&s);
+    const double read = seconds_now();
+    hr_model *model = NULL;
+    check(&s, hr_train(s.ctx, options, data, &model));
+    const double fitted = seconds_now();
+    check(&s, hr_model_save(s.ctx, model, args->output));
+
+    json_object *report = report_object();
+    report_set(report, "model", report_text(args->output));
+    report_model(report, model);
+    session_report_device(&s, report);
+    report_set(report, "read_seconds", report_seconds(read - started));
+    report_set(report, "fit_seconds", report_seconds(fitted - read));
+    if (args->json) {
+        report_model_options(report, model);
+        report_set(report, "warnings", s.warnings);
+        report_print_json(report);
+    } else {
+        report_print_lines(report);
+    }
+}
+
+const command train_command = {
+    .name = "train",
+    .summary = "Train a model and save it",
+    .details = "DATA is LIBSVM text or .npy; - is standard input.\n\n"
+               "Examples:\n"
+               "  hedgerow train svm train.svm -o model.hr\n"
+               "  hedgerow train svm train.svm.xz -o model.hr --C 10 --gamma 0.05 --json\n"
+               "  hedgerow train svm x.npy --labels y.npy -o model.hr --device cuda\n",
+    .takes = TAKES_LEARNER | TAKES_DATA | TAKES_JSON,
+    .output_name = "MODEL",
+    .output_help = "Where to save the model.",
+    .needs_output = true,
+    .run = train,
+};

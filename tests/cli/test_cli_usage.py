@@ -1,0 +1,142 @@
+"""The command line itself: help, flags and mistakes in them."""
+
+import lzma
+import re
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+COMMANDS = ["train", "predict", "eval", "info", "devices"]
+TRAIN = "train svm train.svm -o model.hr"
+
+
+def test_version(hedgerow):
+    assert re.fullmatch(r"hedgerow \d+\.\d+\.\d+\n", hedgerow.ok("--version"))
+
+
+def test_help_lists_the_commands_and_learners(hedgerow):
+    text = hedgerow.ok("--help")
+    assert all(f"\n  {command} " in text for command in COMMANDS)
+    assert "Learners: svm" in text
+
+
+def test_no_arguments_is_a_mistake_that_shows_the_help(hedgerow):
+    result = hedgerow.run("")
+    assert (result.returncode, result.stdout) == (2, b"")
+    assert result.stderr == hedgerow.ok("--help")
+
+
+@pytest.mark.parametrize("command", [*COMMANDS, "train svm"])
+def test_each_command_has_help(hedgerow, command):
+    text = hedgerow.ok(f"{command} --help")
+    assert text.startswith(f"Usage: hedgerow {command}")
+    assert text == hedgerow.ok(f"{command} -h") == hedgerow.ok(f"help {command}")
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS])
+def test_the_examples_in_the_help_run(hedgerow, blobs, model, command):
+    np.save("x.npy", blobs[0])
+    np.save("y.npy", blobs[1])
+    Path("new.svm").write_bytes(Path("test.svm").read_bytes())
+    Path("train.svm.xz").write_bytes(lzma.compress(Path("train.svm").read_bytes()))
+    examples = hedgerow.ok(f"{command} --help").split("Examples:\n")[1].splitlines()
+    assert examples
+    for example in examples:
+        hedgerow.ok("", *shlex.split(example.replace("cuda", hedgerow.device))[1:])
+
+
+def test_a_learners_help_has_every_option_that_a_model_keeps(hedgerow, model):
+    text = hedgerow.ok("train svm --help")
+    assert len(model["options"]) > 10
+    for name in [*model["options"], "no_shrinking", "random_state", "labels", "time_limit"]:
+        assert f"--{name.replace('_', '-')}" in text
+    assert "linear|poly" in text
+    assert "Default: rbf." in " ".join(text.split())
+
+
+def test_prediction_takes_only_the_options_that_act_then(hedgerow, model):
+    assert "--break-ties" in hedgerow.ok("predict --help")
+    assert "'--gamma'" in hedgerow.fails("predict model.hr test.svm --gamma 1", status=2)
+
+
+@pytest.mark.parametrize(
+    ("flags", "name", "value"),
+    [
+        ("--C 2.5", "C", 2.5),
+        ("--C=2.5", "C", 2.5),
+        ("--C 3 --C 4", "C", 4),
+        ("--coef0 -1.5", "coef0", -1.5),
+        ("--max-iter 5000", "max_iter", 5000),
+        ("--random-state 12 --n-jobs 1", "seed", 12),
+        ("--no-shrinking", "shrinking", False),
+        ("--no-shrinking --shrinking", "shrinking", True),
+        ("--gamma auto", "gamma", "auto"),
+        ("--class-weight balanced", "class_weight", "balanced"),
+    ],
+)
+def test_flags_set_options(hedgerow, blobs, flags, name, value):
+    hedgerow.ok(f"{TRAIN} {flags}")
+    assert hedgerow.json("info model.hr")["options"][name] == value
+
+
+def test_flags_and_operands_mix_in_any_order(hedgerow, model):
+    Path("train.svm").rename("-odd")
+    hedgerow.ok("train svm -oother.hr -- -odd")
+    assert Path("other.hr").read_bytes() == Path("model.hr").read_bytes()
+    assert hedgerow.json("info model.hr", env={"POSIXLY_CORRECT": "1"})["learner"] == "svm"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("trian svm train.svm", "unknown command 'trian'"),
+        ("--verison", "unknown option '--verison'"),
+        ("train smv train.svm -o model.hr", "unknown learner 'smv'; the learners are: svm"),
+        ("train", "followed by a learner: svm"),
+        ("train -o model.hr svm train.svm", "followed by a learner: svm"),
+        ("train svm -o model.hr", "DATA is missing"),
+        ("train svm train.svm", "-o MODEL is missing"),
+        ("train svm train.svm --output=", "empty"),
+        ("info", "MODEL is missing"),
+        ("devices cpu", "unexpected argument 'cpu'"),
+        ("predict model.hr test.svm --json", "unknown option '--json'"),
+        (f"{TRAIN} test.svm", "unexpected argument 'test.svm'"),
+        (f"{TRAIN} --gama 1", "unknown option '--gama'; did you mean --gamma?"),
+        (f"{TRAIN} --max_iter=5", "unknown option '--max_iter'; did you mean --max-iter?"),
+        (f"{TRAIN} --c 1", "unknown option '--c'; did you mean --C?"),
+        (f"{TRAIN} -c 1", "unknown option '-c'; did you mean --C?"),
+        (f"{TRAIN} --frobnicate", "unknown option '--frobnicate'; see"),
+        (f"{TRAIN} --gamma", "--gamma needs a value"),
+        (f"{TRAIN} --shrinking=false", "--shrinking takes no value"),
+    ],
+)
+def test_mistakes_are_named(hedgerow, blobs, line, message):
+    assert message in hedgerow.fails(line, status=2)
+
+
+@pytest.mark.parametrize("flag", ["--kern=linear", "--coef=1", "--js", "--hel"])
+def test_abbreviations_are_refused(hedgerow, blobs, flag):
+    assert "did you mean" in hedgerow.fails(f"{TRAIN} {flag}", status=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("C", "0"),
+        ("C", "nan"),
+        ("C", "1,5"),
+        ("gamma", "-1"),
+        ("tol", "-0.1"),
+        ("degree", "2.5"),
+        ("kernel", "rfb"),
+        ("threads", "many"),
+        ("device", "tpu"),
+        ("format", "xls"),
+    ],
+)
+def test_impossible_values_are_refused_before_any_file_is_read(hedgerow, name, value):
+    message = hedgerow.fails(f"train svm absent.svm -o model.hr --{name} {value}", status=2)
+    assert name in message
+    assert value in message
