@@ -40,7 +40,7 @@ lint: $(VENV)/.installed
 	@scripts/install-missing build test lint
 	cmake --preset test $(CMAKE_FLAGS)
 	@echo clang-format; clang-format --dry-run --Werror $(SOURCES)
-	@echo clang-tidy; echo $(filter %.c,$(SOURCES)) | xargs -n 4 -P "$$(nproc)" \
+	@echo clang-tidy; echo $(filter %.c,$(SOURCES)) | xargs -n 1 -P "$$(nproc)" \
 		clang-tidy -p build --quiet --extra-arg=-fno-caret-diagnostics
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/ruff check

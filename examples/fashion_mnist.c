@@ -70,13 +70,14 @@ static pictures load(hr_context *ctx, const char *part) {
     uint8_t *grey = read_idx(part, "images", 3, N_PIXELS, &n_rows);
     uint8_t *labels = read_idx(part, "labels", 1, 1, &n_labels);
 
-    pictures p = {.pixels = allocate(n_rows * N_PIXELS * (int64_t)sizeof(float))};
-    for (int64_t i = 0; i < n_rows * N_PIXELS; i++) p.pixels[i] = (float)grey[i] / 255;
-    check(ctx, hr_data_from_dense(ctx, p.pixels, HR_F32, n_rows, N_PIXELS, N_PIXELS, 1, &p.data));
-    check(ctx, hr_data_set_target(ctx, p.data, labels, HR_U8, n_labels, 1));
+    float *pixels = allocate(n_rows * N_PIXELS * (int64_t)sizeof(float));
+    for (int64_t i = 0; i < n_rows * N_PIXELS; i++) pixels[i] = (float)grey[i] / 255;
+    hr_data *data = NULL;
+    check(ctx, hr_data_from_dense(ctx, pixels, HR_F32, n_rows, N_PIXELS, N_PIXELS, 1, &data));
+    check(ctx, hr_data_set_target(ctx, data, labels, HR_U8, n_labels, 1));
     free(labels);
     free(grey);
-    return p;
+    return (pictures){pixels, data};
 }
 
 static void unload(pictures p) {

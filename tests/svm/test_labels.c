@@ -13,10 +13,10 @@ static hr_data *line_of(hr_context *ctx, const void *labels, hr_dtype dtype, int
     return data;
 }
 
-static void assert_learns_names(hr_context *ctx, const hr_data *data, const char *const *want) {
+static void assert_learns_names(hr_context *ctx, const hr_data *data, const char *const want[3]) {
     const hr_model *model = reload(ctx, fit(ctx, data, "C=100 gamma=1"));
     const double *classes = predict(ctx, model, data);
-    for (int64_t i = 0; i < hr_data_n_rows(data); i++)
+    for (int64_t i = 0; i < 3; i++)
         assert_string_equal(hr_model_class_name(model, (int64_t)classes[i]), want[i]);
 }
 

@@ -41,11 +41,9 @@ static const void *strided_copy(const sample *s, hr_dtype dtype, int64_t row_str
     const int64_t size = hr_dtype_size(dtype);
     void *values = memset(scratch(n_values, size), 0xff, n_values * size);
     for (int64_t i = 0; i < s->n_rows; i++) {
-        for (int64_t c = 0; c < s->n_cols; c++) {
-            const int64_t at = origin + i * row_stride + c * col_stride;
-            if (dtype == HR_F32) ((float *)values)[at] = (float)sample_row(s, i)[c];
-            else ((double *)values)[at] = sample_row(s, i)[c];
-        }
+        const int64_t first = origin + i * row_stride;
+        for (int64_t c = 0; c < s->n_cols; c++)
+            hr_set_real(values, dtype, first + c * col_stride, sample_row(s, i)[c]);
     }
     return (char *)values + origin * size;
 }

@@ -117,9 +117,9 @@ static void too_little_memory_is_an_error_that_gives_the_bytes(void **state) {
 static void every_budget_gives_the_same_model_or_an_error(void **state) {
     hr_context *ctx = *state;
     const sample s = SAMPLE(.n_rows = 300, .n_cols = 20, .n_classes = 3, .zeros = 0.5);
-    const hr_data *layouts[] = {sample_dense(ctx, &s), sample_csr(ctx, &s)};
+    const hr_data *layouts[2] = {sample_dense(ctx, &s), sample_csr(ctx, &s)};
     const hr_options *options = svm_options(ctx, "");
-    for (int64_t d = 0; d < HR_COUNT_OF(layouts); d++) {
+    for (int64_t d = 0; d < 2; d++) {
         hr_model *model = NULL;
         for (int64_t bytes = 64; !model; bytes += bytes / 8) {
             assert_in_range(bytes, 0, 256 << 20);

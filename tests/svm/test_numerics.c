@@ -18,8 +18,8 @@ static void a_value_that_is_not_finite_is_named_by_row_and_column(void **state) 
         const hr_model *model = fit(ctx, sample_dense(ctx, &s), kernels[k]);
         for (int64_t i = 0; i < HR_COUNT_OF(bad_values); i++) {
             sample_row(&s, 137)[18] = bad_values[i];
-            const hr_data *layouts[] = {sample_dense(ctx, &s), sample_csr(ctx, &s)};
-            for (int64_t d = 0; d < HR_COUNT_OF(layouts); d++) {
+            const hr_data *layouts[2] = {sample_dense(ctx, &s), sample_csr(ctx, &s)};
+            for (int64_t d = 0; d < 2; d++) {
                 assert_fails(ctx, try_fit(ctx, layouts[d], kernels[k]), HR_ERR_DATA, "row 137",
                              "column 18");
                 assert_fails(ctx, hr_model_predict(ctx, model, layouts[d], out), HR_ERR_DATA,

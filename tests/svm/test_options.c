@@ -34,8 +34,8 @@ static void gamma_scale_uses_the_variance_of_all_entries_unweighted(void **state
 static void impossible_values_are_refused_by_name_and_value(void **state) {
     hr_context *ctx = *state;
     const char *const bad[][2] = {
-        {"C", "0"},         {"C", "inf"},        {"C", "nan"},       {"gamma", "-1"},
-        {"gamma", "large"}, {"degree", "-1"},    {"degree", "2.5"},  {"tol", "0"},
+        {"C", "0"},         {"C", "inf"},        {"C", "nan"},      {"gamma", "-1"},
+        {"gamma", "large"}, {"degree", "-1"},    {"degree", "2.5"}, {"tol", "0"},
         {"max_iter", "-2"}, {"kernel", "gauss"}, {"coef0", "-inf"}, {"class_weight", "a:-1"}};
     hr_options *options = svm_options(ctx, "");
     for (int64_t i = 0; i < HR_COUNT_OF(bad); i++)
