@@ -1,6 +1,7 @@
 """Runs the built command as a user would, each test in a directory of its own."""
 
 import contextlib
+import ctypes
 import json
 import os
 import pty
@@ -153,4 +154,27 @@ def long_fit(hedgerow):
     random = np.random.default_rng(0)
     np.save("noise.npy", random.normal(size=(60_000, 8)).astype(np.float32))
     np.save("coins.npy", random.integers(2, size=60_000))
-    return "train svm noise.npy --labels coins.npy -o model.hr --C 1e4 --gamma 0.2"
+    return "train svm noise.npy --labels coins.npy -o model.hr --C 1e4 --max-iter 2000000000"
+
+
+@pytest.fixture
+def odd_labels(hedgerow):
+    """Makes model.hr, which predicts the labels returned for the rows of x.npy.
+
+    Data files may not hold such labels, but a program can train on them through the library.
+    """
+    labels = ['"q\\', "\x1b[2Jgone", "%s%n", "two\nlines", "\x9b1m", "\u202eright", "猫猫"]
+    x = np.eye(len(labels))
+    np.save("x.npy", x)
+    names = (ctypes.c_char_p * len(labels))(*[label.encode() for label in labels])
+    n, one = ctypes.c_int64(len(labels)), ctypes.c_int64(1)
+    ctx, data, options, trained = (ctypes.c_void_p() for _ in range(4))
+    hr_f64, hr_string, out = 1, 5, ctypes.byref
+    library = ctypes.CDLL(str(PROGRAM.with_name("libhedgerow.so")))
+    assert library.hr_context_new(out(ctx)) == 0
+    assert library.hr_data_from_dense(ctx, x.ctypes, hr_f64, n, n, n, one, out(data)) == 0
+    assert library.hr_data_set_target(ctx, data, names, hr_string, n, one) == 0
+    assert library.hr_options_new(ctx, b"svm", out(options)) == 0
+    assert library.hr_train(ctx, options, data, out(trained)) == 0
+    assert library.hr_model_save(ctx, trained, b"model.hr") == 0
+    return labels

@@ -6,7 +6,6 @@ import signal
 import stat
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 WRITERS = ["train svm train.svm", "predict model.hr test.svm"]
@@ -121,19 +120,13 @@ def test_a_reader_that_leaves_ends_the_command_quietly(hedgerow, model):
     assert (process.returncode, errors) == (-signal.SIGPIPE, b"")
 
 
-@pytest.fixture
-def odd_labels(hedgerow):
-    """Trains model.hr on x.npy and y.npy, with a row for each of the labels returned."""
-    labels = ['"q\\', "\x1b[2Jgone", "%s%n", "two\nlines", "\x9b1m", "\u202eright", "猫猫"]
-    np.save("x.npy", np.eye(len(labels)))
-    np.save("y.npy", labels)
-    report = hedgerow.json("train svm x.npy --labels y.npy -o model.hr")
-    assert report["classes"] == sorted(labels)
-    return labels
+def test_json_keeps_any_label(hedgerow, odd_labels):
+    assert hedgerow.json("info model.hr")["classes"] == sorted(odd_labels)
 
 
-def test_tables_hold_no_control_characters_and_stay_aligned(hedgerow, odd_labels):
-    for line in ["info model.hr", "eval model.hr x.npy --labels y.npy"]:
+def test_tables_hold_no_control_characters_and_stay_aligned(hedgerow, odd_labels, write):
+    write("test.svm", "猫猫 1:1")
+    for line in ["info model.hr", "eval model.hr test.svm"]:
         text = hedgerow.ok(line)
         assert "\\x1b[2Jgone" in text
         assert text.replace("\n", "").isprintable()

@@ -33,7 +33,7 @@ def assert_stops(process, number=signal.SIGINT):
 
 
 def test_a_terminal_gets_a_bar_that_is_erased_before_other_text(hedgerow, long_fit):
-    process, terminal = hedgerow.start_on_terminal(f"{long_fit} --time-limit 2 --json", "stderr")
+    process, terminal = hedgerow.start_on_terminal(f"{long_fit} --time-limit 3 --json", "stderr")
     seen = terminal.read_to_end()
     assert re.search(rb"\rtraining +\[[# ]+\] +\d+%", seen)
     assert re.search(rb"\r +\rhedgerow: warning: ", seen)
