@@ -22,7 +22,8 @@ target_sources(hedgerow_static PRIVATE $<TARGET_OBJECTS:hedgerow_cpu>)
 target_link_libraries(hedgerow PRIVATE hedgerow_internal)
 target_include_directories(hedgerow PUBLIC ${PROJECT_SOURCE_DIR}/include)
 # The C++ runtime serves one file, so it is linked in and hidden instead of required of users.
-target_link_options(hedgerow PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
+target_link_options(hedgerow PRIVATE -static-libstdc++
+                    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 set_target_properties(hedgerow PROPERTIES LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR})
 
