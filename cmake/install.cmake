@@ -1,0 +1,38 @@
+# What `cmake --install` puts where. Every path inside the result is relative, so it can be moved.
+
+if(SKBUILD)
+  # A wheel keeps the compiled files in one folder of the package, and cannot hold symbolic links.
+  set(bin_dir hedgerow/native)
+  set(lib_dir hedgerow/native)
+  set_target_properties(hedgerow PROPERTIES VERSION ${PROJECT_VERSION_MAJOR})
+  set(namelink NAMELINK_SKIP)
+else()
+  set(bin_dir ${CMAKE_INSTALL_BINDIR})
+  set(lib_dir ${CMAKE_INSTALL_LIBDIR})
+  set(namelink NAMELINK_COMPONENT development)
+endif()
+
+function(relative_install_path variable from to)
+  cmake_path(ABSOLUTE_PATH from BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+  cmake_path(ABSOLUTE_PATH to BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+  cmake_path(RELATIVE_PATH to BASE_DIRECTORY ${from} OUTPUT_VARIABLE path)
+  set(${variable} ${path} PARENT_SCOPE)
+endfunction()
+
+install(TARGETS hedgerow LIBRARY DESTINATION ${lib_dir} COMPONENT runtime ${namelink})
+if(TARGET hedgerow_cuda)
+  # The library looks for the module beside itself.
+  install(TARGETS hedgerow_cuda LIBRARY DESTINATION ${lib_dir} COMPONENT runtime)
+endif()
+
+relative_install_path(bin_to_lib ${bin_dir} ${lib_dir})
+set_target_properties(hedgerow_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+install(TARGETS hedgerow_cli RUNTIME DESTINATION ${bin_dir} COMPONENT runtime)
+
+if(NOT SKBUILD)
+  relative_install_path(pkgconfig_to_include ${lib_dir}/pkgconfig ${CMAKE_INSTALL_INCLUDEDIR})
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/hedgerow.pc.in hedgerow.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/hedgerow.pc DESTINATION ${lib_dir}/pkgconfig
+          COMPONENT development)
+  install(FILES include/hedgerow.h TYPE INCLUDE COMPONENT development)
+endif()
