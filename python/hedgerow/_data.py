@@ -1,6 +1,6 @@
 """Lends a caller's features to the library, without a copy wherever their layout allows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import c_void_p
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_array, validate_data
+from sklearn.utils.validation import check_array
 
 from ._context import Context
 from ._dlpack import LEGACY_STREAM
@@ -83,29 +83,33 @@ def _csr(matrix: Any) -> Features:
     return Features(matrix.shape, lib.hr_data_from_csr, arguments, (values, indices, starts))
 
 
-def _series_of(X: Any) -> Iterable[Any] | None:
-    """The columns of a dense pandas or Polars frame."""
-    if hasattr(X, "get_columns"):
-        return list(X.get_columns())
-    if hasattr(X, "iloc") and X.ndim == 2 and not hasattr(X, "sparse"):
-        return (series for _, series in X.items())
-    return None
+def _is_plain(array: NDArray[Any], n_dims: int) -> bool:
+    return array.ndim == n_dims and array.size > 0 and array.dtype.kind in "biuf"
 
 
-def _columns(X: Any) -> Features | None:
-    """A tall frame of plain numbers, by a pointer to each column; None for anything else."""
-    if not hasattr(X, "columns") or len(X) < _MIN_ROWS_TO_BORROW_COLUMNS:
+def _is_frame(X: Any) -> bool:
+    """Whether `X` is a pandas or a Polars data frame."""
+    return hasattr(X, "columns") and (hasattr(X, "iloc") or hasattr(X, "get_columns"))
+
+
+def _frame(X: Any) -> Features | None:
+    """None unless the frame is dense, and its columns are plain numbers."""
+    from_pandas = hasattr(X, "iloc")
+    if from_pandas and hasattr(X, "sparse"):
         return None
-    arrays = [np.asarray(series) for series in _series_of(X) or ()]
-    if not arrays or any(a.ndim != 1 or a.dtype.kind not in "biuf" for a in arrays):
+    if len(X) < _MIN_ROWS_TO_BORROW_COLUMNS:
+        array = X.to_numpy()
+        return _dense(array) if _is_plain(array, 2) else None
+
+    series = (column for _, column in X.items()) if from_pandas else X.get_columns()
+    arrays = [np.asarray(column) for column in series]
+    if not arrays or not all(_is_plain(array, 1) for array in arrays):
         return None
     arrays = [_addressable(array) for array in arrays]
-    columns = [
-        Column(a.ctypes.data, a.strides[0] // a.itemsize, DTYPE_CODES[a.dtype]) for a in arrays
-    ]
-    shape = (len(X), len(arrays))
-    arguments = ((Column * len(columns))(*columns), *shape)
-    return Features(shape, lib.hr_data_from_columns, arguments, arrays)
+    columns = (Column * len(arrays))()
+    for i, a in enumerate(arrays):
+        columns[i] = Column(a.ctypes.data, a.strides[0] // a.itemsize, DTYPE_CODES[a.dtype])
+    return Features(X.shape, lib.hr_data_from_columns, (columns, *X.shape), arrays)
 
 
 def _on_gpu(producer: Producer) -> Features:
@@ -118,12 +122,21 @@ def _on_gpu(producer: Producer) -> Features:
 
 def as_features(X: Any, estimator: BaseEstimator) -> Features:
     """Takes whatever scikit-learn takes, and arrays on a GPU. The library checks the values."""
-    if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "biuf":
+    if type(X) is np.ndarray and _is_plain(X, 2):
         return _dense(X)
+    if _is_frame(X) and (features := _frame(X)):
+        return features
+    if (
+        sparse.issparse(X)
+        and X.format == "csr"
+        and X.ndim == 2
+        and 0 not in X.shape
+        and X.dtype in _FLOATS
+    ):
+        return _csr(X)
     if producer := producer_of(X):
         return _on_gpu(producer)
-    if columns := _columns(X):
-        return columns
+    # The rest needs converting or refusing. This would take longer than predicting a row.
     X = check_array(
         X,
         accept_sparse="csr",
@@ -136,12 +149,15 @@ def as_features(X: Any, estimator: BaseEstimator) -> Features:
 
 
 def column_names(X: Any) -> list[str]:
-    """What scikit-learn would keep as `feature_names_in_`."""
-    if isinstance(X, np.ndarray):
-        return []
-    probe = BaseEstimator()
-    validate_data(probe, X, skip_check_array=True)
-    return list(getattr(probe, "feature_names_in_", ()))
+    """A frame's column names. As in scikit-learn, only strings count as names."""
+    columns = list(X.columns) if _is_frame(X) else []
+    names = [name for name in columns if isinstance(name, str)]
+    if 0 < len(names) < len(columns):
+        raise TypeError(
+            "Feature names are only supported if all input features have string names; "
+            "convert them with X.columns = X.columns.astype(str)"
+        )
+    return names
 
 
 def set_weights(context: Context, data: c_void_p, sample_weight: Any) -> None:

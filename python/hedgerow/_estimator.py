@@ -112,10 +112,17 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return model
 
     def _features_to_predict(self, X: Any) -> Features:
+        names, trained = column_names(X), list(vars(self).get("feature_names_in_", ()))
+        if names != trained:
+            validate_data(self, X, reset=False, skip_check_array=True, ensure_2d=False)
+            if names and trained:  # An older scikit-learn does not see a Polars frame's names.
+                raise ValueError(f"X needs the columns {trained} in the same order, not {names}")
         features = as_features(X, self)
-        unnamed = type(X) is np.ndarray and "feature_names_in_" not in vars(self)
-        if not unnamed or features.shape[1] != self.n_features_in_:
-            validate_data(self, X, reset=False, skip_check_array=True)
+        if features.shape[1] != self.n_features_in_:
+            raise ValueError(
+                f"X has {features.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
         return features
 
     def _apply(self, function: Any, model: Model, features: Features, out: int) -> None:

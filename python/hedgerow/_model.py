@@ -2,6 +2,8 @@
 
 import os
 from ctypes import c_int64, c_void_p
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +21,10 @@ class _Owner:
 
     def __init__(self, free: Any) -> None:
         self.handle = c_void_p()
-        self._free = free
+        self.release = partial(free, self.handle)
 
-    def __del__(self) -> None:
-        self._free(self.handle)
+    # Runs no Python code, in which a Ctrl-C could be raised only to be ignored.
+    __del__ = property(attrgetter("release"))
 
 
 class _View:

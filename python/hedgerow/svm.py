@@ -154,7 +154,7 @@ class SVC(Classifier, _KernelMachine):
     device : {"auto", "cpu", "cuda", "cuda:N"}, default="auto"
         Where to train and predict. "auto" takes a GPU where that is faster, start-up included.
     n_jobs : int, default=-1
-        The number of CPU threads; -1 or None for all, -2 for all but one. It does not change the model.
+        CPU threads: -1 or None for all, -2 for all but one. It does not change the model.
     max_memory : "auto", int or str, default="auto"
         A limit on working memory, in bytes or as "512M" or "8G".
     time_limit : float, default=None
