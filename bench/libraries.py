@@ -1,7 +1,7 @@
 """The libraries that can be timed: hedgerow and its peers."""
 
-from dataclasses import dataclass, field
-from importlib import import_module
+from dataclasses import dataclass
+from importlib import import_module, metadata
 from importlib.util import find_spec
 from typing import Any
 
@@ -18,7 +18,8 @@ class Library:
     """Where it is a peer by default."""
     slow: bool = False
     """Timed once, instead of repeatedly."""
-    parameters: dict[str, Any] = field(default_factory=dict)
+    distribution: str | None = None
+    """Whose version counts, if not the package's own `__version__`."""
 
     @property
     def package(self) -> str:
@@ -28,8 +29,14 @@ class Library:
     def installed(self) -> bool:
         return find_spec(self.package) is not None
 
+    @property
+    def version(self) -> str:
+        if self.distribution:
+            return metadata.version(self.distribution)
+        return getattr(import_module(self.package), "__version__", "")
+
     def make(self, workload: Workload, device: str) -> Any:
-        parameters = {**self.parameters, **workload.parameters}
+        parameters = dict(workload.parameters)
         if self is HEDGEROW and not workload.latency:  # Latency is that of the default device.
             parameters["device"] = device
         module = import_module(self.estimators[workload.estimator])
@@ -37,11 +44,8 @@ class Library:
 
 
 HEDGEROW = Library("hedgerow", "hedgerow", {"SVC": "hedgerow"}, ("cpu", "cuda"))
-
-# The CPU peers get a cache that they do not outgrow soon, as a user in a hurry would give them.
-_ROOMY = {"cache_size": 2000}
-ONEDAL = Library("onedal", "oneDAL", {"SVC": "sklearnex.svm"}, ("cpu",), True, _ROOMY)
-SKLEARN = Library("sklearn", "scikit-learn", {"SVC": "sklearn.svm"}, ("cpu",), True, _ROOMY)
+ONEDAL = Library("onedal", "oneDAL", {"SVC": "sklearnex.svm"}, ("cpu",), True, "daal")
+SKLEARN = Library("sklearn", "scikit-learn", {"SVC": "sklearn.svm"}, ("cpu",), True)
 CUML = Library("cuml", "cuML", {"SVC": "cuml.svm"}, ("cuda",))
 THUNDERSVM = Library("thundersvm", "ThunderSVM", {"SVC": "thundersvm"}, ("cuda",), True)
 

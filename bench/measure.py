@@ -8,7 +8,6 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from importlib import import_module
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -90,7 +89,7 @@ def _measure(library: Library, workload: Workload, job: Job) -> Result:
         labels = model.predict(test_x)
 
     result = Result(library.name, workload.name, fit=median(fits), predict=median(predictions))
-    result.version = getattr(import_module(library.package), "__version__", "")
+    result.version = library.version
     result.fit_runs = [] if workload.latency else fits
     result.accuracy = float(np.mean(np.asarray(labels) == test_y))
     if library is HEDGEROW:  # No peer reports its objective.
