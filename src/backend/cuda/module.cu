@@ -1,0 +1,10 @@
+/* The one symbol that the module exports. */
+#include "backend/cuda/matrix.cuh"
+#include "backend/cuda/svm/svm.cuh"
+
+static const hr_svm_backend svm = {hr_cuda_svm_solve, hr_cuda_svm_predict};
+static const hr_matrix_backend matrix = {hr_cuda_matrix_take, hr_cuda_matrix_moments};
+
+extern "C" HR_API const hr_module hr_cuda_module = {
+    HR_MODULE_ABI, HR_VERSION, {&svm, &matrix}, hr_gpu_describe, hr_gpu_open, hr_gpu_close,
+};
