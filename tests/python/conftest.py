@@ -1,0 +1,62 @@
+"""Fixtures for the tests of the Python package."""
+
+import os
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import pytest
+from sklearn.datasets import load_iris
+
+import hedgerow
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def skip_without_a_gpu(what):
+    if len(hedgerow.devices()) == 1:
+        pytest.skip(f"{what} needs a GPU")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu"):
+        skip_without_a_gpu(item.originalname)
+
+
+@pytest.fixture(scope="session")
+def device():
+    name = os.environ.get("HEDGEROW_TEST_DEVICE", "cpu")
+    if name != "cpu":
+        skip_without_a_gpu(f"HEDGEROW_TEST_DEVICE={name}")
+    return name
+
+
+@pytest.fixture(scope="session")
+def svc(device):
+    """Makes an SVC on the back end under test."""
+    return partial(hedgerow.SVC, device=device)
+
+
+@pytest.fixture
+def iris():
+    return load_iris(return_X_y=True)
+
+
+@pytest.fixture(scope="session")
+def python():
+    """Runs a fresh interpreter that imports the package from this checkout."""
+
+    def run(*arguments, check=True, **environment):
+        paths = filter(None, [str(ROOT / "python"), str(ROOT), os.environ.get("PYTHONPATH")])
+        done = subprocess.run(
+            [sys.executable, *map(str, arguments)],
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(paths), **environment},
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        assert done.returncode == 0 or not check, done.stderr
+        return done
+
+    return run

@@ -1,0 +1,119 @@
+"""SVC behaves as scikit-learn expects of an estimator."""
+
+import gc
+
+import numpy as np
+import pytest
+import sklearn.svm
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import (
+    check_dataframe_column_names_consistency,
+    check_estimator,
+)
+
+
+def names_with(status, estimator):
+    results = check_estimator(estimator, on_fail=None, on_skip=None)
+    return {r["check_name"]: r["exception"] for r in results if r["status"] == status}
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_no_check_fails_that_scikit_learns_own_class_passes(svc):
+    failed, excused = names_with("failed", svc()), names_with("failed", sklearn.svm.SVC())
+    assert {name: error for name, error in failed.items() if name not in excused} == {}
+
+
+def test_column_names_are_checked_as_in_scikit_learn(svc):
+    check_dataframe_column_names_consistency("SVC", svc())
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_matrix])
+def test_fitted_attributes_are_scikit_learns(svc, iris, layout):
+    X, y = iris
+    ours, theirs = (
+        make(kernel="linear", C=0.1, tol=1e-6).fit(layout(X), y) for make in (svc, sklearn.svm.SVC)
+    )
+    for name in ("classes_", "class_weight_", "n_features_in_", "shape_fit_", "fit_status_"):
+        assert_array_equal(getattr(ours, name), getattr(theirs, name))
+    for name in ("coef_", "dual_coef_", "support_vectors_", "intercept_"):
+        assert type(getattr(ours, name)) is type(getattr(theirs, name)), name
+        assert getattr(ours, name).dtype == np.float64
+    assert ours.coef_.shape == theirs.coef_.shape
+    assert ours.n_iter_.shape == theirs.n_iter_.shape
+    assert ours.dual_coef_.shape == (2, ours.n_support_.sum())
+    assert ours.probA_.shape == ours.probB_.shape == (0,)
+    assert_array_equal(sparse.csr_array(ours.support_vectors_).toarray(), X[ours.support_])
+    assert_array_equal(y[ours.support_], np.repeat([0, 1, 2], ours.n_support_))
+
+
+def test_the_order_of_classes_and_the_sign_do_not_follow_the_first_row(svc):
+    model = svc(kernel="linear", C=10).fit([[1], [-1]], [5, 2])
+    assert model.classes_.tolist() == [2, 5]
+    assert_allclose(model.coef_, [[1]], atol=1e-6)
+    assert_allclose(model.intercept_, [0], atol=1e-6)
+    assert_allclose(model.decision_function([[3]]), [3], atol=1e-5)
+    assert model.predict([[3]]).tolist() == [5]
+
+
+def test_what_is_absent_is_an_attribute_error(svc, iris):
+    with pytest.raises(NotFittedError):
+        svc().predict(iris[0])
+    assert not hasattr(svc(), "support_")
+    assert not hasattr(svc().fit(*iris), "coef_")
+    assert not hasattr(svc().fit(*iris), "predict_proba")
+
+
+def test_learned_arrays_refuse_changes_that_prediction_would_not_see(svc, iris):
+    model = svc().fit(*iris)
+    with pytest.raises(ValueError, match="read-only"):
+        model.intercept_[0] = 0
+    with pytest.raises(AttributeError):
+        model.intercept_ = np.zeros(3)
+
+
+def test_learned_arrays_outlive_the_estimator(svc, iris):
+    X, y = iris
+    model = svc(kernel="linear").fit(X, y)
+    views = model.dual_coef_, model.coef_
+    copies = [view.copy() for view in views]
+    model.fit(-X, y[::-1])
+    del model
+    gc.collect()
+    svc(kernel="linear").fit(2 * X, y)  # Would reuse the memory, had it been freed.
+    for view, copy in zip(views, copies, strict=True):
+        assert_array_equal(view, copy)
+
+
+def test_a_refit_equals_a_fresh_fit_and_a_failed_one_changes_nothing(svc, iris):
+    X, y = iris
+    model = svc().fit(X[:, :2], y > 0).fit(X, y)
+    expected = svc().fit(X, y).decision_function(X)
+    assert_array_equal(model.decision_function(X), expected)
+    with pytest.raises(ValueError, match="NaN"):
+        model.fit([[np.nan], [1]], ["a", "b"])
+    assert model.classes_.tolist() == [0, 1, 2]
+    assert_array_equal(model.decision_function(X), expected)
+
+
+@pytest.mark.parametrize(
+    ("wrap", "method"),
+    [
+        (lambda svc: make_pipeline(StandardScaler(), svc), "decision_function"),
+        (OneVsRestClassifier, "decision_function"),
+        (lambda svc: CalibratedClassifierCV(svc, ensemble=False), "predict_proba"),
+        (lambda svc: GridSearchCV(svc, {"C": [0.01, 10]}, cv=3, n_jobs=2), "decision_function"),
+    ],
+    ids=["Pipeline", "OneVsRestClassifier", "CalibratedClassifierCV", "GridSearchCV"],
+)
+def test_wrappers_give_what_they_give_with_scikit_learns_class(svc, iris, wrap, method):
+    X, y = iris
+    ours, theirs = (wrap(make(tol=1e-5)).fit(X, y) for make in (svc, sklearn.svm.SVC))
+    # Two solvers that each stop within 1e-5, on kernel values in float.
+    assert_allclose(getattr(ours, method)(X), getattr(theirs, method)(X), atol=2e-3)

@@ -1,0 +1,230 @@
+"""Arrays on a GPU train and predict there; models leave it behind."""
+
+import pickle
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from hedgerow import SVC, DeviceError
+
+pytestmark = pytest.mark.gpu
+
+# For models solved to 1e-5 whose kernel values, in float, may round differently.
+TOL, ATOL = 1e-5, 2e-3
+
+
+class CuPy:
+    def __init__(self):
+        self.cupy = pytest.importorskip("cupy")
+        self.put = self.cupy.asarray
+
+    def get(self, array):
+        assert isinstance(array, self.cupy.ndarray)
+        return array.get()
+
+    @contextmanager
+    def late(self, array):
+        """A copy of `array` on a side stream, which is NaN until a long kernel there ends."""
+        spin = "auto start = clock64(); while (clock64() - start < 500000000) {}"
+        kernel = self.cupy.RawKernel(f'extern "C" __global__ void spin() {{ {spin} }}', "spin")
+        copy = self.cupy.empty_like(array)
+        self.cupy.copyto(copy, array)  # Loading a kernel waits for the GPU, so load them now.
+        kernel((1,), (1,), ())
+        copy.fill(np.nan)
+        self.cupy.cuda.Device().synchronize()
+        with self.cupy.cuda.Stream(non_blocking=True) as stream:
+            kernel((1,), (1,), ())
+            self.cupy.copyto(copy, array)
+            assert not stream.done
+            yield copy
+
+
+class Torch:
+    def __init__(self):
+        self.torch = pytest.importorskip("torch")
+
+    def put(self, array):
+        return self.torch.tensor(array, device="cuda")
+
+    def get(self, tensor):
+        assert tensor.is_cuda
+        return tensor.cpu().numpy()
+
+    @contextmanager
+    def late(self, tensor):
+        copy, stream = self.torch.full_like(tensor, np.nan), self.torch.cuda.Stream()
+        self.torch.cuda.synchronize()
+        with self.torch.cuda.stream(stream):
+            self.torch.cuda._sleep(500_000_000)
+            copy.copy_(tensor)
+            assert not stream.query()
+            yield copy
+
+
+@pytest.fixture(params=[CuPy, Torch])
+def library(request):
+    return request.param()
+
+
+@pytest.fixture
+def problem():
+    """Small whole numbers, which every dtype holds exactly."""
+    rng = np.random.default_rng(0)
+    codes = rng.integers(3, size=500)
+    X = rng.integers(4, size=(500, 9)) + 2.0 * np.eye(3, 9)[codes]
+    return X, np.array([-3, 7, 40])[codes]
+
+
+def by_pair(**parameters):
+    """Its decision values, unlike those by class, do not jump where a vote changes."""
+    return SVC(tol=TOL, decision_function_shape="ovo", **parameters)
+
+
+def expected_decisions(X, y, weights=None, **parameters):
+    return by_pair(device="cpu", **parameters).fit(X, y, weights).decision_function(X)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "uint8", "int64"])
+def test_results_come_back_on_the_gpu(library, problem, dtype):
+    X, y = problem
+    given = library.put(X.astype(dtype))
+    model = by_pair().fit(given, y)
+    assert model.device_ == "cuda:0"
+    assert_array_equal(model.support_vectors_, X[model.support_])
+    assert_allclose(
+        library.get(model.decision_function(given)), expected_decisions(X, y), atol=ATOL
+    )
+    assert_array_equal(library.get(model.predict(given)), model.predict(X), strict=True)
+    assert_array_equal(library.get(given), X)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_any_strides(library, problem, kernel):
+    X, y = problem
+    expected = expected_decisions(X, y, kernel=kernel, C=0.1)
+    wide = library.put(np.pad(X.repeat(2, axis=0), ((0, 0), (3, 2))))
+    for given in (library.put(X.T.copy()).T, wide[::2, 3:-2]):
+        got = by_pair(kernel=kernel, C=0.1).fit(given, y).decision_function(given)
+        assert_allclose(library.get(got), expected, atol=ATOL)
+
+
+def test_labels_and_weights_on_the_gpu(library, problem):
+    X, y = problem[0], problem[1] > 0
+    weights = np.linspace(0.5, 2, len(y))
+    given = [library.put(array) for array in (X, y, weights)]
+    model = by_pair().fit(*given)
+    got = library.get(model.decision_function(given[0]))
+    assert_allclose(got, expected_decisions(X, y, weights), atol=ATOL)
+    assert library.get(model.predict(given[0])).dtype == bool
+    assert model.score(*given) == pytest.approx(np.average((got > 0) == y, weights=weights))
+
+
+def test_text_labels_come_back_on_the_host(library, problem):
+    X, y = problem[0], problem[1].astype(str)
+    model = SVC().fit(library.put(X), y)
+    assert_array_equal(model.predict(library.put(X)), model.predict(X), strict=True)
+
+
+def test_work_queued_on_the_producers_stream_is_awaited(library, problem):
+    X, y = problem
+    ready = library.put(X)
+    expected = library.get(by_pair().fit(ready, y).decision_function(ready))
+    with library.late(ready) as pending:
+        model = by_pair().fit(pending, y)
+    with library.late(ready) as pending:
+        got = library.get(model.decision_function(pending))
+    assert_array_equal(got, expected)
+
+
+def test_bad_arrays_are_refused(library, problem):
+    X, y = problem
+    model = SVC().fit(X, y)
+    with pytest.raises(ValueError, match="8 features"):
+        model.predict(library.put(X[:, :8]))
+    with pytest.raises(ValueError, match="2D"):
+        model.predict(library.put(X[0]))
+    with pytest.raises(ValueError, match="Complex"):
+        model.predict(library.put(X + 1j))
+    with pytest.raises(DeviceError, match="the data is on cuda:0"):
+        SVC(device="cpu").fit(library.put(X), y)
+    X[7, 2] = np.nan
+    for refuse in (lambda x: SVC().fit(x, y), model.predict):
+        with pytest.raises(ValueError, match=r"row 7.*NaN"):
+            refuse(library.put(X))
+
+
+def test_cupys_negative_strides(problem):
+    X, y = problem
+    given = CuPy().put(X[::-1, ::-1].copy())[::-1, ::-1]
+    got = by_pair().fit(given, y).decision_function(given)
+    assert_allclose(got.get(), expected_decisions(X, y), atol=ATOL)
+
+
+def test_torchs_bfloat16_and_gradients(problem):
+    X, y = problem
+    for given in (Torch().put(X).bfloat16(), Torch().put(X).requires_grad_()):
+        got = by_pair().fit(given, y).decision_function(given)
+        assert_allclose(got.cpu().numpy(), expected_decisions(X, y), atol=ATOL)
+
+
+def test_a_model_from_the_gpu_works_where_there_is_none(problem, python, tmp_path):
+    X, y = problem
+    model = by_pair(device="cuda").fit(X, y)
+    model.save(tmp_path / "model.hr")
+    (tmp_path / "model.pickle").write_bytes(pickle.dumps((model, X)))
+    script = """
+import os, pickle, sys, hedgerow, numpy
+os.chdir(sys.argv[1])
+assert len(hedgerow.devices()) == 1
+model, X = pickle.load(open("model.pickle", "rb"))
+numpy.save("got.npy", [m.decision_function(X) for m in (model, hedgerow.load("model.hr"))])
+"""
+    done = python("-c", script, tmp_path, CUDA_VISIBLE_DEVICES="")
+    assert "predicting on the CPU" in done.stderr
+    for got in np.load(tmp_path / "got.npy"):
+        assert_allclose(got, model.decision_function(X), atol=ATOL)
+
+
+def test_a_forked_child_is_told_to_spawn_and_still_has_the_cpu(python):
+    script = """
+import multiprocessing
+from hedgerow import SVC, DeviceError
+def fit(device):
+    try:
+        return SVC(device=device).fit([[0], [1]], [0, 1]).device_
+    except DeviceError as error:
+        return str(error)
+print(fit("cuda"))
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(*pool.map(fit, ["cuda", "cpu"]), sep="\\n")
+print(fit("cuda"))
+"""
+    before, child_gpu, child_cpu, after = python("-c", script).stdout.splitlines()
+    assert (before, child_cpu, after) == ("cuda:0", "cpu", "cuda:0")
+    assert "spawn" in child_gpu
+
+
+def test_a_small_fit_does_not_start_the_driver(python):
+    script = """
+from sklearn.datasets import load_iris
+from hedgerow import SVC
+X, y = load_iris(return_X_y=True)
+SVC().fit(X, y).predict(X[:1])
+print(open("/proc/self/maps").read())
+"""
+    assert "libcuda.so" not in python("-c", script).stdout
+
+
+def test_torch_may_be_imported_first(python):
+    """Its own OpenMP runtime is then the one that an unbundled library is bound to."""
+    pytest.importorskip("torch")
+    script = """
+import torch
+from hedgerow import SVC
+x = torch.arange(100.0, device="cuda")[:, None]
+for given in (x, x.cpu()):
+    print(SVC(C=100).fit(given, given[:, 0] > 49).predict(given[::99]).tolist())
+"""
+    assert python("-c", script).stdout.splitlines() == ["[False, True]"] * 2
