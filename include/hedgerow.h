@@ -279,7 +279,14 @@ HR_API hr_status hr_train(hr_context *ctx, const hr_options *options, const hr_d
                           hr_model **model);
 HR_API void hr_model_free(hr_model *model);
 
+typedef enum hr_task_kind {
+    HR_TASK_CLASSIFY = 0, /**< A prediction is the index of a class. */
+    HR_TASK_REGRESS = 1,  /**< It is a value. */
+    HR_TASK_DETECT = 2    /**< It is +1 for a normal row and -1 for an outlier. */
+} hr_task_kind;
+
 HR_API const char *hr_model_learner(const hr_model *model);
+HR_API hr_task_kind hr_model_task(const hr_model *model);
 HR_API int64_t hr_model_n_cols(const hr_model *model);
 
 /** Classes are in ascending order: of value if the labels are numbers, else of their bytes.
@@ -322,6 +329,13 @@ HR_API hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const 
 HR_API hr_status hr_model_decide(hr_context *ctx, const hr_model *model, const hr_data *data,
                                  double *out);
 HR_API int64_t hr_model_n_decisions(const hr_model *model);
+
+/** As hr_model_predict(), but gives rows x hr_model_n_probabilities() probabilities, row-major:
+ *  one for each class or, from a one-class model, of "outlier" and then of "normal". A model that
+ *  has none counts 0 of them, and the call is HR_ERR_UNSUPPORTED. */
+HR_API hr_status hr_model_predict_proba(hr_context *ctx, const hr_model *model, const hr_data *data,
+                                        double *out);
+HR_API int64_t hr_model_n_probabilities(const hr_model *model);
 
 /** Scores predictions against the target of `data`, by row weight. For a classifier `scores`
  *  holds "accuracy"; "classes" (text: the model's, then those that only `data` has); per class

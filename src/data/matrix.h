@@ -77,6 +77,19 @@ static inline void hr_matrix_read_row(const hr_matrix *m, int64_t row, int64_t n
     }
 }
 
+/* The same without narrowing. */
+static inline void hr_matrix_read_row_wide(const hr_matrix *m, int64_t row, int64_t n_cols,
+                                           const double *shift, double *out) {
+    for (int64_t c = 0; c < n_cols; c++)
+        out[c] = (m->layout == HR_CSR ? 0.0 : hr_matrix_at(m, row, c)) - shift[c];
+    if (m->layout != HR_CSR) return;
+    const hr_span span = hr_csr_row(m, row);
+    for (int64_t e = span.first; e < span.last; e++) {
+        const int64_t c = hr_csr_column(m, e);
+        if (c < n_cols) out[c] += hr_real_at(m->values, m->dtype, e);
+    }
+}
+
 /* What the library needs done to a matrix that is in a GPU's memory. */
 typedef struct hr_matrix_backend {
     /* Copies the listed rows to the host, row-major and in the matrix's own type. */

@@ -20,9 +20,10 @@ typedef enum hr_vote_output {
 typedef struct hr_ballot {
     int64_t n_classes;
     const double *intercept; /* One for each pair. */
-    const double *sums;      /* S[c][r] is at (c * (n_classes - 1) + r) * stride. */
+    double *sums; /* S[c][r] is at (c * (n_classes - 1) + r) * stride. Voting may overwrite it. */
     int64_t stride;
-    double scale; /* A factor of all the row's kernel values. */
+    double scale;              /* OBSOLETE */
+    const double *calibration; /* What turns values into probabilities, or NULL. */
 } hr_ballot;
 
 HR_HD int64_t hr_pair_count(int64_t n_classes) { return n_classes * (n_classes - 1) / 2; }

@@ -36,9 +36,9 @@ static fixture *fixture_new(hr_context *ctx) {
     const hr_matrix *matrix = &sample_dense(ctx, &fx->rows)->matrix;
     const hr_matrix *other = &sample_dense(ctx, &fx->other_rows)->matrix;
     const double *shift = SCRATCH(double, N_COLS);
-    fx->sources[WIDE_RBF] = (hr_svm_source){matrix, shift, {HR_RBF, .gamma = 0.125F}};
-    fx->sources[NARROW_RBF] = (hr_svm_source){matrix, shift, {HR_RBF, .gamma = 1}};
-    fx->sources[OTHER_ROWS_POLY] = (hr_svm_source){other, shift, {HR_POLY, 2, 0.25F, 1}};
+    fx->sources[WIDE_RBF] = (hr_svm_source){matrix, shift, .kernel = {HR_RBF, .gamma = 0.125F}};
+    fx->sources[NARROW_RBF] = (hr_svm_source){matrix, shift, .kernel = {HR_RBF, .gamma = 1}};
+    fx->sources[OTHER_ROWS_POLY] = (hr_svm_source){other, shift, .kernel = {HR_POLY, 2, 0.25F, 1}};
     fx->batch = (hr_dual_batch){.sources = fx->sources,
                                 .n_sources = N_SOURCES,
                                 .problems = fx->problems,

@@ -89,9 +89,12 @@ static void predict_block(hr_member *self, void *untyped, int64_t index) {
     memset(mine.ballots, 0, n * ballot_size * sizeof *mine.ballots);
     for (int64_t c = 0; finite && c < machine->n_classes; c++) sum_class(self, job, &mine, rows, c);
     for (int64_t i = 0; finite && i < n; i++) {
-        const hr_ballot ballot = {machine->n_classes, machine->intercept,
-                                  mine.ballots + i * ballot_size, 1,
-                                  query->scale ? query->scale[first + i] : 1.0};
+        const hr_ballot ballot = {machine->n_classes,
+                                  machine->intercept,
+                                  mine.ballots + i * ballot_size,
+                                  1,
+                                  query->scale ? query->scale[first + i] : 1.0,
+                                  machine->calibration};
         finite = hr_vote(&ballot, query->output, query->out + (first + i) * width);
     }
     if (!finite) hr_team_fail(self, HR_ERR_NUMERIC);

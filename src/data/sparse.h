@@ -1,0 +1,72 @@
+/* Sparse rows in the layouts that kernels read. Valid as C17 and as CUDA.
+ *
+ * ELLPACK-R, ERTILP and SERTILP are one structure. Rows are cut into slices; within a slice, each
+ * row is padded to the longest, and the rows take turns to store `run` entries each, so that GPU
+ * threads on neighbouring rows read neighbouring memory. Padding is value 0 in column 0. */
+#pragma once
+
+#include "core/base.h"
+
+typedef enum hr_sparse_layout {
+    HR_SPARSE_CSR,
+    HR_SPARSE_ELLPACK_R,
+    HR_SPARSE_ERTILP,
+    HR_SPARSE_SERTILP
+} hr_sparse_layout;
+
+/* The three parameters of the ELLPACK family. */
+typedef struct hr_ellpack {
+    int32_t run;        /* T, the threads that share a row. */
+    int32_t prefetch;   /* P, the entries that each loads ahead; rows are padded to T P. */
+    int64_t slice_rows; /* H. */
+} hr_ellpack;
+
+enum { HR_ELLPACK_RUN = 4, HR_ELLPACK_PREFETCH = 2, HR_ELLPACK_SLICE_ROWS = 64 };
+
+HR_HD hr_ellpack hr_ellpack_of(hr_sparse_layout layout, int64_t n_rows) {
+    const bool plain = layout == HR_SPARSE_ELLPACK_R;
+    const hr_ellpack shape = {plain ? 1 : HR_ELLPACK_RUN, plain ? 1 : HR_ELLPACK_PREFETCH,
+                              layout == HR_SPARSE_SERTILP ? HR_ELLPACK_SLICE_ROWS : n_rows};
+    return shape;
+}
+
+typedef struct hr_sparse {
+    hr_sparse_layout layout;
+    hr_dtype dtype; /* Of `values`: HR_F32 or HR_F64. */
+    int64_t n_rows, n_cols;
+    int64_t n_slots; /* In `columns` and `values`, padding included. */
+
+    int64_t *starts;  /* The first slot of each row (CSR) or slice, and then n_slots. */
+    int32_t *lengths; /* The entries of each row, without padding. */
+    int32_t *columns; /* They rise strictly within a row. */
+    void *values;
+} hr_sparse;
+
+HR_HD int64_t hr_sparse_n_starts(const hr_sparse *m) {
+    if (m->layout == HR_SPARSE_CSR) return m->n_rows + 1;
+    return m->layout == HR_SPARSE_SERTILP ? hr_ceil_div(m->n_rows, HR_ELLPACK_SLICE_ROWS) + 1 : 2;
+}
+
+/* Where a row's entries are: entry j is in slot first + j / run * stride + j % run. */
+typedef struct hr_sparse_row {
+    int64_t first, stride;
+    int32_t run, length;
+} hr_sparse_row;
+
+HR_HD hr_sparse_row hr_sparse_row_of(const hr_sparse *m, int64_t row) {
+    hr_sparse_row found = {0, 1, 1, m->lengths[row]};
+    if (m->layout == HR_SPARSE_CSR) {
+        found.first = m->starts[row];
+        return found;
+    }
+    const hr_ellpack shape = hr_ellpack_of(m->layout, m->n_rows);
+    const int64_t slice = m->layout == HR_SPARSE_SERTILP ? row / HR_ELLPACK_SLICE_ROWS : 0;
+    found.first = m->starts[slice] + (row - slice * shape.slice_rows) * shape.run;
+    found.stride = shape.slice_rows * shape.run;
+    found.run = shape.run;
+    return found;
+}
+
+HR_HD int64_t hr_sparse_slot(hr_sparse_row row, int32_t j) {
+    return row.first + j / row.run * row.stride + j % row.run;
+}
