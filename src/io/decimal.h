@@ -20,11 +20,13 @@ static inline const char *hr_scan_decimal(const char *first, const char *last, d
     static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
     const bool negative = *first == '-';
-    const char *whole = first + (negative || *first == '+');
+    /* Branches, not sums of flags: the processor can guess those and run on to the next entry. */
     uint64_t digits = 0;
+    const char *whole = first;
     const char *point = hr_scan_digits(whole, &digits);
-    const char *fraction = point + (*point == '.');
-    const char *end = hr_scan_digits(fraction, &digits);
+    if (point == first && (negative || *first == '+')) point = hr_scan_digits(++whole, &digits);
+    const char *fraction = point;
+    const char *end = *point == '.' ? hr_scan_digits(++fraction, &digits) : point;
 
     const int64_t n_digits = (point - whole) + (end - fraction);
     if (n_digits == 0 || n_digits >= HR_COUNT_OF(powers) || *end == 'e' || *end == 'E')

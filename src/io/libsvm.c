@@ -36,6 +36,7 @@ typedef struct libsvm {
 /* A chunk being filled. Its arrays grow in place, so freeing it on failure frees them. */
 typedef struct builder {
     hr_data *chunk;
+    int64_t n_bytes; /* Of the text that it will take, or HR_UNKNOWN. */
     int64_t n_entries, row_capacity, entry_capacity;
     hr_libsvm_row *rows; /* Scratch, for the lines of one block. */
     int64_t scratch_capacity;
@@ -89,6 +90,23 @@ static hr_status resize_rows(hr_context *ctx, const libsvm *in, builder *b, int6
 /* Slow growth wastes little of the budget, and large arrays are remapped instead of copied. */
 static int64_t grown(int64_t needed) { return needed + needed / 4; }
 
+/* Allocates for all of the text, judging by the entries of its first block. Growing would copy on
+ * one thread, and would go without huge pages. */
+static hr_status allocate_entries(hr_context *ctx, const libsvm *in, builder *b, int64_t n_seen) {
+    enum { ENTRY_BYTES = sizeof(double) + sizeof(int32_t) };
+    int64_t capacity = n_seen;
+    if (in->text.n_taken > 0 && b->n_bytes > in->text.n_taken) {
+        const double n_blocks = (double)b->n_bytes / (double)in->text.n_taken;
+        const int64_t affordable = hr_memory_left(ctx) / 2 / ENTRY_BYTES;
+        const int64_t guess = grown((int64_t)((double)n_seen * n_blocks));
+        capacity = hr_max(n_seen, hr_min(guess, affordable));
+    }
+    HR_CHECK(hr_alloc(ctx, capacity, sizeof(double), false, &b->chunk->owned[VALUES]));
+    HR_CHECK(hr_alloc(ctx, capacity, sizeof(int32_t), false, &b->chunk->owned[INDICES]));
+    b->entry_capacity = capacity;
+    return HR_OK;
+}
+
 /* Gives each measured slice the room that it may need. */
 static hr_status place_slices(hr_context *ctx, libsvm *in, builder *b) {
     int64_t n_lines = 0;
@@ -97,6 +115,7 @@ static hr_status place_slices(hr_context *ctx, libsvm *in, builder *b) {
         n_lines += in->slices[s].n_lines;
         n_entries += in->slices[s].n_colons;
     }
+    if (!b->chunk->owned[VALUES]) HR_CHECK(allocate_entries(ctx, in, b, n_entries));
     if (n_entries > b->entry_capacity) HR_CHECK(resize_entries(ctx, b, grown(n_entries)));
     if (n_lines > b->scratch_capacity) {
         b->scratch_capacity = grown(n_lines);
@@ -189,9 +208,10 @@ static hr_status libsvm_read(hr_context *ctx, hr_input *input, int64_t size, hr_
     libsvm *in = input->state;
     const hr_text *text = &in->text;
     hr_status status = HR_OK;
-    builder b = {.chunk = chunk};
+    builder b = {.chunk = chunk, .n_bytes = HR_UNKNOWN};
+    if (hr_stream_is_plain_file(&input->stream))
+        b.n_bytes = hr_min(size, hr_min(input->byte_end, input->stream.file.size) - text->offset);
 
-    HR_TRY(resize_entries(ctx, &b, 0));
     /* A stretch of comments must not pass for the end. */
     while (chunk->matrix.n_rows == 0 && text->offset < input->byte_end && !hr_text_is_over(text))
         HR_TRY(add_rows(ctx, in, &b, text->offset + hr_min(size, input->byte_end - text->offset)));

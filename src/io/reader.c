@@ -8,7 +8,7 @@
 #include "io/label_file.h"
 
 /* In the order of the words of the option `format`, after "auto". The first is the default. */
-static const hr_format *const formats[] = {&hr_libsvm_format, &hr_npy_format};
+static const hr_format *const formats[] = {&hr_libsvm_format, &hr_npy_format, NULL};
 
 struct hr_reader {
     const hr_format *format;
@@ -23,7 +23,7 @@ static hr_status choose_format(hr_context *ctx, const hr_options *options, hr_re
     const int word = options->values[HR_READER_FORMAT].word;
     reader->format = formats[hr_max(word - 1, 0)];
     if (word > 0) return HR_OK;
-    for (int64_t i = 0; i < HR_COUNT_OF(formats); i++)
+    for (int64_t i = 0; formats[i]; i++)
         if (hr_stream_is_named(stream, formats[i]->suffix)) reader->format = formats[i];
     /* These names are kept free, so that what they mean never has to change. */
     if (hr_stream_is_named(stream, ".csv") || hr_stream_is_named(stream, ".tsv"))
@@ -152,7 +152,7 @@ hr_status hr_data_read(hr_context *ctx, const char *path, const hr_options *opti
     hr_reader *reader = NULL;
     hr_enter(ctx);
     hr_status status = hr_reader_open(ctx, path, options, &reader);
-    if (status == HR_OK) status = read_chunk(ctx, reader, INT64_MAX, data);
+    if (reader) status = read_chunk(ctx, reader, INT64_MAX, data);
     hr_reader_free(reader);
     return hr_leave(ctx, status);
 }

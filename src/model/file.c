@@ -46,8 +46,8 @@ static hr_status save(hr_context *ctx, const hr_model *model, const char *path, 
 
     HR_TRY(hr_arrays_new(ctx, &settings));
     HR_TRY(put_settings(ctx, model, settings));
-    const hr_arrays *const sets[] = {settings, model->arrays};
-    HR_TRY(hr_file_image_make(ctx, sets, HR_COUNT_OF(sets), &image));
+    const hr_arrays *const sets[] = {settings, model->arrays, NULL};
+    HR_TRY(hr_file_image_make(ctx, sets, &image));
     if (path || buffer) hr_file_image_seal(&image);
     if (path) status = hr_output_write(ctx, path, image.pieces, image.n_pieces);
     if (buffer) status = copy_image(ctx, &image, buffer, *size);

@@ -34,9 +34,8 @@ typedef struct hr_file_image {
     uint32_t checksum; /* Set by hr_file_image_seal(). */
 } hr_file_image;
 
-/* Lays out the arrays of several sets. The caller clears `image`, even on failure. */
-hr_status hr_file_image_make(hr_context *ctx, const hr_arrays *const *sets, int64_t n_sets,
-                             hr_file_image *image);
+/* Lays out the arrays of sets that end in NULL. The caller clears `image`, even on failure. */
+hr_status hr_file_image_make(hr_context *ctx, const hr_arrays *const *sets, hr_file_image *image);
 void hr_file_image_seal(hr_file_image *image);
 void hr_file_image_clear(hr_context *ctx, hr_file_image *image);
 

@@ -102,16 +102,15 @@ static void place_arrays(entry *entries, int64_t n_entries, hr_file_image *image
 }
 
 /* Counts the arrays of the sets, and lists them in `entries` unless that is NULL. */
-static int64_t list_arrays(const hr_arrays *const *sets, int64_t n_sets, entry *entries) {
+static int64_t list_arrays(const hr_arrays *const *sets, entry *entries) {
     int64_t n = 0;
-    for (int64_t s = 0; s < n_sets; s++)
+    for (int64_t s = 0; sets[s]; s++)
         for (int64_t i = 0; hr_arrays_at(sets[s], i); i++, n++)
             if (entries) entries[n].array = hr_arrays_at(sets[s], i);
     return n;
 }
 
-hr_status hr_file_image_make(hr_context *ctx, const hr_arrays *const *sets, int64_t n_sets,
-                             hr_file_image *image) {
+hr_status hr_file_image_make(hr_context *ctx, const hr_arrays *const *sets, hr_file_image *image) {
     /* As bytes, and listed last, it is placed last. */
     const hr_array checksum = {.name = HR_FILE_CHECKSUM,
                                .values = &image->checksum,
@@ -119,14 +118,14 @@ hr_status hr_file_image_make(hr_context *ctx, const hr_arrays *const *sets, int6
                                .shape = {HR_FILE_CHECKSUM_BYTES},
                                .n_dims = 1,
                                .dtype = HR_U8};
-    const int64_t n_entries = list_arrays(sets, n_sets, NULL) + 1;
+    const int64_t n_entries = list_arrays(sets, NULL) + 1;
     hr_status status = HR_OK;
     entry *entries = NULL;
     *image = (hr_file_image){.n_pieces = 1};
 
     HR_TRY(HR_ALLOC(ctx, &entries, n_entries));
     HR_TRY(HR_ALLOC(ctx, &image->pieces, 1 + n_entries));
-    entries[list_arrays(sets, n_sets, entries)].array = &checksum;
+    entries[list_arrays(sets, entries)].array = &checksum;
     place_arrays(entries, n_entries, image);
     HR_TRY(make_header(ctx, entries, n_entries, image));
 done:
