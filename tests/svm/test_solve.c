@@ -36,9 +36,12 @@ static fixture *fixture_new(hr_context *ctx) {
     const hr_matrix *matrix = &sample_dense(ctx, &fx->rows)->matrix;
     const hr_matrix *other = &sample_dense(ctx, &fx->other_rows)->matrix;
     const double *shift = SCRATCH(double, N_COLS);
-    fx->sources[WIDE_RBF] = (hr_svm_source){matrix, shift, .kernel = {HR_RBF, .gamma = 0.125F}};
-    fx->sources[NARROW_RBF] = (hr_svm_source){matrix, shift, .kernel = {HR_RBF, .gamma = 1}};
-    fx->sources[OTHER_ROWS_POLY] = (hr_svm_source){other, shift, .kernel = {HR_POLY, 2, 0.25F, 1}};
+    fx->sources[WIDE_RBF] =
+        (hr_svm_source){matrix, shift, .kernel = hr_kernel_of(HR_RBF, 0.125, 0, 0)};
+    fx->sources[NARROW_RBF] =
+        (hr_svm_source){matrix, shift, .kernel = hr_kernel_of(HR_RBF, 1, 0, 0)};
+    fx->sources[OTHER_ROWS_POLY] =
+        (hr_svm_source){other, shift, .kernel = hr_kernel_of(HR_POLY, 0.25, 1, 2)};
     fx->batch = (hr_dual_batch){.sources = fx->sources,
                                 .n_sources = N_SOURCES,
                                 .problems = fx->problems,
@@ -76,12 +79,12 @@ static void add_variable(fixture *fx, int32_t row, double bound, double linear, 
     fx->beta[v] = start;
 }
 
-/* Classification without every third row from `fold` on, listed backwards. */
+/* Classification, listed backwards, that holds out every third row from `fold` on. */
 static void add_fold(fixture *fx, int source, int fold, double c) {
     const sample *s = add_problem(fx, source);
     for (int32_t row = (int32_t)s->n_rows - 1; row >= 0; row--) {
         const double sign = 2 * s->y[row] - 1;
-        if (row % 3 != fold) add_variable(fx, row, sign * c, -sign, 0);
+        add_variable(fx, row, row % 3 == fold ? 0 : sign * c, -sign, 0);
     }
 }
 
@@ -103,12 +106,38 @@ static void add_one_class(fixture *fx, int source, double total) {
         add_variable(fx, row, 1, 0, fmin(fmax(total - row, 0), 1));
 }
 
-static void solve(hr_context *ctx, fixture *fx) {
-    for (int64_t p = 0; p < fx->batch.n_problems; p++) {
-        fx->starts[p] = oracle_judge(&fx->duals[p]);
-        memcpy(fx->f + fx->problems[p].first, fx->starts[p].gradient,
-               fx->problems[p].n * sizeof(double));
+/* A nu-classifier: each sign starts with its first variables full, up to its own total. */
+static void add_nu(fixture *fx, int source, double positive_total, double negative_total) {
+    const sample *s = add_problem(fx, source);
+    double left[] = {negative_total, positive_total};
+    for (int32_t row = 0; row < s->n_rows; row++) {
+        const int class = (int)s->y[row];
+        const double sign = 2 * class - 1, bound = row % 7 ? 1 : 0;
+        const double start = fmin(left[class], bound);
+        left[class] -= start;
+        add_variable(fx, row, sign * bound, 0, sign * start);
     }
+}
+
+/* The gap and the sum of beta among a problem's variables of one sign, or of both if that is 0. */
+typedef struct side {
+    double gap, sum;
+} side;
+
+static side judge_side(const oracle_dual *dual, const double *gradient, int sign) {
+    double highest = -INFINITY, lowest = INFINITY, sum = 0;
+    for (int64_t v = 0; v < dual->n; v++) {
+        if (sign * dual->bound[v] < 0) continue;
+        if (dual->beta[v] > fmin(dual->bound[v], 0)) highest = fmax(highest, gradient[v]);
+        if (dual->beta[v] < fmax(dual->bound[v], 0)) lowest = fmin(lowest, gradient[v]);
+        sum += dual->beta[v];
+    }
+    return (side){fmax(highest - lowest, 0), sum};
+}
+
+static void solve(hr_context *ctx, fixture *fx) {
+    for (int64_t p = 0; p < fx->batch.n_problems; p++) fx->starts[p] = oracle_judge(&fx->duals[p]);
+    memcpy(fx->f, fx->linear, fx->batch.n_variables * sizeof *fx->f);
     hr_worker worker;
     hr_enter(ctx);
     assert_ok(ctx, hr_worker_choose(ctx, HR_ON_HOST, (hr_cost){1, 1}, &worker));
@@ -120,10 +149,14 @@ static void assert_ended(const fixture *fx, int64_t p, hr_dual_stop stop) {
     const double slack = 2e-4; /* What float kernel values can add up to in a gradient. */
     const hr_dual_state *s = &fx->states[p];
     const oracle_verdict v = oracle_judge(&fx->duals[p]);
-    const double gap = fmax(v.highest_falling - v.lowest_rising, 0);
+    const double gap = fmax(judge_side(&fx->duals[p], v.gradient, fx->batch.by_sign).gap,
+                            judge_side(&fx->duals[p], v.gradient, -fx->batch.by_sign).gap);
     const double gain = fx->starts[p].objective - v.objective;
     assert_int_equal(s->stop, stop);
-    assert_true(v.within_bounds);
+    for (int64_t i = 0; i < fx->duals[p].n; i++) {
+        const double beta = fx->duals[p].beta[i], bound = fx->duals[p].bound[i];
+        assert_true(fmin(bound, 0) <= beta && beta <= fmax(bound, 0));
+    }
     assert_near(v.sum_beta, fx->starts[p].sum_beta, 1e-9);
     assert_all_near(fx->f + fx->problems[p].first, v.gradient, fx->problems[p].n, slack);
     assert_near(fmax(s->gap, 0), gap, 2 * slack);
@@ -158,6 +191,27 @@ static void a_start_that_is_not_zero(void **state) {
     fixture *fx = fixture_new(*state);
     add_one_class(fx, WIDE_RBF, 130.5);
     assert_solves(*state, fx);
+}
+
+static void by_sign_each_sign_keeps_its_own_sum(void **state) {
+    /* The last two have a sign that cannot move: it is empty, or full. */
+    static const double totals[][2] = {{200.5, 200.5}, {30, 120.25}, {0, 50}, {50, N_ROWS}};
+    for (int shrinking = 0; shrinking < 2; shrinking++) {
+        fixture *fx = fixture_new(*state);
+        fx->batch.by_sign = true;
+        fx->batch.shrinking = shrinking;
+        double sums[HR_COUNT_OF(totals) + 1];
+        for (int p = 0; p < HR_COUNT_OF(totals); p++)
+            add_nu(fx, p % 2 ? NARROW_RBF : WIDE_RBF, totals[p][0], totals[p][1]);
+        add_nu(fx, OTHER_ROWS_POLY, 20, 20);
+        for (int p = 0; p < HR_COUNT_OF(sums); p++)
+            sums[p] = judge_side(&fx->duals[p], fx->linear, 1).sum;
+        assert_solves(*state, fx);
+        for (int p = 0; p < HR_COUNT_OF(sums); p++) {
+            assert_true(fx->states[p].n_steps > 0);
+            assert_near(judge_side(&fx->duals[p], fx->linear, 1).sum, sums[p], 1e-9);
+        }
+    }
 }
 
 static void problems_of_every_kind_over_different_matrices(void **state) {
@@ -208,6 +262,7 @@ int main(void) {
         TEST(a_grid_of_folds_costs_and_gammas),
         TEST(rows_that_appear_twice),
         TEST(a_start_that_is_not_zero),
+        TEST(by_sign_each_sign_keeps_its_own_sum),
         TEST(problems_of_every_kind_over_different_matrices),
         TEST(only_an_empty_problem),
         TEST(each_problem_has_limits_of_its_own),

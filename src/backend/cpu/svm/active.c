@@ -27,6 +27,16 @@ void hr_active_start(hr_active *active, hr_point point) {
 
 static double lesser(double a, double b) { return a < b ? a : b; }
 
+/* Finds the steepest slopes of each side, among active variables [first, end). */
+static void split_steepest(const hr_active *active, int64_t first, int64_t end,
+                           double (*steepest)[HR_N_DIRECTIONS]) {
+    steepest[0][HR_RISE] = steepest[0][HR_FALL] = INFINITY;
+    for (int64_t t = first; t < end; t++) {
+        double *own = steepest[hr_active_side(active, active->order[t])];
+        for (int d = 0; d < HR_N_DIRECTIONS; d++) own[d] = lesser(own[d], active->slopes[d][t]);
+    }
+}
+
 static void survey_piece(hr_member *self, void *job, int64_t index) {
     (void)self;
     /* A table, because whether a variable can move is too erratic for a branch. */
@@ -47,29 +57,36 @@ static void survey_piece(hr_member *self, void *job, int64_t index) {
         steepest_rise = lesser(steepest_rise, rise);
         steepest_fall = lesser(steepest_fall, fall);
     }
-    active->piece_steepest[index][HR_RISE] = finite ? steepest_rise : NAN;
-    active->piece_steepest[index][HR_FALL] = steepest_fall;
+    double(*found)[HR_N_DIRECTIONS] = active->piece_steepest[index];
+    found[0][HR_RISE] = steepest_rise;
+    found[0][HR_FALL] = steepest_fall;
+    found[1][HR_RISE] = found[1][HR_FALL] = INFINITY;
+    if (point.by_sign) split_steepest(active, index * SURVEY_PIECE, end, found);
+    if (!finite) found[0][HR_RISE] = NAN;
 }
 
 double hr_active_survey(hr_active *active, hr_member *self) {
     const int64_t n_pieces = hr_ceil_div(active->n, SURVEY_PIECE);
     hr_team_share(self, n_pieces, survey_piece, active);
     if (hr_team_stopped(self)) return NAN;
-    double *steepest = active->steepest;
-    steepest[HR_RISE] = steepest[HR_FALL] = INFINITY;
-    for (int64_t piece = 0; piece < n_pieces; piece++) {
-        const double *found = active->piece_steepest[piece];
-        if (isnan(found[HR_RISE])) return NAN;
-        steepest[HR_RISE] = lesser(steepest[HR_RISE], found[HR_RISE]);
-        steepest[HR_FALL] = lesser(steepest[HR_FALL], found[HR_FALL]);
+    for (int side = 0; side < HR_MAX_SIDES; side++) {
+        double *steepest = active->steepest[side];
+        steepest[HR_RISE] = steepest[HR_FALL] = INFINITY;
+        for (int64_t piece = 0; piece < n_pieces; piece++) {
+            const double *found = active->piece_steepest[piece][side];
+            if (isnan(found[HR_RISE])) return NAN;
+            steepest[HR_RISE] = lesser(steepest[HR_RISE], found[HR_RISE]);
+            steepest[HR_FALL] = lesser(steepest[HR_FALL], found[HR_FALL]);
+        }
     }
-    return -(steepest[HR_RISE] + steepest[HR_FALL]);
+    return fmax(hr_active_gap(active, 0), hr_active_gap(active, 1));
 }
 
 /* Whether no partner would make a step of this variable pay. A free variable never is. */
 static bool is_settled(const hr_active *active, int64_t t) {
-    return (active->slopes[HR_RISE][t] > -active->steepest[HR_FALL]) &
-           (active->slopes[HR_FALL][t] > -active->steepest[HR_RISE]);
+    const double *steepest = active->steepest[hr_active_side(active, active->order[t])];
+    return (active->slopes[HR_RISE][t] > -steepest[HR_FALL]) &
+           (active->slopes[HR_FALL][t] > -steepest[HR_RISE]);
 }
 
 bool hr_active_shrink(hr_active *active) {

@@ -4,12 +4,14 @@
 #pragma once
 
 #include "backend/cpu/svm/gram.h"
+#include "backend/cpu/svm/smo.h"
 
 /* The variables of one problem. */
 typedef struct hr_point {
     int64_t n;
     const double *bound;
     double *beta, *f;
+    bool by_sign;
 } hr_point;
 
 typedef enum hr_direction { HR_RISE, HR_FALL, HR_N_DIRECTIONS } hr_direction;
@@ -23,10 +25,10 @@ typedef struct hr_active {
     int64_t n;
 
     /* From the last survey. For each active variable, the slope of the objective as it moves each
-     * way (f and -f), infinite if it cannot; and the least of them. */
+     * way (f and -f), infinite if it cannot; and the least of them on each side. */
     double *slopes[HR_N_DIRECTIONS];
-    double steepest[HR_N_DIRECTIONS];
-    double (*piece_steepest)[HR_N_DIRECTIONS];
+    double steepest[HR_MAX_SIDES][HR_N_DIRECTIONS];
+    double (*piece_steepest)[HR_MAX_SIDES][HR_N_DIRECTIONS];
 
     /* For each shrinking, how many were active before it; and one after another, the variables
      * that each one left active, with their values then. */
@@ -44,6 +46,15 @@ void hr_active_start(hr_active *active, hr_point point);
 
 static inline hr_variables hr_active_variables(const hr_active *active) {
     return (hr_variables){active->order, active->n};
+}
+
+static inline int hr_active_side(const hr_active *active, int32_t variable) {
+    return active->point.by_sign ? hr_side_of(true, active->point.bound[variable]) : 0;
+}
+
+/* From the last survey; minus infinity if none of the side can rise, or none can fall. */
+static inline double hr_active_gap(const hr_active *active, int side) {
+    return -(active->steepest[side][HR_RISE] + active->steepest[side][HR_FALL]);
 }
 
 /* Refreshes the slopes, and returns the gap among the active variables as hr_dual_judge() takes

@@ -86,6 +86,10 @@ static void predict_block(hr_member *self, void *untyped, int64_t index) {
     hr_row_list rows;
     bool finite = hr_row_window_read(&mine.window, job->layout->isa, query->matrix,
                                      machine->vectors.shift, first, n, &rows);
+    for (int64_t i = 0; query->extra && i < n; i++) {
+        mine.window.rows.norms[i] += (float)query->extra[first + i];
+        finite = finite && isfinite(mine.window.rows.norms[i]);
+    }
     memset(mine.ballots, 0, n * ballot_size * sizeof *mine.ballots);
     for (int64_t c = 0; finite && c < machine->n_classes; c++) sum_class(self, job, &mine, rows, c);
     for (int64_t i = 0; finite && i < n; i++) {

@@ -50,6 +50,12 @@ static float round_tolerance(const run *job, double gap) {
     return (float)fmax(0.9 * job->state->tol, (whole ? 1e-4 : 0.1) * gap);
 }
 
+/* The middle of the values of f that a side's steps will bring together. */
+static double centre_of(const hr_active *active, int side) {
+    const double gap = hr_active_gap(active, side);
+    return isfinite(gap) ? active->steepest[side][HR_RISE] + gap / 2 : 0.0;
+}
+
 /* Takes steps among the working set, and leaves the variables' new values in `beta`. */
 static void descend(const run *job, double gap, double *beta) {
     hr_solver *solver = job->solver;
@@ -60,18 +66,19 @@ static void descend(const run *job, double gap, double *beta) {
     hr_gram_tile(&solver->gram, job->self, set, solver->tile, stride);
     if (hr_team_stopped(job->self)) return;
 
-    const double centre = solver->active.steepest[HR_RISE] + gap / 2;
+    const double centres[] = {centre_of(&solver->active, 0), centre_of(&solver->active, 1)};
     double bound[HR_MAX_WORKING_SET];
     float f[HR_MAX_WORKING_SET];
     for (int64_t k = 0; k < set.n; k++) {
         bound[k] = point.bound[set.at[k]];
-        f[k] = (float)(point.f[set.at[k]] - centre);
+        f[k] = (float)(point.f[set.at[k]] - centres[hr_side_of(point.by_sign, bound[k])]);
     }
     const int64_t steps_left = job->state->max_steps - job->state->n_steps;
     hr_subproblem problem = {.n = set.n,
                              .tile = solver->tile,
                              .stride = stride,
                              .bound = bound,
+                             .by_sign = point.by_sign,
                              .f = f,
                              .tol = round_tolerance(job, gap),
                              .max_steps = hr_min(steps_left, MAX_STEPS_PER_MEMBER * job->set_size)};
@@ -103,6 +110,25 @@ static void take_round(const run *job, double gap) {
     }
     hr_gram_update_cached(&solver->gram, job->self, (hr_moves){{moved, n_moved}, delta},
                           hr_active_variables(&solver->active), point.f);
+}
+
+/* Turns f from the linear term into the gradient, as if the start had been reached from 0. */
+static void add_start(const run *job) {
+    hr_solver *solver = job->solver;
+    const hr_point point = solver->active.point;
+    int32_t moved[HR_MAX_WORKING_SET];
+    double delta[HR_MAX_WORKING_SET];
+    for (int32_t i = 0; i < point.n;) {
+        int64_t n_moved = 0;
+        for (; i < point.n && n_moved < job->set_size; i++) {
+            moved[n_moved] = i;
+            delta[n_moved] = point.beta[i];
+            n_moved += point.beta[i] != 0.0;
+        }
+        if (n_moved == 0 || hr_team_stopped(job->self)) return;
+        hr_gram_update_cached(&solver->gram, job->self, (hr_moves){{moved, n_moved}, delta},
+                              hr_active_variables(&solver->active), point.f);
+    }
 }
 
 static bool is_late(const run *job) {
@@ -156,9 +182,10 @@ void hr_solver_run(hr_solver *solver, hr_member *self, const hr_dual_batch *batc
     job.restores_below = 10 * state.tol;
     hr_gram_bind(&solver->gram, rows, kernel, batch->row + first, job.set_size);
     hr_gram_retarget(&solver->gram, n);
-    hr_active_start(&solver->active,
-                    (hr_point){n, batch->bound + first, batch->beta + first, batch->f + first});
+    hr_active_start(&solver->active, (hr_point){n, batch->bound + first, batch->beta + first,
+                                                batch->f + first, batch->by_sign});
     hr_working_set_start(&solver->set, n);
+    add_start(&job);
 
     double gap = 0.0;
     double reported = 0.0;

@@ -53,8 +53,8 @@ static void partition_at(candidate *list, int64_t n, int64_t k) {
 }
 
 /* One pass: the list is pruned whenever it fills, which lowers the bar for the rest. */
-static void add_steepest(hr_working_set *set, const hr_active *active, hr_direction direction,
-                         int64_t n_wanted) {
+static void add_steepest(hr_working_set *set, const hr_active *active, int side,
+                         hr_direction direction, int64_t n_wanted) {
     if (n_wanted == 0) return;
     const double *slopes = active->slopes[direction];
     candidate list[2 * HR_MAX_WORKING_SET];
@@ -62,6 +62,7 @@ static void add_steepest(hr_working_set *set, const hr_active *active, hr_direct
     double bar = INFINITY;
     for (int64_t t = 0; t < active->n; t++) {
         if (slopes[t] >= bar || set->is_member[active->order[t]]) continue;
+        if (hr_active_side(active, active->order[t]) != side) continue;
         list[n++] = (candidate){slopes[t], active->order[t]};
         if (n == 2 * n_wanted) {
             partition_at(list, n, n_wanted - 1);
@@ -87,6 +88,13 @@ static void keep_free(hr_working_set *set, hr_point point, int64_t most) {
     memmove(set->variables, set->variables + first_kept, set->n * sizeof *set->variables);
 }
 
+/* Brings the set up to `size` from one side, if that has enough variables. */
+static void add_side(hr_working_set *set, const hr_active *active, int side, int64_t size) {
+    add_steepest(set, active, side, HR_RISE, (size - set->n) / 2);
+    add_steepest(set, active, side, HR_FALL, size - set->n);
+    add_steepest(set, active, side, HR_RISE, size - set->n);
+}
+
 void hr_working_set_renew(hr_working_set *set, const hr_active *active, int64_t size) {
     if (active->n <= size) {
         keep_free(set, active->point, 0);
@@ -94,7 +102,6 @@ void hr_working_set_renew(hr_working_set *set, const hr_active *active, int64_t 
         return;
     }
     keep_free(set, active->point, size / 2);
-    add_steepest(set, active, HR_RISE, (size - set->n) / 2);
-    add_steepest(set, active, HR_FALL, size - set->n);
-    add_steepest(set, active, HR_RISE, size - set->n);
+    if (active->point.by_sign) add_side(set, active, 1, (set->n + size) / 2);
+    add_side(set, active, 0, size);
 }

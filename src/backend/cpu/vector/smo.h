@@ -10,8 +10,9 @@
 typedef struct smo_state {
     _Alignas(floats) float f[HR_MAX_WORKING_SET];
     float diagonal[HR_MAX_WORKING_SET];
-    /* 0 where a variable can move that way, else infinite: adding them stands in for a mask. */
-    float no_rise[HR_MAX_WORKING_SET], no_fall[HR_MAX_WORKING_SET];
+    /* 0 where a variable is of that side and can move that way, else infinite: adding them stands
+     * in for a mask. */
+    float no_rise[HR_MAX_SIDES][HR_MAX_WORKING_SET], no_fall[HR_MAX_SIDES][HR_MAX_WORKING_SET];
     int64_t n_padded;
 } smo_state;
 
@@ -36,25 +37,26 @@ INLINE int64_t best_variable(smo_best best) {
 
 INLINE void note_freedom(smo_state *state, const hr_subproblem *problem, int64_t i) {
     static const float barrier[] = {INFINITY, 0.0F};
-    state->no_rise[i] = barrier[hr_dual_can_rise(problem->beta[i], problem->bound[i])];
-    state->no_fall[i] = barrier[hr_dual_can_fall(problem->beta[i], problem->bound[i])];
+    const int side = hr_side_of(problem->by_sign, problem->bound[i]);
+    state->no_rise[side][i] = barrier[hr_dual_can_rise(problem->beta[i], problem->bound[i])];
+    state->no_fall[side][i] = barrier[hr_dual_can_fall(problem->beta[i], problem->bound[i])];
 }
 
 static void smo_start(smo_state *state, const hr_subproblem *problem) {
     state->n_padded = hr_round_up(problem->n, LANES);
+    for (int side = 0; side <= problem->by_sign; side++)
+        for (int64_t i = 0; i < state->n_padded; i++)
+            state->no_rise[side][i] = state->no_fall[side][i] = INFINITY;
     for (int64_t i = 0; i < problem->n; i++) {
         state->f[i] = problem->f[i];
         state->diagonal[i] = problem->tile[i * problem->stride + i];
         note_freedom(state, problem, i);
     }
-    for (int64_t i = problem->n; i < state->n_padded; i++) {
-        state->f[i] = state->diagonal[i] = 0.0F;
-        state->no_rise[i] = state->no_fall[i] = INFINITY;
-    }
+    for (int64_t i = problem->n; i < state->n_padded; i++) state->f[i] = state->diagonal[i] = 0.0F;
 }
 
-/* Applies a step to f, and returns the variable with the smallest f of those that can rise. */
-INLINE int64_t move_and_pick_rising(smo_state *state, float step, const float *k_risen,
+/* Applies a step to f, and returns the side's variable with the smallest f that can rise. */
+INLINE int64_t move_and_pick_rising(smo_state *state, int side, float step, const float *k_risen,
                                     const float *k_fallen) {
     smo_best best = best_below(INFINITY);
     floats variable = lane_numbers();
@@ -62,13 +64,14 @@ INLINE int64_t move_and_pick_rising(smo_state *state, float step, const float *k
         const floats change = load(k_risen + t) - load(k_fallen + t);
         const floats f = mul_add(splat(step), change, load(state->f + t));
         store(state->f + t, f);
-        best_note(&best, f + load(state->no_rise + t), variable);
+        best_note(&best, f + load(state->no_rise[side] + t), variable);
     }
     return best_variable(best);
 }
 
 /* The partner with which variable i gains most, or none if the gap is below `tol`. */
-INLINE int64_t pick_falling(const smo_state *state, int64_t i, const float *k_i, float tol) {
+INLINE int64_t pick_falling(const smo_state *state, int side, int64_t i, const float *k_i,
+                            float tol) {
     const floats f_i = splat(state->f[i]);
     const floats k_ii = splat(state->diagonal[i]);
     smo_best best = best_below(0.0F);
@@ -76,7 +79,7 @@ INLINE int64_t pick_falling(const smo_state *state, int64_t i, const float *k_i,
     floats variable = lane_numbers();
     for (int64_t t = 0; t < state->n_padded; t += LANES, variable += (float)LANES) {
         const floats slope =
-            lesser(f_i - load(state->f + t) + load(state->no_fall + t), splat(0.0F));
+            lesser(f_i - load(state->f + t) + load(state->no_fall[side] + t), splat(0.0F));
         const floats bend = mul_add(splat(-2.0F), load(k_i + t), k_ii + load(state->diagonal + t));
         const floats curvature = greater(bend, splat(HR_DUAL_MIN_CURVATURE));
         steepest = lesser(slope, steepest);
@@ -85,15 +88,24 @@ INLINE int64_t pick_falling(const smo_state *state, int64_t i, const float *k_i,
     return -least(steepest) < tol ? NO_VARIABLE : best_variable(best);
 }
 
+/* Two sides take turns, until neither has a step. */
 static hr_descent smo_descend(const hr_subproblem *problem) {
     smo_state state;
     smo_start(&state, problem);
     hr_descent descent = {0};
-    int64_t i = move_and_pick_rising(&state, 0.0F, problem->tile, problem->tile);
-    while (i != NO_VARIABLE && descent.n_steps < problem->max_steps) {
-        const float *k_i = problem->tile + i * problem->stride;
-        const int64_t j = pick_falling(&state, i, k_i, problem->tol);
-        if (j == NO_VARIABLE) break;
+    int side = 0;
+    int n_idle_sides = 0;
+    int64_t i = move_and_pick_rising(&state, side, 0.0F, problem->tile, problem->tile);
+    while (descent.n_steps < problem->max_steps) {
+        const float *k_i = problem->tile + (i == NO_VARIABLE ? 0 : i * problem->stride);
+        const int64_t j = i == NO_VARIABLE ? i : pick_falling(&state, side, i, k_i, problem->tol);
+        side ^= problem->by_sign;
+        if (j == NO_VARIABLE) {
+            if (++n_idle_sides > problem->by_sign) break;
+            i = move_and_pick_rising(&state, side, 0.0F, k_i, k_i);
+            continue;
+        }
+        n_idle_sides = 0;
 
         const double slope = (double)state.f[j] - state.f[i];
         const double curvature = hr_dual_curvature(state.diagonal[i], state.diagonal[j], k_i[j]);
@@ -104,7 +116,8 @@ static hr_descent smo_descend(const hr_subproblem *problem) {
         note_freedom(&state, problem, j);
         descent.n_steps++;
         descent.gain += step * (slope - 0.5 * step * curvature);
-        i = move_and_pick_rising(&state, (float)step, k_i, problem->tile + j * problem->stride);
+        i = move_and_pick_rising(&state, side, (float)step, k_i,
+                                 problem->tile + j * problem->stride);
     }
     return descent;
 }
