@@ -185,7 +185,14 @@ void hr_warn(hr_context *ctx, hr_warning kind, const char *format, ...) {
 }
 
 void hr_set_progress(hr_context *ctx, const char *stage, double fraction) {
-    ctx->progress = (hr_progress){.stage = stage, .fraction = fraction};
+    const double share = 1.0 - ctx->progress_before - ctx->progress_after;
+    ctx->progress =
+        (hr_progress){.stage = stage, .fraction = ctx->progress_before + fraction * share};
+}
+
+void hr_set_progress_part(hr_context *ctx, double from, double to) {
+    ctx->progress_before = from;
+    ctx->progress_after = 1.0 - to;
 }
 
 hr_status hr_poll(hr_context *ctx) {

@@ -28,6 +28,9 @@ void hr_warn(hr_context *ctx, hr_warning kind, const char *format, ...) HR_PRINT
 /* Sets what the next progress callback reports. `stage` must be a literal. */
 void hr_set_progress(hr_context *ctx, const char *stage, double fraction);
 
+/* Until the next such call, the fractions given above are of the part [from, to] of the job. */
+void hr_set_progress_part(hr_context *ctx, double from, double to);
+
 /* HR_INTERRUPTED once the call is cancelled. On the calling thread it also runs the progress
  * callback when that is due, so long loops call it there at least ten times a second. It costs
  * one reading of the clock. */

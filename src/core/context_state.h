@@ -29,6 +29,7 @@ struct hr_context {
     pthread_t caller;
     double started, last_report;
     hr_progress progress;
+    double progress_before, progress_after; /* The shares of the job around its running part. */
     atomic_bool interrupted;
     int64_t bytes_held;
     int64_t bytes_allowed; /* 0 until the system has been asked. */

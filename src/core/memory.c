@@ -87,7 +87,7 @@ hr_status hr_resize(hr_context *ctx, int64_t count, int64_t size, void *pointer)
 }
 
 void hr_free(hr_context *ctx, void *memory) {
-    count_bytes(ctx, -(int64_t)malloc_usable_size(memory));
+    if (ctx) count_bytes(ctx, -(int64_t)malloc_usable_size(memory));
     free(memory);
 }
 

@@ -14,7 +14,8 @@ hr_status hr_alloc(hr_context *ctx, int64_t count, int64_t size, bool zero, void
 #define HR_RESIZE(ctx, pointer, count) hr_resize(ctx, count, sizeof **(pointer), pointer)
 hr_status hr_resize(hr_context *ctx, int64_t count, int64_t size, void *pointer);
 
-/* Returns memory to the call's budget. Memory that outlives its call is given to free(). */
+/* Returns memory to the call's budget. Memory that outlives its call is given to free(), or
+ * comes here with a NULL context. */
 void hr_free(hr_context *ctx, void *memory);
 
 hr_status hr_strdup(hr_context *ctx, const char *text, char **copy);

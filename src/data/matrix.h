@@ -43,6 +43,17 @@ static inline int64_t hr_csr_column(const hr_matrix *m, int64_t entry) {
     return hr_index_at(m->indices, m->index_dtype, entry) - m->index_base;
 }
 
+/* The value in a column of the CSR row with these entries. */
+static inline double hr_csr_find(const hr_matrix *m, hr_span span, int64_t column) {
+    while (span.first < span.last) {
+        const int64_t middle = (span.first + span.last) / 2;
+        if (hr_csr_column(m, middle) == column) return hr_real_at(m->values, m->dtype, middle);
+        if (hr_csr_column(m, middle) < column) span.first = middle + 1;
+        else span.last = middle;
+    }
+    return 0.0;
+}
+
 /* One value of a host matrix that is not CSR. */
 static inline double hr_matrix_at(const hr_matrix *m, int64_t row, int64_t col) {
     const int64_t stored = hr_matrix_stored_row(m, row);

@@ -87,10 +87,17 @@ hr_status hr_matrix_variance(hr_context *ctx, const hr_matrix *m, double *varian
     return HR_OK;
 }
 
-static double column_median(const void *sample, const hr_matrix *m, int64_t n, int64_t column) {
+static int64_t sample_rows(const hr_matrix *m, int64_t rows[N_SAMPLES]) {
+    const int64_t n = hr_min(m->n_rows, N_SAMPLES);
+    for (int64_t i = 0; i < n; i++) rows[i] = (2 * i + 1) * m->n_rows / (2 * n);
+    return n;
+}
+
+/* Of `n` values, `stride` apart from element `first`. */
+static double median(const void *values, hr_dtype dtype, int64_t first, int64_t stride, int64_t n) {
     double sorted[N_SAMPLES] = {0};
     for (int64_t i = 0; i < n; i++) {
-        const double x = hr_real_at(sample, m->dtype, i * m->n_cols + column);
+        const double x = hr_real_at(values, dtype, first + i * stride);
         int64_t at = i;
         for (; at > 0 && sorted[at - 1] > x; at--) sorted[at] = sorted[at - 1];
         sorted[at] = x;
@@ -98,17 +105,26 @@ static double column_median(const void *sample, const hr_matrix *m, int64_t n, i
     return sorted[n / 2];
 }
 
-hr_status hr_matrix_sample_medians(hr_context *ctx, const hr_matrix *m, double *medians) {
-    const int64_t n = hr_min(m->n_rows, N_SAMPLES);
+double hr_column_sample_median(const hr_matrix *m, int64_t column) {
     int64_t rows[N_SAMPLES];
-    for (int64_t i = 0; i < n; i++) rows[i] = (2 * i + 1) * m->n_rows / (2 * n);
+    double values[N_SAMPLES] = {0};
+    const int64_t n = sample_rows(m, rows);
+    for (int64_t i = 0; i < n; i++)
+        values[i] = m->layout == HR_CSR ? hr_csr_find(m, hr_csr_row(m, rows[i]), column)
+                                        : hr_matrix_at(m, rows[i], column);
+    return median(values, HR_F64, 0, 1, n);
+}
+
+hr_status hr_matrix_sample_medians(hr_context *ctx, const hr_matrix *m, double *medians) {
+    int64_t rows[N_SAMPLES] = {0};
+    const int64_t n = sample_rows(m, rows);
 
     hr_status status = HR_OK;
     void *sample = NULL;
     HR_TRY(hr_alloc(ctx, hr_product(n, m->n_cols), hr_dtype_size(m->dtype), false, &sample));
     HR_TRY(hr_matrix_take(ctx, m, rows, n, sample));
 #pragma omp parallel for num_threads(hr_threads_for(ctx, n *n * m->n_cols))
-    for (int64_t c = 0; c < m->n_cols; c++) medians[c] = column_median(sample, m, n, c);
+    for (int64_t c = 0; c < m->n_cols; c++) medians[c] = median(sample, m->dtype, c, m->n_cols, n);
 done:
     hr_free(ctx, sample);
     return status;

@@ -25,7 +25,8 @@ typedef struct hr_encoding_request {
 typedef struct hr_encoding hr_encoding;
 
 /* HR_ERR_NUMERIC, with no message, is as in svm/backend.h. An encoding may outlive the call that
- * made it, and is then freed with a NULL context. */
+ * made it, and is then freed with a NULL context. The matrix of a precomputed kernel is never
+ * read, so that of its vectors needs only a shape and `gpu`. */
 hr_status hr_encoding_new(hr_context *ctx, const hr_matrix *matrix, hr_encoding_request request,
                           hr_encoding **encoding);
 void hr_encoding_free(hr_context *ctx, hr_encoding *encoding);
@@ -37,7 +38,11 @@ const char *hr_encoding_name(const hr_encoding *encoding);
 int64_t hr_encoding_bytes(const hr_encoding *encoding);
 
 /* Predicts the rows of `matrix`, which may be in any layout and, if CSR, of any width, a bounded
- * batch at a time. `machine->vectors` is the source of `vectors`. */
+ * batch at a time. `machine->vectors` is the source of `vectors`.
+ *
+ * Rows on a GPU must have the width of the vectors' matrix, and need nothing more of the caller:
+ * whatever the layout of `vectors`, they meet a dense copy in its own columns, made for the call.
+ */
 hr_status hr_encoding_predict(const hr_worker *worker, const hr_encoding *vectors,
                               const hr_svm_machine *machine, const hr_matrix *matrix,
                               hr_vote_output output, double *out);
