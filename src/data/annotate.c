@@ -63,19 +63,24 @@ hr_status hr_data_set_target(hr_context *ctx, hr_data *data, const void *values,
     return HR_OK;
 }
 
+hr_status hr_weights_check(hr_context *ctx, const hr_origin *origin, int64_t first_row,
+                           const double *weights, int64_t n_rows) {
+    bool any = false;
+    for (int64_t i = 0; i < n_rows; i++) {
+        if (!isfinite(weights[i]) || weights[i] < 0.0)
+            return hr_fail(
+                ctx, HR_ERR_DATA, "%s: the weight is %s; it must be finite and not negative",
+                hr_origin_place(origin, i, first_row + i).text, hr_format_real(weights[i]).text);
+        any = any || weights[i] > 0.0;
+    }
+    return any ? HR_OK : hr_fail(ctx, HR_ERR_DATA, "all row weights are zero");
+}
+
 hr_status hr_data_set_weights(hr_context *ctx, hr_data *data, const double *weights,
                               int64_t n_rows) {
     HR_REQUIRE(ctx, data && weights);
     HR_CHECK(check_rows(ctx, data, n_rows, "weights"));
-    bool any = false;
-    for (int64_t i = 0; i < n_rows; i++) {
-        if (!isfinite(weights[i]) || weights[i] < 0.0)
-            return hr_fail(ctx, HR_ERR_DATA,
-                           "%s: the weight is %s; it must be finite and not negative",
-                           hr_data_place(data, i).text, hr_format_real(weights[i]).text);
-        any = any || weights[i] > 0.0;
-    }
-    if (!any) return hr_fail(ctx, HR_ERR_DATA, "all row weights are zero");
+    HR_CHECK(hr_weights_check(ctx, &data->origin, data->first_row, weights, n_rows));
     HR_CHECK(HR_RESIZE(ctx, &data->weights, n_rows));
     memcpy(data->weights, weights, n_rows * sizeof *weights);
     return HR_OK;

@@ -121,21 +121,27 @@ int64_t hr_data_n_rows(const hr_data *data) { return data->matrix.n_rows; }
 int64_t hr_data_n_cols(const hr_data *data) { return data->matrix.n_cols; }
 
 int64_t hr_data_owned_bytes(const hr_data *data) {
+    void *const by_row[] = {
+        data->target.numbers, data->target.text.bytes, data->target.text.starts, data->weights,
+        data->groups,         data->origin.lines,      data->target_origin.lines};
     int64_t bytes = 0;
     for (int i = 0; i < HR_DATA_MAX_OWNED; i++)
         bytes += (int64_t)malloc_usable_size(data->owned[i]);
+    for (int64_t i = 0; i < HR_COUNT_OF(by_row); i++)
+        bytes += (int64_t)malloc_usable_size(by_row[i]);
     return bytes;
 }
 
-static hr_place place_in(const hr_origin *origin, const hr_data *data, int64_t row) {
+hr_place hr_origin_place(const hr_origin *origin, int64_t row, int64_t number) {
     hr_place place;
-    const int64_t number = origin->lines
-                               ? origin->lines[row]
-                               : data->first_row + hr_matrix_stored_row(&data->matrix, row);
     (void)snprintf(place.text, sizeof place.text, "%.400s%s%s %" PRId64,
                    origin->name ? origin->name : "", origin->name ? ", " : "",
-                   origin->lines ? "line" : "row", number);
+                   origin->lines ? "line" : "row", origin->lines ? origin->lines[row] : number);
     return place;
+}
+
+static hr_place place_in(const hr_origin *origin, const hr_data *data, int64_t row) {
+    return hr_origin_place(origin, row, data->first_row + hr_matrix_stored_row(&data->matrix, row));
 }
 
 hr_place hr_data_place(const hr_data *data, int64_t row) {

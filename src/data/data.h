@@ -56,7 +56,8 @@ hr_status hr_data_new(hr_context *ctx, const hr_matrix *matrix, hr_data **data);
 /* Ends a function that makes a data set: gives it to the caller or, on failure, frees it. */
 hr_status hr_data_hand_over(hr_data *made, hr_status status, hr_data **data);
 
-/* The bytes of features that the data set keeps alive by itself. */
+/* The bytes of features, and of what is known about each row, that the data set keeps alive by
+ * itself. */
 int64_t hr_data_owned_bytes(const hr_data *data);
 
 typedef struct hr_place {
@@ -67,3 +68,10 @@ typedef struct hr_place {
  * Rows count from 0, as arrays do. */
 hr_place hr_data_place(const hr_data *data, int64_t row);
 hr_place hr_target_place(const hr_data *data, int64_t row);
+
+/* The same without a data set: the line of `row` if there are lines, and otherwise `number`. */
+hr_place hr_origin_place(const hr_origin *origin, int64_t row, int64_t number);
+
+/* HR_ERR_DATA unless weights are finite, not negative and not all zero. */
+hr_status hr_weights_check(hr_context *ctx, const hr_origin *origin, int64_t first_row,
+                           const double *weights, int64_t n_rows);

@@ -19,16 +19,24 @@ static hr_token trimmed_line(const char *content) {
     return line;
 }
 
+static hr_status scan_line(hr_context *ctx, const hr_text *text, hr_token line,
+                           const hr_label_file *labels, hr_label *label) {
+    if (hr_label_scan(line, label) && (label->kind == HR_NUMBER_LABEL || !labels->holds_weights))
+        return HR_OK;
+    HR_CHECK(hr_text_refuse_binary(ctx, text, text->line, line));
+    return hr_fail(ctx, HR_ERR_DATA, "%s, line %" PRId64 ": %s is not %s", labels->origin.name,
+                   text->line, hr_quote(line).text,
+                   labels->holds_weights
+                       ? "a weight; a weight file has one number a line, with a decimal point, "
+                         "and a heading must start with #"
+                       : "one label; a label file has one a line, without commas, semicolons or "
+                         "tabs");
+}
+
 static hr_status add_line(hr_context *ctx, const hr_text *text, hr_token line, hr_label_rule *rule,
                           hr_label_file *labels) {
     hr_label label;
-    if (!hr_label_scan(line, &label)) {
-        HR_CHECK(hr_text_refuse_binary(ctx, text, text->line, line));
-        return hr_fail(ctx, HR_ERR_DATA,
-                       "%s, line %" PRId64 ": %s is not one label; a label file has one a line, "
-                       "without commas, semicolons or tabs",
-                       labels->origin.name, text->line, hr_quote(line).text);
-    }
+    HR_CHECK(scan_line(ctx, text, line, labels, &label));
     hr_target *target = &labels->target;
     const int64_t capacity = target->text.capacity;
     HR_CHECK(hr_label_add(ctx, text, text->line, &label, rule, target));
@@ -68,7 +76,7 @@ static hr_status take_numbers(hr_context *ctx, const hr_npy *npy, hr_bytes *item
     double *numbers = (double *)items->data;
     labels->target.numbers = numbers;
     *items = (hr_bytes){0};
-    for (int64_t i = 0; npy->kind != 'f' && i < npy->n_rows; i++)
+    for (int64_t i = 0; !labels->holds_weights && npy->kind != 'f' && i < npy->n_rows; i++)
         if (fabs(numbers[i]) >= 0x1p53)
             return hr_fail(ctx, HR_ERR_DATA,
                            "%s, row %" PRId64 ": labels of 2^53 and more cannot be told apart as "
@@ -125,9 +133,9 @@ static hr_status read_npy(hr_context *ctx, hr_stream *stream, hr_label_file *lab
     HR_CHECK(hr_npy_open(ctx, stream, &npy));
     if (npy.n_dims < 1 || npy.n_dims > 2 || npy.n_cols != 1)
         return hr_fail(ctx, HR_ERR_DATA,
-                       "%s is %" PRId64 "-dimensional with %" PRId64 " values a row, but labels "
+                       "%s is %" PRId64 "-dimensional with %" PRId64 " values a row, but %s "
                        "have the shape (n,) or (n, 1)",
-                       labels->origin.name, npy.n_dims, npy.n_cols);
+                       labels->origin.name, npy.n_dims, npy.n_cols, hr_label_file_noun(labels));
     labels->n_rows = npy.n_rows;
     hr_status status = HR_OK;
     hr_bytes items = {0};

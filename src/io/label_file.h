@@ -5,10 +5,15 @@
 
 /* All zeros is none. */
 typedef struct hr_label_file {
+    bool holds_weights; /* Then its text must be numbers, and messages speak of weights. */
     int64_t n_rows;
     hr_target target;
     hr_origin origin;
 } hr_label_file;
+
+static inline const char *hr_label_file_noun(const hr_label_file *file) {
+    return file->holds_weights ? "weights" : "labels";
+}
 
 /* Reads all of a .npy or text file. The caller clears `labels`, even on failure. */
 hr_status hr_label_file_read(hr_context *ctx, const char *path, const char *encoding,

@@ -5,7 +5,7 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "io/format.h"
-#include "io/label_file.h"
+#include "io/weight_file.h"
 
 /* In the order of the words of the option `format`, after "auto". The first is the default. */
 static const hr_format *const formats[] = {&hr_libsvm_format, &hr_npy_format, NULL};
@@ -13,7 +13,7 @@ static const hr_format *const formats[] = {&hr_libsvm_format, &hr_npy_format, NU
 struct hr_reader {
     const hr_format *format;
     hr_input input;
-    hr_label_file labels;
+    hr_label_file labels, weights;
     int64_t chunk_size;
     bool failed; /* Rows were lost with the failure, so reading on would skip them. */
 };
@@ -52,8 +52,11 @@ static hr_status set_range(hr_context *ctx, const hr_options *options, hr_input 
 static hr_status start(hr_context *ctx, const char *path, const hr_options *options,
                        hr_reader *reader) {
     const char *labels = options->values[HR_READER_LABELS].text;
-    if (strcmp(path, "-") == 0 && strcmp(labels, "-") == 0)
-        return hr_fail(ctx, HR_ERR_OPTION, "data and labels cannot both be standard input");
+    const char *weights = options->values[HR_READER_WEIGHTS].text;
+    const char *encoding = options->values[HR_READER_ENCODING].text;
+    if (!strcmp(path, "-") + !strcmp(labels, "-") + !strcmp(weights, "-") > 1)
+        return hr_fail(ctx, HR_ERR_OPTION,
+                       "only one of data, labels and weights can be standard input");
     reader->chunk_size = (int64_t)options->values[HR_READER_CHUNK_SIZE].number;
     reader->input.n_rows = HR_UNKNOWN;
 
@@ -61,9 +64,9 @@ static hr_status start(hr_context *ctx, const char *path, const hr_options *opti
     HR_CHECK(choose_format(ctx, options, reader));
     HR_CHECK(set_range(ctx, options, &reader->input));
     HR_CHECK(reader->format->open(ctx, options, &reader->input));
-    if (!*labels) return HR_OK;
-    return hr_label_file_read(ctx, labels, options->values[HR_READER_ENCODING].text,
-                              &reader->labels);
+    if (*labels) HR_CHECK(hr_label_file_read(ctx, labels, encoding, &reader->labels));
+    if (*weights) HR_CHECK(hr_weight_file_read(ctx, weights, encoding, &reader->weights));
+    return HR_OK;
 }
 
 hr_status hr_reader_open(hr_context *ctx, const char *path, const hr_options *options,
@@ -94,22 +97,27 @@ void hr_reader_free(hr_reader *reader) {
     if (reader->format) reader->format->close(reader->input.state);
     hr_stream_close(&reader->input.stream);
     hr_label_file_clear(&reader->labels);
+    hr_label_file_clear(&reader->weights);
     free(reader);
+}
+
+/* A file of labels or weights, if there is one, has as many as there are rows. */
+static hr_status check_count(hr_context *ctx, const hr_input *input, const hr_label_file *file) {
+    const bool known = input->n_rows != HR_UNKNOWN;
+    const int64_t n_rows = known ? input->n_rows : input->next_row;
+    if (!file->origin.name || (known ? n_rows == file->n_rows : n_rows <= file->n_rows))
+        return HR_OK;
+    return hr_fail(ctx, HR_ERR_SHAPE, "%s has %s%" PRId64 " rows, but %s has %" PRId64 " %s",
+                   input->stream.file.name, known ? "" : "at least ", n_rows, file->origin.name,
+                   file->n_rows, hr_label_file_noun(file));
 }
 
 static hr_status check_counts(hr_context *ctx, const hr_reader *reader) {
     const hr_input *input = &reader->input;
-    const hr_label_file *labels = &reader->labels;
     if (input->n_rows == 0)
         return hr_fail(ctx, HR_ERR_DATA, "%s has no rows", input->stream.file.name);
-    const bool known = input->n_rows != HR_UNKNOWN;
-    const int64_t n_rows = known ? input->n_rows : input->next_row;
-    if (labels->origin.name && (known ? n_rows != labels->n_rows : n_rows > labels->n_rows))
-        return hr_fail(ctx, HR_ERR_SHAPE,
-                       "%s has %s%" PRId64 " rows, but %s has %" PRId64 " labels",
-                       input->stream.file.name, known ? "" : "at least ", n_rows,
-                       labels->origin.name, labels->n_rows);
-    return HR_OK;
+    HR_CHECK(check_count(ctx, input, &reader->labels));
+    return check_count(ctx, input, &reader->weights);
 }
 
 /* Reads the rows of about `size` bytes. At the end it gives a data set without rows. */
@@ -125,8 +133,18 @@ static hr_status read_chunk(hr_context *ctx, hr_reader *reader, int64_t size, hr
     input->next_row += made->matrix.n_rows;
     HR_TRY(check_counts(ctx, reader));
     if (reader->labels.origin.name) HR_TRY(hr_label_file_attach(ctx, &reader->labels, made));
+    if (reader->weights.origin.name) HR_TRY(hr_weight_file_attach(ctx, &reader->weights, made));
 done:
     return hr_data_hand_over(made, status, chunk);
+}
+
+/* Under a cap, a chunk leaves most of it for the work on its rows, even though these take several
+ * times the bytes of their text. */
+static int64_t chunk_bytes(const hr_context *ctx, const hr_reader *reader) {
+    enum { CAP_PER_INPUT_BYTE = 32 };
+    const int64_t cap = hr_memory_cap(ctx);
+    if (cap == 0) return reader->chunk_size;
+    return hr_min(reader->chunk_size, hr_ceil_div(cap, CAP_PER_INPUT_BYTE));
 }
 
 hr_status hr_reader_next(hr_context *ctx, hr_reader *reader, hr_data **chunk) {
@@ -136,7 +154,7 @@ hr_status hr_reader_next(hr_context *ctx, hr_reader *reader, hr_data **chunk) {
         return hr_fail(ctx, HR_ERR_ARGUMENT, "the reader of %s cannot go on after its failure",
                        reader->input.stream.file.name);
     hr_enter(ctx);
-    const hr_status status = read_chunk(ctx, reader, reader->chunk_size, chunk);
+    const hr_status status = read_chunk(ctx, reader, chunk_bytes(ctx, reader), chunk);
     reader->failed = status != HR_OK;
     if (*chunk && (*chunk)->matrix.n_rows == 0) {
         hr_data_free(*chunk);

@@ -15,6 +15,11 @@ static const hr_option rows[] = {
                                    .default_text = "",
                                    .help = "A file with a label for each row: .npy, or text with "
                                            "one label a line. It replaces the data's own."}},
+    [HR_READER_WEIGHTS] = {.info = {.name = "weights",
+                                    .type = HR_OPT_TEXT,
+                                    .default_text = "",
+                                    .help = "A file with a weight for each row: .npy, or text with "
+                                            "one number a line. A row of weight 0 is left out."}},
     [HR_READER_INDEX_BASE] = {.info = {.name = "index_base",
                                        .type = HR_OPT_WORD,
                                        .words = "auto|0|1",
