@@ -12,10 +12,18 @@
 /* Keeping the classes sorted as they are met costs classes^2 moves at worst, which this bounds. */
 enum { MAX_CLASSES = 1 << 17 };
 
+enum { MEMO_BITS = 10 };
+
 static int compare_rows(const hr_target *target, int64_t a, int64_t b) {
     if (!target->numbers)
         return strcmp(hr_strings_at(&target->text, a), hr_strings_at(&target->text, b));
     return (target->numbers[a] > target->numbers[b]) - (target->numbers[a] < target->numbers[b]);
+}
+
+/* Never true of a NaN. */
+static bool same_label(const hr_target *target, int64_t a, int64_t b) {
+    return target->numbers ? target->numbers[a] == target->numbers[b]
+                           : compare_rows(target, a, b) == 0;
 }
 
 /* How many of `n` rows, in ascending order of label, have a label below that of `row`. */
@@ -44,21 +52,52 @@ static hr_status check_label(hr_context *ctx, const hr_data *data, int64_t row) 
     return HR_OK;
 }
 
-/* Lists the first row of each class, in the order of their labels. */
+static uint64_t hash_label(const hr_target *target, int64_t row) {
+    uint64_t bits = 0;
+    if (target->numbers) memcpy(&bits, &target->numbers[row], sizeof bits);
+    else
+        for (const char *c = hr_strings_at(&target->text, row); *c; c++)
+            bits = bits * 31 + (unsigned char)*c;
+    return (bits ^ bits >> 32U) * UINT64_C(0x9E3779B97F4A7C15) >> (64U - MEMO_BITS);
+}
+
+/* Lists the first row of each class, in the order of their labels, and gives every row the
+ * number of its class in the order that they were met. */
 static hr_status find_first_rows(hr_context *ctx, const hr_data *data, int64_t *firsts,
-                                 int64_t *n_classes) {
+                                 int64_t *n_classes, int32_t *met_as) {
+    const hr_target *target = &data->target;
+    int64_t memo[1 << MEMO_BITS] = {
+        0}; /* For each hash, a row that spares most others the search. */
     int64_t n = 0;
     for (int64_t row = 0; row < data->matrix.n_rows; row++) {
-        HR_CHECK(check_label(ctx, data, row));
-        const int64_t at = rank_of(&data->target, firsts, n, row);
-        if (at < n && compare_rows(&data->target, firsts[at], row) == 0) continue;
-        if (n == MAX_CLASSES)
-            return hr_fail(ctx, HR_ERR_DATA, "%s: there are more than %d distinct labels",
-                           hr_target_place(data, row).text, MAX_CLASSES);
-        memmove(firsts + at + 1, firsts + at, (n++ - at) * sizeof *firsts);
-        firsts[at] = row;
+        int64_t *like = &memo[hash_label(target, row)];
+        if (row == 0 || !same_label(target, *like, row)) {
+            HR_CHECK(check_label(ctx, data, row));
+            const int64_t at = rank_of(target, firsts, n, row);
+            if (at == n || !same_label(target, firsts[at], row)) {
+                if (n == MAX_CLASSES)
+                    return hr_fail(ctx, HR_ERR_DATA, "%s: there are more than %d distinct labels",
+                                   hr_target_place(data, row).text, MAX_CLASSES);
+                memmove(firsts + at + 1, firsts + at, (n - at) * sizeof *firsts);
+                firsts[at] = row;
+                met_as[row] = (int32_t)n++;
+            }
+            *like = firsts[at];
+        }
+        met_as[row] = met_as[*like];
     }
     *n_classes = n;
+    return HR_OK;
+}
+
+/* Renumbers the rows' classes from the order in which they were met to that of their labels. */
+static hr_status sort_numbers(hr_context *ctx, const int64_t *firsts, int64_t n_classes,
+                              int32_t *row_class, int64_t n_rows) {
+    int32_t *rank = NULL;
+    HR_CHECK(HR_ALLOC(ctx, &rank, n_classes));
+    for (int32_t c = 0; c < n_classes; c++) rank[row_class[firsts[c]]] = c;
+    for (int64_t row = 0; row < n_rows; row++) row_class[row] = rank[row_class[row]];
+    hr_free(ctx, rank);
     return HR_OK;
 }
 
@@ -89,16 +128,19 @@ hr_status hr_classes_find(hr_context *ctx, const hr_data *data, hr_classes *clas
                        target->n_targets);
     hr_status status = HR_OK;
     int64_t *firsts = NULL;
+    int32_t *numbers = NULL;
     int64_t n_classes = 0;
     *classes = (hr_classes){0};
     HR_TRY(HR_ALLOC(ctx, &firsts, hr_min(n_rows, MAX_CLASSES)));
-    HR_TRY(find_first_rows(ctx, data, firsts, &n_classes));
+    HR_TRY(HR_ALLOC(ctx, &numbers, n_rows));
+    HR_TRY(find_first_rows(ctx, data, firsts, &n_classes, numbers));
+    HR_TRY(sort_numbers(ctx, firsts, n_classes, numbers, n_rows));
     HR_TRY(name_classes(ctx, target, firsts, n_classes, classes));
-    HR_TRY(HR_ALLOC(ctx, row_class, n_rows));
-    for (int64_t row = 0; row < n_rows; row++)
-        (*row_class)[row] = (int32_t)rank_of(target, firsts, n_classes, row);
+    *row_class = numbers;
+    numbers = NULL;
 done:
     if (status != HR_OK) hr_classes_clear(classes);
+    hr_free(ctx, numbers);
     hr_free(ctx, firsts);
     return status;
 }
