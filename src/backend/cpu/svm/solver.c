@@ -7,6 +7,7 @@
 
 enum {
     MAX_STEPS_PER_MEMBER = 32,
+    LARGE_PROBLEM = 8192,
     /* Lines up to this long fit in a cache by the thousand. Every variable that ends up in the
      * solution needs its whole line at some time, so shrinking would only throw them away. */
     CACHED_LINE_LENGTH = 16384
@@ -20,12 +21,15 @@ typedef struct run {
     double deadline;
     int64_t set_size;
     int64_t shrinks_above; /* A number of active variables. */
-    double restores_below; /* A gap. */
 } run;
 
 int64_t hr_solver_set_size(const hr_rows *rows, int64_t n_variables) {
-    (void)rows;
-    return hr_min(256, hr_round_up(n_variables, HR_MAX_LANES));
+    /* A larger set needs fewer moves, but its tile must stay cheap beside their kernel values.
+     * Where those are cached, a second move of a variable costs little anyway. */
+    const bool cached = hr_gram_wants_cache(rows) && n_variables <= CACHED_LINE_LENGTH;
+    const bool small = cached || n_variables < LARGE_PROBLEM;
+    const int64_t size = small ? HR_MAX_WORKING_SET / 2 : HR_MAX_WORKING_SET;
+    return hr_min(size, hr_round_up(n_variables, HR_MAX_LANES));
 }
 
 void hr_solver_carve(hr_solver *solver, hr_arena *arena, const hr_isa *isa, hr_gram_limits limits,
@@ -47,7 +51,7 @@ static bool tile_is_finite(const hr_subproblem *problem) {
  * are about to change the picture; with none outside, only a float's precision sets a limit. */
 static float round_tolerance(const run *job, double gap) {
     const bool whole = job->solver->set.n == job->solver->active.n;
-    return (float)fmax(0.9 * job->state->tol, (whole ? 1e-4 : 0.1) * gap);
+    return (float)fmax(0.9 * job->state->tol, (whole ? 1e-4 : 0.2) * gap);
 }
 
 /* Takes steps among the working set, and leaves the variables' new values in `beta`. */
@@ -118,7 +122,7 @@ static bool must_restore(run *job, double gap, bool late) {
         job->state->idle_rounds = 0;
         job->shrinks_above = INT64_MAX;
     }
-    return late || trial.stop != HR_DUAL_RUNNING || gap < job->restores_below;
+    return late || trial.stop != HR_DUAL_RUNNING;
 }
 
 /* Surveys the problem, and returns whether it is to have another round. */
@@ -130,7 +134,6 @@ static bool goes_on(run *job, double *gap) {
     if (must_restore(job, *gap, late)) {
         hr_active_restore(active, &solver->gram, job->self);
         hr_gram_retarget(&solver->gram, active->n);
-        job->restores_below = 0.0;
         *gap = hr_active_survey(active, job->self);
     }
     if (hr_team_stopped(job->self)) return false;
@@ -151,9 +154,8 @@ void hr_solver_run(hr_solver *solver, hr_member *self, const hr_dual_batch *batc
     const int64_t n = batch->problems[problem].n;
     const hr_kernel kernel = batch->sources[batch->problems[problem].source].kernel;
     hr_dual_state state = batch->states[problem];
-    run job = {solver, self, &state, batch->deadline, hr_solver_set_size(rows, n), 0, 0.0};
+    run job = {solver, self, &state, batch->deadline, hr_solver_set_size(rows, n), 0};
     job.shrinks_above = shrinking_floor(batch, rows, job.set_size);
-    job.restores_below = 10 * state.tol;
     hr_gram_bind(&solver->gram, rows, kernel, batch->row + first, job.set_size);
     hr_gram_retarget(&solver->gram, n);
     hr_active_start(&solver->active,

@@ -1,10 +1,13 @@
 /* A working set is the free variables of the last one, which stops rounds from undoing each other,
- * and the steepest of the others in each direction. */
+ * and in each direction the steepest of the others, and as many from a sample. The steepest tend to
+ * be neighbours, of which a few moves satisfy all; the sample gives a round more to do. */
 #include "backend/cpu/svm/working_set.h"
 
 #include <string.h>
 
 #include "svm/dual.h"
+
+enum { DRAWS_PER_PLACE = 24 };
 
 typedef struct candidate {
     double slope;
@@ -17,6 +20,7 @@ void hr_working_set_carve(hr_working_set *set, hr_arena *arena, int64_t n_variab
 
 void hr_working_set_start(hr_working_set *set, int64_t n_variables) {
     set->n = 0;
+    set->phase = 0;
     memset(set->is_member, 0, n_variables * sizeof *set->is_member);
 }
 
@@ -73,6 +77,22 @@ static void add_steepest(hr_working_set *set, const hr_active *active, hr_direct
     for (int64_t i = 0; i < hr_min(n, n_wanted); i++) join(set, list[i].variable);
 }
 
+/* Draws among the variables whose slope is in the steeper half of the gap. */
+static void add_sample(hr_working_set *set, const hr_active *active, hr_direction direction,
+                       int64_t n_wanted) {
+    const uint32_t golden_turn = 0x9e3779b9U; /* Its multiples are spread most evenly. */
+    const hr_direction opposite = direction == HR_RISE ? HR_FALL : HR_RISE;
+    const double bar = (active->steepest[direction] - active->steepest[opposite]) / 2;
+    const int64_t full = set->n + n_wanted;
+    const int64_t n_draws = hr_min(active->n, DRAWS_PER_PLACE * n_wanted);
+    for (int64_t draw = 0; draw < n_draws && set->n < full; draw++) {
+        set->phase += golden_turn;
+        const int64_t t = set->phase * active->n >> 32;
+        if (active->slopes[direction][t] < bar && !set->is_member[active->order[t]])
+            join(set, active->order[t]);
+    }
+}
+
 /* Keeps the `most` free members that joined last. */
 static void keep_free(hr_working_set *set, hr_point point, int64_t most) {
     int64_t first_kept = set->n;
@@ -94,6 +114,9 @@ void hr_working_set_renew(hr_working_set *set, const hr_active *active, int64_t 
         return;
     }
     keep_free(set, active->point, size / 2);
+    const int64_t n_sampled = (size - set->n) / 4;
+    add_sample(set, active, HR_RISE, n_sampled);
+    add_sample(set, active, HR_FALL, n_sampled);
     add_steepest(set, active, HR_RISE, (size - set->n) / 2);
     add_steepest(set, active, HR_FALL, size - set->n);
     add_steepest(set, active, HR_RISE, size - set->n);

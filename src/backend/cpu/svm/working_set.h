@@ -7,7 +7,8 @@
 typedef struct hr_working_set {
     int64_t n;
     int32_t variables[HR_MAX_WORKING_SET]; /* The latest to join come last. */
-    bool *is_member;                       /* For each variable of the problem. */
+    uint32_t phase;  /* Of the sequence that scatters draws over the active variables. */
+    bool *is_member; /* For each variable of the problem. */
 } hr_working_set;
 
 void hr_working_set_carve(hr_working_set *set, hr_arena *arena, int64_t n_variables);

@@ -14,6 +14,7 @@ enum {
     DENSE_VECTORS = REGISTERS / 8, /* STRIP times as many sums fill three quarters of them. */
     SPARSE_VECTORS = 8,            /* Enough independent sums to hide a multiply-add's latency. */
     SETS = DENSE_VECTORS,
+    FETCHED_COLUMNS = 16, /* A cache line. */
     STRIP_STRIDE = SPARSE_VECTORS * LANES
 };
 
@@ -53,17 +54,13 @@ static void tile_measure(const hr_rows *rows, int64_t first, int64_t n) {
 
 /* Products */
 
-INLINE void dense_dots(const hr_rows *rows, const int32_t *ids, int n_rows, const float *panel,
-                       int n_vectors, float *strip) {
-    const float *x[STRIP];
-    floats sums[STRIP][DENSE_VECTORS];
-    UNROLL for (int i = 0; i < n_rows; i++) {
-        x[i] = rows->values + ids[i] * rows->n_cols;
-        UNROLL for (int v = 0; v < n_vectors; v++) sums[i][v] = splat(0.0F);
-    }
-    for (int64_t c = 0; c < rows->n_cols; c++, panel += (int64_t)n_vectors * LANES) {
+INLINE void add_columns(const float *const *x, int n_rows, int64_t first, int64_t last,
+                        const float *panel, int n_vectors, floats (*sums)[DENSE_VECTORS]) {
+    for (int64_t c = first; c < last; c++) {
         floats column[DENSE_VECTORS];
-        UNROLL for (int64_t v = 0; v < n_vectors; v++) column[v] = load(panel + v * LANES);
+        UNROLL for (int v = 0; v < n_vectors; v++) {
+            column[v] = load(panel + (c * n_vectors + v) * LANES);
+        }
         UNROLL for (int i = 0; i < n_rows; i++) {
             const floats value = splat(x[i][c]);
             UNROLL for (int v = 0; v < n_vectors; v++) {
@@ -71,6 +68,26 @@ INLINE void dense_dots(const hr_rows *rows, const int32_t *ids, int n_rows, cons
             }
         }
     }
+}
+
+/* Rows lie scattered in main memory, so each strip fetches the next while it computes. */
+INLINE void dense_dots(hr_row_list list, int n_rows, const float *panel, int n_vectors,
+                       float *strip) {
+    const int64_t n_cols = list.rows->n_cols;
+    const float *x[STRIP];
+    const float *coming[STRIP];
+    floats sums[STRIP][DENSE_VECTORS];
+    UNROLL for (int i = 0; i < n_rows; i++) {
+        x[i] = list.rows->values + list.ids[i] * n_cols;
+        coming[i] = list.rows->values + list.ids[hr_min(n_rows + i, list.n - 1)] * n_cols;
+        UNROLL for (int v = 0; v < n_vectors; v++) sums[i][v] = splat(0.0F);
+    }
+    int64_t c = 0;
+    for (; c + FETCHED_COLUMNS <= n_cols; c += FETCHED_COLUMNS) {
+        UNROLL for (int i = 0; i < n_rows; i++) __builtin_prefetch(coming[i] + c, 0, 2);
+        add_columns(x, n_rows, c, c + FETCHED_COLUMNS, panel, n_vectors, sums);
+    }
+    add_columns(x, n_rows, c, n_cols, panel, n_vectors, sums);
     UNROLL for (int64_t i = 0; i < n_rows; i++) {
         UNROLL for (int64_t v = 0; v < n_vectors; v++) {
             store(strip + i * STRIP_STRIDE + v * LANES, sums[i][v]);
@@ -95,24 +112,23 @@ INLINE void sparse_dots(const hr_rows *rows, const int32_t *ids, int n_rows, con
     }
 }
 
-INLINE void dots_of_width(const hr_rows *rows, const int32_t *ids, int n_rows, const float *panel,
-                          int n_vectors, float *strip) {
-    if (n_vectors > DENSE_VECTORS || rows->sparse)
-        sparse_dots(rows, ids, n_rows, panel, n_vectors, strip);
-    else dense_dots(rows, ids, n_rows, panel, n_vectors, strip);
+INLINE void dots_of_width(hr_row_list list, int n_rows, const float *panel, int n_vectors,
+                          float *strip) {
+    if (n_vectors > DENSE_VECTORS || list.rows->sparse)
+        sparse_dots(list.rows, list.ids, n_rows, panel, n_vectors, strip);
+    else dense_dots(list, n_rows, panel, n_vectors, strip);
 }
 
-INLINE void dots(const hr_rows *rows, const int32_t *ids, int n_rows, const hr_panels *panel,
-                 float *strip) {
+INLINE void dots(hr_row_list list, int n_rows, const hr_panels *panel, float *strip) {
     switch (panel->n / LANES) {
-    case 1: dots_of_width(rows, ids, n_rows, panel->values, 1, strip); break;
-    case 2: dots_of_width(rows, ids, n_rows, panel->values, 2, strip); break;
-    case 3: dots_of_width(rows, ids, n_rows, panel->values, 3, strip); break;
-    case 4: dots_of_width(rows, ids, n_rows, panel->values, 4, strip); break;
-    case 5: dots_of_width(rows, ids, n_rows, panel->values, 5, strip); break;
-    case 6: dots_of_width(rows, ids, n_rows, panel->values, 6, strip); break;
-    case 7: dots_of_width(rows, ids, n_rows, panel->values, 7, strip); break;
-    default: dots_of_width(rows, ids, n_rows, panel->values, SPARSE_VECTORS, strip); break;
+    case 1: dots_of_width(list, n_rows, panel->values, 1, strip); break;
+    case 2: dots_of_width(list, n_rows, panel->values, 2, strip); break;
+    case 3: dots_of_width(list, n_rows, panel->values, 3, strip); break;
+    case 4: dots_of_width(list, n_rows, panel->values, 4, strip); break;
+    case 5: dots_of_width(list, n_rows, panel->values, 5, strip); break;
+    case 6: dots_of_width(list, n_rows, panel->values, 6, strip); break;
+    case 7: dots_of_width(list, n_rows, panel->values, 7, strip); break;
+    default: dots_of_width(list, n_rows, panel->values, SPARSE_VECTORS, strip); break;
     }
 }
 
@@ -144,20 +160,20 @@ static void apply_to_dots(hr_kernel kernel, int n_rows, int64_t width, float *st
     }
 }
 
-INLINE void fill_strip(hr_kernel kernel, const hr_rows *rows, const int32_t *ids, int n_rows,
-                       const hr_panels *panel, float *strip) {
-    dots(rows, ids, n_rows, panel, strip);
-    if (kernel.kind == HR_RBF) apply_rbf(kernel.gamma, rows, ids, n_rows, panel, strip);
+INLINE void fill_strip(hr_kernel kernel, hr_row_list list, int n_rows, const hr_panels *panel,
+                       float *strip) {
+    dots(list, n_rows, panel, strip);
+    if (kernel.kind == HR_RBF) apply_rbf(kernel.gamma, list.rows, list.ids, n_rows, panel, strip);
     else if (kernel.kind != HR_LINEAR) apply_to_dots(kernel, n_rows, panel->n, strip);
 }
 
 /* Fills the strip from the start of `list`, and returns how many rows it took: STRIP or 1. */
 static int next_strip(hr_kernel kernel, hr_row_list list, const hr_panels *panel, float *strip) {
-    if (list.n == STRIP) {
-        fill_strip(kernel, list.rows, list.ids, STRIP, panel, strip);
+    if (list.n >= STRIP) {
+        fill_strip(kernel, list, STRIP, panel, strip);
         return STRIP;
     }
-    fill_strip(kernel, list.rows, list.ids, 1, panel, strip);
+    fill_strip(kernel, list, 1, panel, strip);
     return 1;
 }
 
@@ -167,7 +183,7 @@ static void tile_values(hr_kernel kernel, hr_row_list list, const hr_panels *pan
     for (int64_t first = 0; first < panels->n; first += panels->width) {
         const hr_panels panel = hr_panels_part(panels, first, panels->width);
         for (int64_t i = 0; i < list.n;) {
-            const int n_rows = next_strip(kernel, hr_row_list_part(list, i, STRIP), &panel, strip);
+            const int n_rows = next_strip(kernel, hr_row_list_part(list, i, list.n), &panel, strip);
             for (int64_t r = 0; r < n_rows; r++, i++)
                 for (int64_t j = 0; j < panel.n; j += LANES)
                     store(out + i * stride + first + j, load(strip + r * STRIP_STRIDE + j));
@@ -228,7 +244,7 @@ static void tile_weigh(hr_kernel kernel, hr_row_list list, const hr_panels *pane
         const hr_panels panel = hr_panels_part(panels, first, panels->width);
         for (int64_t i = 0; i < list.n;) {
             double *lanes = scratch + i * weights.n_sets * DOUBLE_LANES;
-            const int n_rows = next_strip(kernel, hr_row_list_part(list, i, STRIP), &panel, strip);
+            const int n_rows = next_strip(kernel, hr_row_list_part(list, i, list.n), &panel, strip);
             if (n_rows == STRIP) weigh_strip(strip, STRIP, panel.n, weights, lanes);
             else weigh_strip(strip, 1, panel.n, weights, lanes);
             i += n_rows;
