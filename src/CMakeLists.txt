@@ -17,8 +17,9 @@ add_library(hedgerow_static STATIC ${sources})
 target_link_libraries(hedgerow_static PUBLIC hedgerow_internal)
 add_subdirectory(backend/cpu)
 
-add_library(hedgerow SHARED $<TARGET_OBJECTS:hedgerow_static> $<TARGET_OBJECTS:hedgerow_cpu>)
-target_sources(hedgerow_static PRIVATE $<TARGET_OBJECTS:hedgerow_cpu>)
+set(cpu_objects $<TARGET_OBJECTS:hedgerow_cpu> $<TARGET_OBJECTS:hedgerow_cpu_wide>)
+add_library(hedgerow SHARED $<TARGET_OBJECTS:hedgerow_static> ${cpu_objects})
+target_sources(hedgerow_static PRIVATE ${cpu_objects})
 target_link_libraries(hedgerow PRIVATE hedgerow_internal)
 target_include_directories(hedgerow PUBLIC ${PROJECT_SOURCE_DIR}/include)
 # The C++ runtime serves one file, so it is linked in and hidden instead of required of users.

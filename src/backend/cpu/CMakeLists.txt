@@ -1,12 +1,19 @@
-file(GLOB cpu_sources CONFIGURE_DEPENDS *.c svm/*.c)
-add_library(hedgerow_cpu OBJECT ${cpu_sources} vector/baseline.c)
-target_link_libraries(hedgerow_cpu PRIVATE hedgerow_internal)
-# Norms and dot products must round alike, so only the source says where to fuse a multiply-add.
-target_compile_options(hedgerow_cpu PRIVATE -ffp-contract=off)
-
+file(GLOB real_sources CONFIGURE_DEPENDS svm/*.c)
+list(APPEND real_sources isa.c vector/baseline.c)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  target_sources(hedgerow_cpu PRIVATE vector/avx2.c vector/avx512.c)
+  list(APPEND real_sources vector/avx2.c vector/avx512.c)
   set_source_files_properties(vector/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
   set_source_files_properties(vector/avx512.c PROPERTIES
                               COMPILE_OPTIONS "-mavx512f;-mavx512dq;-mavx512vl;-mfma")
 endif()
+
+# The same sources make the code in float and in double: see precision.h.
+add_library(hedgerow_cpu OBJECT backend.c team.c ${real_sources})
+add_library(hedgerow_cpu_wide OBJECT ${real_sources})
+target_compile_definitions(hedgerow_cpu_wide PRIVATE HR_WIDE)
+
+foreach(target hedgerow_cpu hedgerow_cpu_wide)
+  target_link_libraries(${target} PRIVATE hedgerow_internal)
+  # Norms and dot products must round alike, so only the source says where to fuse a multiply-add.
+  target_compile_options(${target} PRIVATE -ffp-contract=off)
+endforeach()

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "core/context.h"
-#include "core/worker.h"
 
 const hr_isa *hr_isa_available(int rank) {
 #ifdef __x86_64__
@@ -18,7 +17,8 @@ const hr_isa *hr_isa_available(int rank) {
     return rank == 0 ? &hr_isa_baseline : NULL;
 }
 
-static const hr_isa *find(const char *key) {
+const hr_isa *hr_isa_requested(void) {
+    const char *key = getenv("HEDGEROW_CPU");
     for (int rank = 0;; rank++) {
         const hr_isa *isa = hr_isa_available(rank);
         if (!isa || !key || !*key || strcmp(key, isa->key) == 0) return isa;
@@ -26,16 +26,10 @@ static const hr_isa *find(const char *key) {
 }
 
 hr_status hr_isa_choose(hr_context *ctx, const hr_isa **isa) {
-    const char *key = getenv("HEDGEROW_CPU");
-    *isa = find(key);
+    *isa = hr_isa_requested();
     if (*isa) return HR_OK;
     return hr_fail(ctx, HR_ERR_OPTION,
                    "HEDGEROW_CPU is \"%s\": it must be avx512, avx2 or baseline, and the best "
                    "that this processor has is %s",
-                   key, hr_isa_available(0)->key);
-}
-
-const char *hr_cpu_vector_name(void) {
-    const hr_isa *isa = find(getenv("HEDGEROW_CPU"));
-    return isa ? isa->name : "invalid HEDGEROW_CPU";
+                   getenv("HEDGEROW_CPU"), hr_isa_available(0)->key);
 }

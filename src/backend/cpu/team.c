@@ -78,6 +78,12 @@ int64_t hr_team_memory(hr_context *ctx, int n_threads) {
     return hr_max(0, hr_memory_left(ctx) - n_threads * (int64_t)sizeof(hr_member) - rounding);
 }
 
+bool hr_team_affords(hr_context *ctx, int n_threads, int64_t n_bytes) {
+    const int64_t small = 16 << 20;
+    if (n_bytes <= small && hr_memory_cap(ctx) == 0) return true;
+    return n_bytes <= hr_team_memory(ctx, n_threads);
+}
+
 int hr_member_index(const hr_member *self) { return self->index; }
 
 void hr_team_fail(hr_member *self, hr_status status) {

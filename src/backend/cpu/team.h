@@ -28,6 +28,9 @@ int hr_team_size(const hr_context *ctx, double seconds);
 /* The bytes that may still be allocated, leaving what a team of this size needs for itself. */
 int64_t hr_team_memory(hr_context *ctx, int n_threads);
 
+/* Whether that is at least `n_bytes`. Without a cap, a small need is not worth asking about. */
+bool hr_team_affords(hr_context *ctx, int n_threads, int64_t n_bytes);
+
 /* Returns the first failure of a task, or HR_INTERRUPTED. */
 hr_status hr_team_run(hr_context *ctx, const hr_plan *plan);
 

@@ -24,21 +24,21 @@ void hr_cache_next_turn(hr_cache *cache) {
     cache->n_pinned = 0;
 }
 
-static float *pin(hr_cache *cache, int64_t slot, int32_t variable, bool reused) {
+static hr_real *pin(hr_cache *cache, int64_t slot, int32_t variable, bool reused) {
     cache->slots[slot] = (hr_cache_slot){variable, reused, cache->turn};
     cache->slot_of[variable] = (int32_t)slot;
     cache->n_pinned++;
     return cache->values + slot * cache->stride;
 }
 
-float *hr_cache_find(hr_cache *cache, int32_t variable) {
+hr_real *hr_cache_find(hr_cache *cache, int32_t variable) {
     if (cache->n_used == 0) return NULL;
     const int64_t slot = cache->slot_of[variable];
     if (slot >= cache->n_used || cache->slots[slot].variable != variable) return NULL;
     return pin(cache, slot, variable, true);
 }
 
-float *hr_cache_claim(hr_cache *cache, int32_t variable) {
+hr_real *hr_cache_claim(hr_cache *cache, int32_t variable) {
     if (cache->n_used < cache->n_slots) return pin(cache, cache->n_used++, variable, false);
     if (cache->n_pinned >= cache->n_slots) return NULL;
     for (;;) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/cpu/arena.h"
+#include "backend/cpu/precision.h"
 
 typedef struct hr_cache_slot {
     int32_t variable;
@@ -10,7 +11,7 @@ typedef struct hr_cache_slot {
 } hr_cache_slot;
 
 typedef struct hr_cache {
-    float *values;
+    hr_real *values;
     int64_t n_values;
     int32_t *slot_of; /* For each variable; trusted only if that slot names it in return. */
     hr_cache_slot *slots;
@@ -19,7 +20,7 @@ typedef struct hr_cache {
     int64_t stride, n_slots, n_used, n_pinned, hand, turn;
 } hr_cache;
 
-/* Room for `n_values` floats, among problems of up to `n_variables`. */
+/* Room for `n_values`, among problems of up to `n_variables`. */
 void hr_cache_carve(hr_cache *cache, hr_arena *arena, int64_t n_variables, int64_t n_values);
 
 /* Empties the cache, for lines of `length`, padded to whole vectors. */
@@ -29,7 +30,7 @@ void hr_cache_reset(hr_cache *cache, int64_t length);
 void hr_cache_next_turn(hr_cache *cache);
 
 /* The variable's line, or NULL if it has none. */
-float *hr_cache_find(hr_cache *cache, int32_t variable);
+hr_real *hr_cache_find(hr_cache *cache, int32_t variable);
 
 /* A line for a variable that has none, which the caller must fill; NULL if there is no room. */
-float *hr_cache_claim(hr_cache *cache, int32_t variable);
+hr_real *hr_cache_claim(hr_cache *cache, int32_t variable);

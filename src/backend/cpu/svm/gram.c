@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "backend/cpu/svm/panels.h"
 #include "backend/cpu/svm/rows.h"
 #include "backend/cpu/svm/smo.h"
 
@@ -21,16 +20,16 @@ bool hr_gram_wants_cache(const hr_rows *rows) { return hr_rows_cost(rows) >= CAC
 
 void hr_gram_carve(hr_gram *gram, hr_arena *arena, const hr_isa *isa, hr_gram_limits limits) {
     *gram = (hr_gram){.isa = isa, .limits = limits};
-    HR_CARVE(arena, gram->panel_values, hr_product(limits.tile_size, limits.n_cols));
-    HR_CARVE(arena, gram->panel_norms, limits.tile_size);
+    hr_panels_carve(&gram->room, arena, limits.tile_size, limits.n_cols, limits.n_slots);
     hr_cache_carve(&gram->cache, arena, limits.n_variables, limits.n_cached_values);
 }
 
-void hr_gram_bind(hr_gram *gram, const hr_rows *rows, hr_kernel kernel, const int32_t *row_of,
-                  int64_t tile_size) {
-    if (rows->sparse && !gram->panels_are_zero)
-        memset(gram->panel_values, 0, gram->limits.tile_size * gram->limits.n_cols * sizeof(float));
-    gram->panels_are_zero = rows->sparse;
+void hr_gram_bind(hr_gram *gram, const hr_rows *rows, hr_panel_shape shape, hr_kernel kernel,
+                  const int32_t *row_of, int64_t tile_size) {
+    const bool compact = rows->form == HR_FORM_COMPACT;
+    if (compact && !gram->panels_are_zero) hr_panels_clear(&gram->room);
+    gram->panels_are_zero = compact;
+    gram->shape = shape;
     gram->rows = rows;
     gram->kernel = kernel;
     gram->row_of = row_of;
@@ -71,9 +70,7 @@ static void multiply(hr_member *self, product *work, hr_variables variables, hr_
     const int64_t cost = hr_rows_cost(gram->rows);
     int32_t ids[HR_MAX_WORKING_SET];
     work->packed = list_rows(gram, variables, ids);
-    work->panels = (hr_panels){hr_round_up(variables.n, gram->isa->n_lanes), gram->rows->n_cols,
-                               hr_panel_width(gram->isa, gram->rows->sparse), gram->panel_values,
-                               gram->panel_norms};
+    work->panels = hr_panels_in(gram->room, gram->isa, gram->shape, variables.n);
     if (cost < SHARED_PACKING_FROM_COST) hr_panels_fill(&work->panels, work->packed);
     else hr_team_share(self, hr_ceil_div(variables.n, work->panels.width), pack_piece, work);
 
@@ -90,7 +87,7 @@ static hr_variables block_of(const product *work, int64_t index) {
 
 typedef struct tiling {
     product work;
-    float *tile;
+    hr_real *tile;
     int64_t stride;
 } tiling;
 
@@ -104,7 +101,7 @@ static void tile_piece(hr_member *self, void *untyped, int64_t index) {
                                   job->tile + first * job->stride, job->stride);
 }
 
-void hr_gram_tile(hr_gram *gram, hr_member *self, hr_variables set, float *tile, int64_t stride) {
+void hr_gram_tile(hr_gram *gram, hr_member *self, hr_variables set, hr_real *tile, int64_t stride) {
     tiling job = {.work = {.gram = gram, .targets = set}, .stride = stride};
     job.tile = tile;
     multiply(self, &job.work, set, tile_piece);
@@ -149,22 +146,22 @@ typedef struct cached_update {
     product work; /* Its panels hold the moved variables that the cache lacks. */
     hr_moves moves;
     double *f;
-    float *lines[HR_MAX_WORKING_SET];    /* For each move; NULL where the cache has no room. */
+    hr_real *lines[HR_MAX_WORKING_SET];  /* For each move; NULL where the cache has no room. */
     int32_t lacking[HR_MAX_WORKING_SET]; /* For each row of the panels, its move. */
 } cached_update;
 
 /* Computes a block of the lines of the panel that starts at `first`, into the cache or else into
  * `spare`, and points `lines` at them. Returns the move at which the next panel starts. */
 static int64_t compute_lines(const cached_update *job, int64_t first, hr_row_list targets,
-                             int64_t offset, float (*spare)[MAX_BLOCK], const float **lines) {
+                             int64_t offset, hr_real (*spare)[MAX_BLOCK], const hr_real **lines) {
     const product *work = &job->work;
     const hr_panels panel = hr_panels_part(&work->panels, first, work->panels.width);
     const int64_t n_lines = hr_min(panel.n, work->packed.n - first);
-    _Alignas(HR_ARENA_ALIGNMENT) float tile[MAX_BLOCK * HR_MAX_PANEL_WIDTH];
+    _Alignas(HR_ARENA_ALIGNMENT) hr_real tile[MAX_BLOCK * HR_MAX_PANEL_WIDTH];
     work->gram->isa->tile->values(work->gram->kernel, targets, &panel, tile, panel.n);
     for (int64_t j = 0; j < n_lines; j++) {
         const int32_t move = job->lacking[first + j];
-        float *line = job->lines[move] ? job->lines[move] + offset : spare[j];
+        hr_real *line = job->lines[move] ? job->lines[move] + offset : spare[j];
         for (int64_t i = 0; i < targets.n; i++) line[i] = tile[i * panel.n + j];
         for (int64_t i = targets.n; i % HR_MAX_LANES != 0; i++) line[i] = 0.0F;
         lines[move] = line;
@@ -183,10 +180,10 @@ static void cached_update_piece(hr_member *self, void *untyped, int64_t index) {
     const hr_variables targets = block_of(work, index);
     int32_t ids[MAX_BLOCK];
     const hr_row_list list = list_rows(work->gram, targets, ids);
-    const float *lines[HR_MAX_WORKING_SET];
+    const hr_real *lines[HR_MAX_WORKING_SET];
     for (int64_t j = 0; j < n_moves; j++) lines[j] = job->lines[j] ? job->lines[j] + offset : NULL;
 
-    _Alignas(HR_ARENA_ALIGNMENT) float spare[HR_MAX_PANEL_WIDTH][MAX_BLOCK];
+    _Alignas(HR_ARENA_ALIGNMENT) hr_real spare[HR_MAX_PANEL_WIDTH][MAX_BLOCK];
     _Alignas(HR_ARENA_ALIGNMENT) double sums[MAX_BLOCK] = {0};
     for (int64_t first = 0, added = 0; added < n_moves; first += work->panels.width) {
         const int64_t ready =

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "backend/cpu/svm/cache.h"
-#include "backend/cpu/svm/tile.h"
+#include "backend/cpu/svm/panels.h"
 #include "backend/cpu/team.h"
 
 typedef struct hr_variables {
@@ -21,19 +21,21 @@ typedef struct hr_moves {
 
 /* The most that a hr_gram will be asked for. */
 typedef struct hr_gram_limits {
-    int64_t n_variables, n_cols;
-    int64_t tile_size; /* A multiple of HR_MAX_LANES. */
+    int64_t n_variables;
+    int64_t n_cols, n_slots; /* As hr_panels_carve() takes them. */
+    int64_t tile_size;       /* A multiple of HR_MAX_LANES. */
     int64_t n_cached_values;
 } hr_gram_limits;
 
 typedef struct hr_gram {
     const hr_isa *isa;
     hr_gram_limits limits;
-    float *panel_values, *panel_norms;
+    hr_panels room;
     bool panels_are_zero;
     hr_cache cache;
 
     const hr_rows *rows;
+    hr_panel_shape shape;
     hr_kernel kernel;
     const int32_t *row_of; /* For each variable. */
     int64_t tile_size;
@@ -45,11 +47,11 @@ bool hr_gram_wants_cache(const hr_rows *rows);
 void hr_gram_carve(hr_gram *gram, hr_arena *arena, const hr_isa *isa, hr_gram_limits limits);
 
 /* Starts on another problem, with a tile size of its own: sums are taken that many at a time. */
-void hr_gram_bind(hr_gram *gram, const hr_rows *rows, hr_kernel kernel, const int32_t *row_of,
-                  int64_t tile_size);
+void hr_gram_bind(hr_gram *gram, const hr_rows *rows, hr_panel_shape shape, hr_kernel kernel,
+                  const int32_t *row_of, int64_t tile_size);
 
 /* tile[i * stride + j] = K(set[i], set[j]), with rows padded to whole vectors. */
-void hr_gram_tile(hr_gram *gram, hr_member *self, hr_variables set, float *tile, int64_t stride);
+void hr_gram_tile(hr_gram *gram, hr_member *self, hr_variables set, hr_real *tile, int64_t stride);
 
 /* f[t] += the sum over the moves of delta K(variable, t), for every t of `targets`. */
 void hr_gram_update(hr_gram *gram, hr_member *self, hr_moves moves, hr_variables targets,

@@ -1,8 +1,6 @@
 /* Lays a model out for prediction, once. */
 #include "backend/cpu/svm/layout.h"
 
-#include <string.h>
-
 #include "backend/cpu/svm/panels.h"
 #include "backend/cpu/svm/rows.h"
 #include "backend/cpu/team.h"
@@ -26,17 +24,22 @@ static int64_t class_size(const hr_svm_machine *machine, int64_t class) {
     return machine->class_starts[class + 1] - machine->class_starts[class];
 }
 
+static bool is_packed(hr_form form) { return form == HR_FORM_DENSE || form == HR_FORM_COMPACT; }
+
 static hr_arena carve_layout(const hr_svm_machine *machine, hr_machine_layout header,
                              void *memory) {
     hr_arena arena = {memory, 0};
     hr_machine_layout *layout = NULL;
     HR_CARVE(&arena, layout, 1);
-    HR_CARVE(&arena, header.classes, machine->n_classes);
-    for (int64_t c = 0; c < machine->n_classes; c++) {
+    if (header.form == HR_FORM_SPARSE)
+        HR_CARVE(&arena, header.norms, machine->vectors.sparse->n_rows);
+    const int64_t n_packed = is_packed(header.form) ? machine->n_classes : 0;
+    HR_CARVE(&arena, header.classes, n_packed);
+    for (int64_t c = 0; c < n_packed; c++) {
         const int64_t n = hr_round_up(class_size(machine, c), header.isa->n_lanes);
         hr_class_layout class = {.vectors = {.n = n,
                                              .n_cols = machine->vectors.matrix->n_cols,
-                                             .width = hr_panel_width(header.isa, header.sparse)}};
+                                             .width = hr_panel_width(header.isa, header.form)}};
         HR_CARVE(&arena, class.vectors.values, hr_product(n, class.vectors.n_cols));
         HR_CARVE(&arena, class.vectors.norms, n);
         HR_CARVE(&arena, class.coef, hr_product(n, machine->n_classes - 1));
@@ -49,9 +52,9 @@ static hr_arena carve_layout(const hr_svm_machine *machine, hr_machine_layout he
 static hr_arena carve_window(const packing *job, hr_row_window *window, void *memory) {
     const hr_machine_layout *layout = job->layout;
     const hr_matrix *vectors = job->machine->vectors.matrix;
-    const int64_t capacity = hr_min(vectors->n_rows, hr_panel_width(layout->isa, layout->sparse));
+    const int64_t capacity = hr_min(vectors->n_rows, hr_panel_width(layout->isa, layout->form));
     hr_arena arena = {memory, 0};
-    hr_row_window_carve(window, &arena, capacity, vectors->n_cols, layout->sparse);
+    hr_row_window_carve(window, &arena, capacity, &job->machine->vectors, layout->form);
     return arena;
 }
 
@@ -70,7 +73,7 @@ static void pack_panel(hr_member *self, void *untyped, int64_t index) {
                             machine->class_starts[job->class] + first,
                             hr_min(panel.n, class_size(machine, job->class) - first), &list))
         hr_team_fail(self, HR_ERR_NUMERIC);
-    if (layout->sparse) memset(panel.values, 0, panel.n * panel.n_cols * sizeof(float));
+    if (layout->form == HR_FORM_COMPACT) hr_panels_clear(&panel);
     hr_panels_fill(&panel, list);
 }
 
@@ -106,18 +109,31 @@ static hr_status pack(hr_context *ctx, const hr_svm_machine *machine,
     return status;
 }
 
+static hr_status fill(hr_context *ctx, const hr_svm_machine *machine,
+                      const hr_machine_layout *layout) {
+    if (is_packed(layout->form)) return pack(ctx, machine, layout);
+    if (layout->form == HR_FORM_TABLE) return HR_OK;
+    const hr_svm_source *source = &machine->vectors;
+    hr_rows rows = hr_rows_over(source->sparse, hr_kernel_is_chi2(source->kernel.kind));
+    rows.norms = layout->norms;
+    return hr_rows_measure(ctx, layout->isa, "predicting", &rows);
+}
+
 hr_status hr_machine_layout_get(hr_context *ctx, const hr_isa *isa, const hr_svm_machine *machine,
                                 const hr_machine_layout **layout, void **owned) {
     *owned = NULL;
     *layout = __atomic_load_n(machine->cpu_layout, __ATOMIC_ACQUIRE);
-    if (*layout && (*layout)->isa == isa) return HR_OK;
+    /* A model's layout may follow an option, so the same vectors can come in another form. */
+    if (*layout && (*layout)->isa == isa &&
+        ((*layout)->form == HR_FORM_SPARSE) == (machine->vectors.sparse != NULL))
+        return HR_OK;
 
     hr_machine_layout header = {.isa = isa};
-    HR_CHECK(hr_rows_choose_form(ctx, &machine->vectors, &header.sparse));
+    HR_CHECK(hr_rows_choose_form(ctx, &machine->vectors, &header.form));
     HR_CHECK(hr_alloc(ctx, carve_layout(machine, header, NULL).n_bytes, 1, false, (void *)owned));
     carve_layout(machine, header, *owned);
     *layout = *owned;
-    HR_CHECK(pack(ctx, machine, *layout));
+    HR_CHECK(fill(ctx, machine, *layout));
     void *none = NULL;
     if (__atomic_compare_exchange_n(machine->cpu_layout, &none, *owned, false, __ATOMIC_RELEASE,
                                     __ATOMIC_RELAXED))

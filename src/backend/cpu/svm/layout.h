@@ -1,7 +1,8 @@
 /* A model's support vectors and coefficients, laid out for prediction in one allocation.
  *
  * The vectors are the panels and the query's rows are the list, so a single row fills every lane.
- * Each class starts a panel of its own, since its sums are kept apart. */
+ * Each class starts a panel of its own, since its sums are kept apart. Sparse vectors
+ * stay where they are (see stream.h), and only their norms are kept. */
 #pragma once
 
 #include "backend/cpu/svm/tile.h"
@@ -14,8 +15,9 @@ typedef struct hr_class_layout {
 
 typedef struct hr_machine_layout {
     const hr_isa *isa;
-    bool sparse; /* The form in which to read queries. */
+    hr_form form; /* Of the vectors, and so of queries. */
     hr_class_layout *classes;
+    hr_real *norms;
 } hr_machine_layout;
 
 /* The machine's layout, made on first use. If `*owned` comes back other than NULL, the machine

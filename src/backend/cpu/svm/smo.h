@@ -12,14 +12,14 @@ static inline int hr_side_of(bool by_sign, double bound) { return by_sign & (bou
 
 typedef struct hr_subproblem {
     int64_t n;
-    const float *tile; /* K(i, j) is at i * stride + j; rows are padded to whole vectors. */
+    const hr_real *tile; /* K(i, j) is at i * stride + j; rows are padded to whole vectors. */
     int64_t stride;
     const double *bound;
     bool by_sign;
     /* Less any constant for each side: centred on 0, a float resolves a fraction of the gap. */
-    const float *f;
+    const hr_real *f;
     double *beta; /* Updated in place. */
-    float tol;
+    hr_real tol;
     int64_t max_steps;
 } hr_subproblem;
 

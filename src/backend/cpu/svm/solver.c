@@ -7,6 +7,7 @@
 
 enum {
     MAX_STEPS_PER_MEMBER = 32,
+    LARGE_PROBLEM = 8192,
     /* Lines up to this long fit in a cache by the thousand. Every variable that ends up in the
      * solution needs its whole line at some time, so shrinking would only throw them away. */
     CACHED_LINE_LENGTH = 16384
@@ -20,12 +21,15 @@ typedef struct run {
     double deadline;
     int64_t set_size;
     int64_t shrinks_above; /* A number of active variables. */
-    double restores_below; /* A gap. */
 } run;
 
 int64_t hr_solver_set_size(const hr_rows *rows, int64_t n_variables) {
-    (void)rows;
-    return hr_min(256, hr_round_up(n_variables, HR_MAX_LANES));
+    /* A larger set needs fewer moves, but its tile must stay cheap beside their kernel values.
+     * Where those are cached, a second move of a variable costs little anyway. */
+    const bool cached = hr_gram_wants_cache(rows) && n_variables <= CACHED_LINE_LENGTH;
+    const bool small = cached || n_variables < LARGE_PROBLEM;
+    const int64_t size = small ? HR_MAX_WORKING_SET / 2 : HR_MAX_WORKING_SET;
+    return hr_min(size, hr_round_up(n_variables, HR_MAX_LANES));
 }
 
 void hr_solver_carve(hr_solver *solver, hr_arena *arena, const hr_isa *isa, hr_gram_limits limits,
@@ -45,9 +49,9 @@ static bool tile_is_finite(const hr_subproblem *problem) {
 
 /* The gap at which a round's steps end. Going further is wasted while variables outside the set
  * are about to change the picture; with none outside, only a float's precision sets a limit. */
-static float round_tolerance(const run *job, double gap) {
+static hr_real round_tolerance(const run *job, double gap) {
     const bool whole = job->solver->set.n == job->solver->active.n;
-    return (float)fmax(0.9 * job->state->tol, (whole ? 1e-4 : 0.1) * gap);
+    return (hr_real)fmax(0.9 * job->state->tol, (whole ? 1e-4 : 0.2) * gap);
 }
 
 /* The middle of the values of f that a side's steps will bring together. */
@@ -61,17 +65,16 @@ static void descend(const run *job, double gap, double *beta) {
     hr_solver *solver = job->solver;
     const hr_variables set = {solver->set.variables, solver->set.n};
     const hr_point point = solver->active.point;
-    /* An odd number of vectors, or the rows of a strip would compete for the same cache sets. */
-    const int64_t stride = (hr_ceil_div(set.n, HR_MAX_LANES) | 1) * HR_MAX_LANES;
+    const int64_t stride = hr_odd_stride(set.n);
     hr_gram_tile(&solver->gram, job->self, set, solver->tile, stride);
     if (hr_team_stopped(job->self)) return;
 
     const double centres[] = {centre_of(&solver->active, 0), centre_of(&solver->active, 1)};
     double bound[HR_MAX_WORKING_SET];
-    float f[HR_MAX_WORKING_SET];
+    hr_real f[HR_MAX_WORKING_SET];
     for (int64_t k = 0; k < set.n; k++) {
         bound[k] = point.bound[set.at[k]];
-        f[k] = (float)(point.f[set.at[k]] - centres[hr_side_of(point.by_sign, bound[k])]);
+        f[k] = (hr_real)(point.f[set.at[k]] - centres[hr_side_of(point.by_sign, bound[k])]);
     }
     const int64_t steps_left = job->state->max_steps - job->state->n_steps;
     hr_subproblem problem = {.n = set.n,
@@ -144,7 +147,7 @@ static bool must_restore(run *job, double gap, bool late) {
         job->state->idle_rounds = 0;
         job->shrinks_above = INT64_MAX;
     }
-    return late || trial.stop != HR_DUAL_RUNNING || gap < job->restores_below;
+    return late || trial.stop != HR_DUAL_RUNNING;
 }
 
 /* Surveys the problem, and returns whether it is to have another round. */
@@ -156,7 +159,6 @@ static bool goes_on(run *job, double *gap) {
     if (must_restore(job, *gap, late)) {
         hr_active_restore(active, &solver->gram, job->self);
         hr_gram_retarget(&solver->gram, active->n);
-        job->restores_below = 0.0;
         *gap = hr_active_survey(active, job->self);
     }
     if (hr_team_stopped(job->self)) return false;
@@ -172,15 +174,14 @@ static int64_t shrinking_floor(const hr_dual_batch *batch, const hr_rows *rows, 
 }
 
 void hr_solver_run(hr_solver *solver, hr_member *self, const hr_dual_batch *batch, int64_t problem,
-                   const hr_rows *rows, double share) {
+                   const hr_rows *rows, hr_panel_shape shape, double share) {
     const int64_t first = batch->problems[problem].first;
     const int64_t n = batch->problems[problem].n;
     const hr_kernel kernel = batch->sources[batch->problems[problem].source].kernel;
     hr_dual_state state = batch->states[problem];
-    run job = {solver, self, &state, batch->deadline, hr_solver_set_size(rows, n), 0, 0.0};
+    run job = {solver, self, &state, batch->deadline, hr_solver_set_size(rows, n), 0};
     job.shrinks_above = shrinking_floor(batch, rows, job.set_size);
-    job.restores_below = 10 * state.tol;
-    hr_gram_bind(&solver->gram, rows, kernel, batch->row + first, job.set_size);
+    hr_gram_bind(&solver->gram, rows, shape, kernel, batch->row + first, job.set_size);
     hr_gram_retarget(&solver->gram, n);
     hr_active_start(&solver->active, (hr_point){n, batch->bound + first, batch->beta + first,
                                                 batch->f + first, batch->by_sign});

@@ -3,27 +3,49 @@
  * One operand is a list of rows, read where they lie, one number at a time. The other is copied
  * into panels, transposed, so that a vector holds one column of several rows.
  *
- * A dot product is always one chain of multiply-adds in the order of the columns. Skipping a zero
- * does not change that chain, so K(a, b) has the same bits as K(b, a), in any tile and in either
+ * A product is always one chain of additions in the order of the columns. Skipping a zero
+ * does not change that chain, so K(a, b) has the same bits as K(b, a), in any tile and in any
  * form of the rows, and equal rows are at a distance of exactly 0. */
 #pragma once
 
 #include "backend/cpu/isa.h"
+#include "data/sparse.h"
 #include "svm/kernel.h"
 
 typedef struct hr_entry {
     uint32_t column;
-    float value;
+    hr_real value;
 } hr_entry;
 
-/* Rows in float, less their shift. Mostly zero rows are `sparse`. */
+typedef enum hr_form {
+    HR_FORM_DENSE,
+    HR_FORM_COMPACT, /* Dense rows that are mostly zeros, without them. Their panels are dense. */
+    HR_FORM_SPARSE,  /* Their panels have only the columns that their own rows use. */
+    HR_FORM_TABLE    /* No rows, but their kernel values. */
+} hr_form;
+
+/* K(a, b), for row a of a panel and row b of a list, is at rows[a] row_stride + columns[b]
+ * col_stride. Where a map is NULL, the number itself is the place. */
+typedef struct hr_table {
+    const void *values;
+    hr_dtype dtype;
+    int64_t row_stride, col_stride;
+    const int64_t *rows, *columns;
+    int64_t cost; /* What hr_rows_cost() says, since it shapes the solver's path. */
+} hr_table;
+
+/* Rows less their shift. */
 typedef struct hr_rows {
     int64_t n_rows, n_cols;
-    bool sparse;
-    float *values;     /* Dense: row-major. */
-    hr_entry *entries; /* Sparse: those that are not 0, of row i from starts[i] to starts[i + 1]. */
+    hr_form form;
+    bool chi2;         /* Which product they take part in. Such rows are never compact. */
+    hr_real *values;   /* Dense: row-major. */
+    hr_entry *entries; /* Compact: those of row i, from starts[i] to starts[i + 1]. */
     int64_t *starts;
-    float *norms; /* Squared. */
+    const hr_sparse *sparse;
+    hr_table table;
+    int64_t n_entries; /* That are not 0: known for compact, sparse and chi-square rows. */
+    hr_real *norms;    /* Squared. A table has none. */
 } hr_rows;
 
 /* Some of those rows, by number. */
@@ -34,10 +56,15 @@ typedef struct hr_row_list {
 } hr_row_list;
 
 /* `n` rows in panels of `width`, the last of which may be narrower. In a panel of w rows, column c
- * of row i is at c w + i. Copies of the last row pad n to whole vectors. */
+ * of row i is at c w + i. Rows with finite values pad n to whole vectors. */
 typedef struct hr_panels {
     int64_t n, n_cols, width;
-    float *values, *norms;
+    hr_real *values, *norms;
+    /* For sparse rows, each panel maps `n_mapped` columns to its own, from 1; 0 where it has none.
+     */
+    uint32_t *slots;
+    int64_t n_mapped;
+    int64_t *offsets; /* For a table, where each row starts. */
 } hr_panels;
 
 /* Sets of weights for the rows of some panels: set s starts at s * stride. Padding weighs 0. */
@@ -52,14 +79,14 @@ enum {
 };
 
 typedef struct hr_tile_routines {
-    /* The width that panels must have to meet dense rows, and sparse ones. */
+    /* The width that panels must have to meet dense rows, and at most for the others. */
     int64_t dense_width, sparse_width;
 
     /* Fills in the norms of rows [first, first + n). */
     void (*measure)(const hr_rows *rows, int64_t first, int64_t n);
 
     /* out[i * stride + j] = K(row i of the list, row j of the panels). */
-    void (*values)(hr_kernel kernel, hr_row_list list, const hr_panels *panels, float *out,
+    void (*values)(hr_kernel kernel, hr_row_list list, const hr_panels *panels, hr_real *out,
                    int64_t stride);
 
     /* sums[i * n_sets + s] = the sum over j of weight j of set s times that same value, in double.
@@ -69,14 +96,18 @@ typedef struct hr_tile_routines {
                   double *scratch, double *sums);
 
     /* sums[i] += weights[j] * lines[j][i] for each j in turn, for i < n padded to whole vectors. */
-    void (*add_lines)(const float *const *lines, const double *weights, int64_t n_lines, int64_t n,
-                      double *sums);
+    void (*add_lines)(const hr_real *const *lines, const double *weights, int64_t n_lines,
+                      int64_t n, double *sums);
 } hr_tile_routines;
 
 /* Rows [first, first + n) of `panels`, or as many as there are; `first` starts a panel. */
 static inline hr_panels hr_panels_part(const hr_panels *panels, int64_t first, int64_t n) {
-    const hr_panels part = {hr_min(n, panels->n - first), panels->n_cols, panels->width,
-                            panels->values + first * panels->n_cols, panels->norms + first};
+    hr_panels part = *panels;
+    part.n = hr_min(n, panels->n - first);
+    part.values += first * panels->n_cols;
+    part.norms += first;
+    if (part.n_mapped > 0) part.slots += first / panels->width * panels->n_mapped;
+    if (part.offsets) part.offsets += first;
     return part;
 }
 
