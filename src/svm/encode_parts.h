@@ -1,6 +1,8 @@
 /* Rows of a host matrix, divided into their parts as a plan says. */
 #pragma once
 
+#include <float.h>
+
 #include "svm/encode_plan.h"
 
 typedef struct hr_row_parts {
@@ -18,7 +20,7 @@ void hr_row_parts_clear(hr_context *ctx, hr_row_parts *parts);
 
 /* Whether a kernel can take a value. */
 static inline bool hr_kernel_takes(hr_kernel_kind kind, double value) {
-    return isfinite(value) && (value >= 0.0 || !hr_kernel_is_chi2(kind));
+    return value >= (hr_kernel_is_chi2(kind) ? 0.0 : -DBL_MAX) && value <= DBL_MAX;
 }
 
 /* What a value adds to its row's product with itself. */
