@@ -1,0 +1,23 @@
+/* Consecutive pairs of classes, with their folds, as one batch of bounded size. Where a group ends
+ * depends on the problem alone, so that the memory allowed cannot change a model. */
+#pragma once
+
+#include "svm/forms.h"
+
+/* Groups begun after the time limit have only this many rows of each class. */
+enum { HR_LATE_ROWS = 4 };
+
+typedef struct hr_group {
+    int64_t first_pair, n_pairs;
+    hr_pair *pairs;
+    int64_t n_runs; /* The problems of each pair: the whole, then its folds if it has any. */
+    hr_dual_batch batch;
+} hr_group;
+
+/* Replaces a group, which starts as zeros, by the next. The caller clears it, also on failure. */
+hr_status hr_group_next(hr_context *ctx, const hr_form *form, hr_group *group);
+void hr_group_clear(hr_context *ctx, hr_group *group);
+
+static inline hr_variables hr_group_variables(const hr_group *group, int64_t pair, int fold) {
+    return hr_batch_variables(&group->batch, pair * group->n_runs + (fold - HR_NO_FOLD));
+}

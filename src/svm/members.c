@@ -1,0 +1,139 @@
+/* The rows that take part in training. */
+#include "svm/members.h"
+
+#include <Random123/philox.h>
+
+#include "core/context.h"
+#include "core/memory.h"
+#include "svm/svm.h"
+
+static void balance_classes(const hr_training *training, int64_t k, double *weight) {
+    const int64_t n_rows = training->data->matrix.n_rows;
+    for (int64_t c = 0; c < k; c++) weight[c] = 0.0;
+    for (int64_t row = 0; row < n_rows; row++) weight[training->row_class[row]] += 1.0;
+    for (int64_t c = 0; c < k; c++) weight[c] = (double)n_rows / ((double)k * weight[c]);
+}
+
+/* As in scikit-learn, a weight for a label that is absent (from this fold, say) is let pass when
+ * every class has a weight of its own; otherwise it is likely a misspelling. */
+static hr_status weigh_by_label(hr_context *ctx, const hr_classes *classes,
+                                const hr_option_value *map, double *weight) {
+    const char *unknown = NULL;
+    for (int64_t c = 0; c < classes->names.n; c++) weight[c] = NAN;
+    for (int64_t i = 0; i < map->n_numbers; i++) {
+        const char *label = hr_strings_at(&map->labels, i);
+        const int32_t c = hr_classes_index(classes, label);
+        if (c == HR_NO_CLASS) unknown = label;
+        else if (isnan(weight[c])) weight[c] = map->numbers[i];
+        else return hr_fail(ctx, HR_ERR_OPTION, "class_weight names the label '%s' twice", label);
+    }
+    for (int64_t c = 0; c < classes->names.n; c++) {
+        if (!isnan(weight[c])) continue;
+        if (unknown)
+            return hr_fail(ctx, HR_ERR_OPTION,
+                           "class_weight names the label '%s', which no row has", unknown);
+        weight[c] = 1.0;
+    }
+    return HR_OK;
+}
+
+static hr_status weigh_classes(hr_context *ctx, const hr_training *training, hr_members *members) {
+    const hr_option_value *option = &training->options->values[HR_SVM_CLASS_WEIGHT];
+    HR_CHECK(HR_ALLOC(ctx, &members->class_weight, members->n_classes));
+    double *weight = members->class_weight;
+    if (!training->classes) weight[0] = weight[1] = 1.0;
+    else if (option->word != HR_WEIGHTS_BALANCED)
+        return weigh_by_label(ctx, training->classes, option, weight);
+    else balance_classes(training, members->n_classes, weight);
+    return HR_OK;
+}
+
+static int64_t class_of(const hr_training *training, int64_t row) {
+    return training->classes ? training->row_class[row] : 0;
+}
+
+static double row_cost(const hr_training *training, const hr_members *members, int64_t row) {
+    const hr_svm_type type = hr_svm_type_of(training->options);
+    const double weight = training->data->weights ? training->data->weights[row] : 1.0;
+    if (type == HR_NU_SVC || type == HR_ONE_CLASS) return weight;
+    return training->options->values[HR_SVM_C].number *
+           members->class_weight[class_of(training, row)] * weight;
+}
+
+static hr_status group_by_class(hr_context *ctx, const hr_training *training, hr_members *members) {
+    const int64_t n_rows = training->data->matrix.n_rows;
+    HR_CHECK(HR_ALLOC_ZERO(ctx, &members->class_starts, members->n_classes + 2));
+    HR_CHECK(HR_ALLOC(ctx, &members->row, n_rows));
+    HR_CHECK(HR_ALLOC(ctx, &members->cost, n_rows));
+
+    /* A counting sort. next[c] ends as the start of class c + 1, which is where it is stored. */
+    int64_t *next = members->class_starts + 1;
+    for (int64_t row = 0; row < n_rows; row++) {
+        const double cost = row_cost(training, members, row);
+        if (!isfinite(cost))
+            return hr_fail(ctx, HR_ERR_OPTION, "%s: C times the weights is not finite",
+                           hr_data_place(training->data, row).text);
+        next[class_of(training, row) + 1] += cost > 0.0;
+    }
+    for (int64_t c = 1; c <= members->n_classes; c++) next[c] += next[c - 1];
+    for (int64_t row = 0; row < n_rows; row++) {
+        const double cost = row_cost(training, members, row);
+        if (cost == 0.0) continue;
+        const int64_t member = next[class_of(training, row)]++;
+        members->row[member] = (int32_t)row;
+        members->cost[member] = cost;
+    }
+    return HR_OK;
+}
+
+static hr_status check_classes(hr_context *ctx, const hr_classes *classes,
+                               const hr_members *members) {
+    int64_t n_weighted = 0;
+    for (int64_t c = 0; c < members->n_classes; c++) n_weighted += hr_class_size(members, c) > 0;
+    if (n_weighted >= (classes ? 2 : 1)) return HR_OK;
+    if (!classes) return hr_fail(ctx, HR_ERR_DATA, "no row has a weight above zero");
+    if (members->n_classes == 1)
+        return hr_fail(ctx, HR_ERR_DATA,
+                       "classification needs 2 classes, but there is 1 class: only %s was found",
+                       hr_strings_at(&classes->names, 0));
+    return hr_fail(ctx, HR_ERR_DATA,
+                   "classification needs 2 classes, but the weights leave %" PRId64
+                   " class%s with a weight above zero",
+                   n_weighted, n_weighted == 1 ? "" : "es");
+}
+
+hr_status hr_members_new(hr_context *ctx, const hr_training *training, hr_members *members) {
+    *members = (hr_members){.n_classes = training->classes ? training->classes->names.n : 2};
+    HR_CHECK(weigh_classes(ctx, training, members));
+    HR_CHECK(group_by_class(ctx, training, members));
+    return check_classes(ctx, training->classes, members);
+}
+
+/* Random number `index` of a seed, below `limit`. At 64 bits the bias of % is out of sight. */
+static int64_t draw(uint64_t seed, int64_t index, int64_t limit) {
+    const philox2x64_ctr_t bits =
+        philox2x64((philox2x64_ctr_t){{(uint64_t)index, 0}}, (philox2x64_key_t){{seed}});
+    return (int64_t)(bits.v[0] % (uint64_t)limit);
+}
+
+hr_status hr_members_deal(hr_context *ctx, hr_members *members, uint64_t seed) {
+    HR_CHECK(HR_ALLOC(ctx, &members->fold, members->class_starts[members->n_classes]));
+    for (int64_t c = 0; c < members->n_classes; c++) {
+        const int64_t first = members->class_starts[c];
+        for (int64_t m = first; m < members->class_starts[c + 1]; m++) {
+            const int64_t other = first + draw(seed, m, m - first + 1);
+            if (other != m) members->fold[m] = members->fold[other];
+            members->fold[other] = (int8_t)(m % HR_N_FOLDS);
+        }
+    }
+    return HR_OK;
+}
+
+void hr_members_clear(hr_context *ctx, hr_members *members) {
+    hr_free(ctx, members->fold);
+    hr_free(ctx, members->cost);
+    hr_free(ctx, members->row);
+    hr_free(ctx, members->class_starts);
+    hr_free(ctx, members->class_weight);
+    *members = (hr_members){0};
+}
