@@ -5,6 +5,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/number.h"
 #include "data/take.h"
 
 enum { N_SLICES = 256, N_SAMPLES = 31 };
@@ -131,28 +132,31 @@ done:
 }
 
 static hr_status check_value(hr_context *ctx, const hr_data *data, int64_t row, int64_t column,
-                             double value) {
-    if (isfinite(value)) return HR_OK;
+                             double value, double least) {
+    if (isfinite(value) && value >= least) return HR_OK;
+    const hr_numeral numeral = hr_format_real(value);
     return hr_fail(ctx, HR_ERR_DATA, "%s, column %" PRId64 ": the value is %s",
                    hr_data_place(data, row).text, column + data->matrix.index_base,
-                   isnan(value) ? "NaN" : "infinity");
+                   isnan(value)   ? "NaN"
+                   : isinf(value) ? "infinity"
+                                  : numeral.text);
 }
 
-static hr_status check_csr(hr_context *ctx, const hr_data *data) {
+static hr_status check_csr(hr_context *ctx, const hr_data *data, double least) {
     const hr_matrix *m = &data->matrix;
     for (int64_t row = 0; row < m->n_rows; row++) {
         const hr_span span = hr_csr_row(m, row);
         for (int64_t e = span.first; e < span.last; e++)
             HR_CHECK(check_value(ctx, data, row, hr_csr_column(m, e),
-                                 hr_real_at(m->values, m->dtype, e)));
+                                 hr_real_at(m->values, m->dtype, e), least));
     }
     return HR_OK;
 }
 
-hr_status hr_data_check_finite(hr_context *ctx, const hr_data *data) {
+static hr_status check_values(hr_context *ctx, const hr_data *data, double least) {
     enum { BLOCK_ROWS = 256 };
     const hr_matrix *m = &data->matrix;
-    if (m->layout == HR_CSR) return check_csr(ctx, data);
+    if (m->layout == HR_CSR) return check_csr(ctx, data, least);
 
     hr_status status = HR_OK;
     void *block = NULL;
@@ -167,9 +171,17 @@ hr_status hr_data_check_finite(hr_context *ctx, const hr_data *data) {
         for (int64_t i = 0; i < n; i++)
             for (int64_t c = 0; c < m->n_cols; c++)
                 HR_TRY(check_value(ctx, data, rows[i], c,
-                                   hr_real_at(block, m->dtype, i * m->n_cols + c)));
+                                   hr_real_at(block, m->dtype, i * m->n_cols + c), least));
     }
 done:
     hr_free(ctx, block);
     return status;
+}
+
+hr_status hr_data_check_finite(hr_context *ctx, const hr_data *data) {
+    return check_values(ctx, data, -INFINITY);
+}
+
+hr_status hr_data_check_not_negative(hr_context *ctx, const hr_data *data) {
+    return check_values(ctx, data, 0.0);
 }

@@ -29,6 +29,21 @@ static hr_status open_columns(hr_context *ctx, hr_model *model) {
     return hr_arrays_refuse(ctx, "transform/column_names", "does not name every column");
 }
 
+const char *hr_task_name(hr_task_kind task) {
+    static const char *const names[] = {[HR_TASK_CLASSIFY] = "classify",
+                                        [HR_TASK_REGRESS] = "regress",
+                                        [HR_TASK_DETECT] = "detect"};
+    return names[task];
+}
+
+static hr_status open_task(hr_context *ctx, hr_model *model) {
+    const char *task = NULL;
+    model->purpose = model->learner->purpose(model->options);
+    HR_CHECK(hr_arrays_need_text(ctx, model->arrays, "transform/task", &task));
+    if (strcmp(task, hr_task_name(model->purpose.task)) == 0) return HR_OK;
+    return hr_arrays_refuse(ctx, "transform/task", "does not agree with the options");
+}
+
 static hr_status open_classes(hr_context *ctx, const hr_arrays *arrays, hr_classes *classes) {
     HR_CHECK(hr_arrays_need_strings(ctx, arrays, "transform/class_names", &classes->names));
     if (!hr_arrays_find(arrays, "transform/class_values")) return HR_OK;
@@ -53,8 +68,10 @@ hr_status hr_model_assemble(hr_context *ctx, hr_options *options, hr_arrays *arr
     made->arrays = arrays;
     HR_TRY(hr_learner_of(ctx, options, &made->learner));
     HR_TRY(open_columns(ctx, made));
-    HR_TRY(open_classes(ctx, arrays, &made->classes));
-    HR_TRY(made->learner->open(ctx, arrays, made->n_cols, made->classes.names.n, &made->predictor));
+    HR_TRY(open_task(ctx, made));
+    if (made->purpose.task == HR_TASK_CLASSIFY) HR_TRY(open_classes(ctx, arrays, &made->classes));
+    const hr_signature signature = {made->purpose, made->n_cols, made->classes.names.n};
+    HR_TRY(made->learner->open(ctx, arrays, &signature, &made->predictor));
     *model = made;
     made = NULL;
 done:
@@ -73,6 +90,7 @@ void hr_model_free(hr_model *model) {
 }
 
 const char *hr_model_learner(const hr_model *model) { return model->options->table->group; }
+hr_task_kind hr_model_task(const hr_model *model) { return model->purpose.task; }
 int64_t hr_model_n_cols(const hr_model *model) { return model->n_cols; }
 int64_t hr_model_n_classes(const hr_model *model) { return model->classes.names.n; }
 const hr_arrays *hr_model_arrays(const hr_model *model) { return model->arrays; }
@@ -85,6 +103,10 @@ const char *hr_model_class_name(const hr_model *model, int64_t index) {
 
 int64_t hr_model_n_decisions(const hr_model *model) {
     return model->learner->n_decisions(model->predictor, model->options);
+}
+
+int64_t hr_model_n_probabilities(const hr_model *model) {
+    return model->learner->n_probabilities(model->predictor);
 }
 
 hr_status hr_model_set_option(hr_context *ctx, hr_model *model, const char *name,

@@ -43,8 +43,10 @@ static hr_status check_columns(hr_context *ctx, const hr_model *model, const hr_
 
 static hr_status run(hr_context *ctx, const hr_model *model, hr_prediction prediction) {
     hr_data matched = *prediction.data; /* Borrows everything. */
-    HR_CHECK(settle_index_base(ctx, model, &matched));
-    HR_CHECK(check_columns(ctx, model, &matched));
+    if (!model->purpose.pairwise) {
+        HR_CHECK(settle_index_base(ctx, model, &matched));
+        HR_CHECK(check_columns(ctx, model, &matched));
+    }
     prediction.data = &matched;
     hr_enter(ctx);
     hr_status status = hr_poll(ctx);
@@ -55,11 +57,23 @@ static hr_status run(hr_context *ctx, const hr_model *model, hr_prediction predi
 hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const hr_data *data,
                            double *out) {
     HR_REQUIRE(ctx, model && data && (out || data->matrix.n_rows == 0));
-    return run(ctx, model, (hr_prediction){model->options, data, .decisions = false, out});
+    return run(ctx, model, (hr_prediction){model->options, data, HR_WANT_PREDICTIONS, out});
 }
 
 hr_status hr_model_decide(hr_context *ctx, const hr_model *model, const hr_data *data,
                           double *out) {
     HR_REQUIRE(ctx, model && data && (out || data->matrix.n_rows == 0));
-    return run(ctx, model, (hr_prediction){model->options, data, .decisions = true, out});
+    return run(ctx, model, (hr_prediction){model->options, data, HR_WANT_DECISIONS, out});
+}
+
+hr_status hr_model_predict_proba(hr_context *ctx, const hr_model *model, const hr_data *data,
+                                 double *out) {
+    HR_REQUIRE(ctx, model && data);
+    if (model->purpose.task == HR_TASK_REGRESS)
+        return hr_fail(ctx, HR_ERR_UNSUPPORTED, "a regression model has no probabilities");
+    if (hr_model_n_probabilities(model) == 0)
+        return hr_fail(ctx, HR_ERR_UNSUPPORTED,
+                       "the model has no probabilities: train it with probability set to true");
+    HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
+    return run(ctx, model, (hr_prediction){model->options, data, HR_WANT_PROBABILITIES, out});
 }

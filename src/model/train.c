@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "model/learners.h"
 #include "model/model.h"
+#include "model/targets.h"
 
 static hr_status check_size(hr_context *ctx, const hr_data *data) {
     if (data->matrix.n_rows > 0 && data->matrix.n_cols > 0) return HR_OK;
@@ -11,20 +12,51 @@ static hr_status check_size(hr_context *ctx, const hr_data *data) {
                    data->matrix.n_rows == 0 ? "rows" : "columns");
 }
 
-/* Stores how the columns and labels of later data are to be read. */
-static hr_status store_transform(hr_context *ctx, const hr_data *data, const hr_classes *classes,
+/* Stores how the columns of later data are to be read, and what is predicted from them. */
+static hr_status store_transform(hr_context *ctx, const hr_data *data, hr_purpose purpose,
                                  hr_arrays *arrays) {
+    const int64_t n_cols = purpose.pairwise ? data->matrix.n_rows : data->matrix.n_cols;
     /* A model that has seen no text expects text in its usual form, with indices from 1. */
-    const int64_t base = data->text_columns.open_ended ? data->matrix.index_base : 1;
-    HR_CHECK(
-        hr_arrays_put(ctx, arrays, "transform/n_cols", HR_I64, HR_SCALAR, &data->matrix.n_cols));
+    const bool own_base = data->text_columns.open_ended && !purpose.pairwise;
+    const int64_t base = own_base ? data->matrix.index_base : 1;
+    HR_CHECK(hr_arrays_put_text(ctx, arrays, "transform/task", hr_task_name(purpose.task)));
+    HR_CHECK(hr_arrays_put(ctx, arrays, "transform/n_cols", HR_I64, HR_SCALAR, &n_cols));
     HR_CHECK(hr_arrays_put(ctx, arrays, "transform/index_base", HR_I64, HR_SCALAR, &base));
-    if (data->names.n > 0)
-        HR_CHECK(hr_arrays_put_strings(ctx, arrays, "transform/column_names", &data->names));
+    if (data->names.n == 0 || purpose.pairwise) return HR_OK;
+    return hr_arrays_put_strings(ctx, arrays, "transform/column_names", &data->names);
+}
+
+static hr_status store_classes(hr_context *ctx, const hr_classes *classes, hr_arrays *arrays) {
     HR_CHECK(hr_arrays_put_strings(ctx, arrays, "transform/class_names", &classes->names));
     if (!classes->values) return HR_OK;
     return hr_arrays_put(ctx, arrays, "transform/class_values", HR_F64, HR_VECTOR(classes->names.n),
                          classes->values);
+}
+
+static hr_status train_classifier(hr_context *ctx, const hr_learner *learner, hr_training training,
+                                  hr_arrays *arrays) {
+    hr_classes classes = {0};
+    int32_t *row_class = NULL;
+    hr_status status = hr_classes_find(ctx, training.data, &classes, &row_class);
+    if (status == HR_ERR_DATA && hr_target_is_continuous(training.data))
+        hr_explain(ctx, "%s: %s", hr_context_message(ctx), learner->regression_hint);
+    training.classes = &classes;
+    training.row_class = row_class;
+    if (status == HR_OK) status = store_classes(ctx, &classes, arrays);
+    if (status == HR_OK) status = learner->train(ctx, &training, arrays);
+    hr_free(ctx, row_class);
+    hr_classes_clear(&classes);
+    return status;
+}
+
+static hr_status learn(hr_context *ctx, const hr_learner *learner, hr_training training,
+                       hr_arrays *arrays) {
+    const hr_purpose purpose = learner->purpose(training.options);
+    HR_CHECK(store_transform(ctx, training.data, purpose, arrays));
+    if (purpose.task == HR_TASK_CLASSIFY) return train_classifier(ctx, learner, training, arrays);
+    if (purpose.task == HR_TASK_REGRESS)
+        HR_CHECK(hr_target_numbers(ctx, training.data, &training.targets));
+    return learner->train(ctx, &training, arrays);
 }
 
 /* The options as a model keeps them: those that are not saved are at their defaults. */
@@ -46,16 +78,12 @@ hr_status hr_train(hr_context *ctx, const hr_options *options, const hr_data *da
 
     hr_enter(ctx);
     hr_status status = HR_OK;
-    hr_classes classes = {0};
-    int32_t *row_class = NULL;
     hr_arrays *arrays = NULL;
     hr_options *kept = NULL;
     HR_TRY(hr_poll(ctx));
     HR_TRY(hr_memory_charge(ctx, hr_data_owned_bytes(data)));
-    HR_TRY(hr_classes_find(ctx, data, &classes, &row_class));
     HR_TRY(hr_arrays_new(ctx, &arrays));
-    HR_TRY(store_transform(ctx, data, &classes, arrays));
-    HR_TRY(learner->train(ctx, &(hr_training){options, data, &classes, row_class}, arrays));
+    HR_TRY(learn(ctx, learner, (hr_training){.options = options, .data = data}, arrays));
     HR_TRY(hr_arrays_put(ctx, arrays, "report/n_rows", HR_I64, HR_SCALAR, &data->matrix.n_rows));
     HR_TRY(copy_saved_options(ctx, options, &kept));
     status = hr_model_assemble(ctx, kept, arrays, model);
@@ -64,7 +92,5 @@ hr_status hr_train(hr_context *ctx, const hr_options *options, const hr_data *da
 done:
     hr_options_free(kept);
     hr_arrays_free(arrays);
-    hr_free(ctx, row_class);
-    hr_classes_clear(&classes);
     return hr_leave(ctx, status);
 }

@@ -2,15 +2,51 @@
  * of those at a price that grows with the width. The prices are fitted to docs/performance.md. */
 #include "svm/cost.h"
 
-static hr_cost price(double n_values, int64_t n_rows_copied, int64_t n_cols, double gpu_latency) {
-    const double width = (double)n_cols;
-    const double copy_seconds = (double)n_rows_copied * width * 4e-10;
-    return (hr_cost){.cpu_seconds = n_values * (6e-10 + 1.5e-11 * width),
-                     .gpu_seconds =
-                         gpu_latency + copy_seconds + n_values * (1e-12 + 5e-14 * width)};
+#include "data/entries.h"
+
+/* Seconds for a value's kernel function and for each of its columns, with the factors by which
+ * those grow, and how many dense columns a sparse entry costs. */
+typedef struct prices {
+    double value, column;
+    double chi2, wide, entry;
+} prices;
+
+static const prices cpu = {.value = 6e-10, .column = 1.5e-11, .chi2 = 6, .wide = 3, .entry = 4};
+static const prices gpu = {.value = 2e-12, .column = 2.3e-14, .chi2 = 15, .wide = 10, .entry = 40};
+static const double GPU_STEP_SECONDS = 7e-7;
+static const double GPU_COPY_SECONDS = 4e-10;
+
+static double mean_entries(const hr_matrix *m) {
+    enum { N_SAMPLES = 64 };
+    const int64_t n = hr_min(N_SAMPLES, m->n_rows);
+    double sum = 0.0;
+    for (int64_t i = 0; i < n; i++) {
+        const hr_span span = hr_row_entries(m, i * m->n_rows / n);
+        sum += (double)(span.last - span.first);
+    }
+    return sum / (double)hr_max(1, n);
 }
 
-hr_cost hr_svm_solve_cost(const hr_dual_batch *batch) {
+static double value_seconds(const prices *of, const hr_matrix *m, double n_entries,
+                            const hr_encoding_request *request) {
+    const hr_kernel_kind kind = request->kernel.kind;
+    const double width =
+        kind == HR_PRECOMPUTED ? 1 : fmin((double)m->n_cols, of->entry * n_entries);
+    return (of->value + of->column * width * (hr_kernel_is_chi2(kind) ? of->chi2 : 1.0)) *
+           (request->wide ? of->wide : 1.0);
+}
+
+static hr_cost price(const hr_matrix *m, const hr_encoding_request *request, double n_values,
+                     int64_t n_rows_copied, double gpu_latency) {
+    const double n_entries = mean_entries(m);
+    const double copy_seconds = (double)n_rows_copied * n_entries * GPU_COPY_SECONDS;
+    return (hr_cost){.cpu_seconds = n_values * value_seconds(&cpu, m, n_entries, request),
+                     .gpu_seconds = gpu_latency + copy_seconds +
+                                    n_values * value_seconds(&gpu, m, n_entries, request)};
+}
+
+hr_cost hr_svm_solve_cost(const hr_matrix *matrix, const hr_encoding_request *request,
+                          const hr_dual_batch *batch, double n_batches) {
     /* About half of a problem's variables move once, and each move needs a row of the kernel. The
      * GPU takes the steps of its largest problem one after another. */
     double n_values = 0.0;
@@ -20,12 +56,13 @@ hr_cost hr_svm_solve_cost(const hr_dual_batch *batch) {
         n_values += 0.5 * (double)n * (double)n;
         largest = hr_max(largest, n);
     }
-    const hr_matrix *matrix = batch->sources->matrix;
-    return price(n_values, matrix->n_rows, matrix->n_cols, 1e-3 + 1e-6 * (double)largest);
+    const double latency = 1e-3 + GPU_STEP_SECONDS * (double)largest;
+    const hr_cost one = price(matrix, request, n_values, matrix->n_rows, latency);
+    return (hr_cost){n_batches * one.cpu_seconds, n_batches * one.gpu_seconds};
 }
 
-hr_cost hr_svm_predict_cost(const hr_svm_machine *machine, int64_t n_rows) {
-    const hr_matrix *vectors = machine->vectors.matrix;
-    return price((double)n_rows * (double)vectors->n_rows, n_rows + vectors->n_rows,
-                 vectors->n_cols, 5e-4);
+hr_cost hr_svm_predict_cost(const hr_matrix *vectors, const hr_encoding_request *request,
+                            int64_t n_rows) {
+    return price(vectors, request, (double)n_rows * (double)vectors->n_rows,
+                 n_rows + vectors->n_rows, 5e-4);
 }

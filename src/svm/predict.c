@@ -1,68 +1,75 @@
 /* Prediction with a kernel SVM: what to ask of which worker. */
 #include "core/context.h"
-#include "core/memory.h"
 #include "svm/cost.h"
-#include "svm/svm.h"
+#include "svm/model.h"
+#include "svm/precomputed.h"
 
 static hr_vote_output decision_output(const hr_options *options) {
     const bool by_pair = options->values[HR_SVM_DECISION_SHAPE].word == HR_SHAPE_OVO;
     return by_pair ? HR_VOTE_PAIR_VALUES : HR_VOTE_SCORES;
 }
 
-int64_t hr_svm_n_decisions(const void *predictor, const hr_options *options) {
-    const hr_svm_machine *machine = predictor;
-    return hr_vote_width(decision_output(options), machine->n_classes);
+static hr_vote_output probability_output(const hr_svm_model *model) {
+    return model->task == HR_TASK_DETECT ? HR_VOTE_NORMALITY : HR_VOTE_PROBABILITIES;
 }
 
-static hr_status choose_output(hr_context *ctx, const hr_prediction *prediction,
-                               hr_vote_output *output) {
-    *output = decision_output(prediction->options);
-    if (prediction->decisions) return HR_OK;
+int64_t hr_svm_n_decisions(const void *predictor, const hr_options *options) {
+    const hr_svm_model *model = predictor;
+    return hr_vote_width(decision_output(options), model->machine.n_classes);
+}
+
+int64_t hr_svm_n_probabilities(const void *predictor) {
+    const hr_svm_model *model = predictor;
+    if (!model->calibration) return 0;
+    return hr_vote_width(probability_output(model), model->machine.n_classes);
+}
+
+static hr_status choose_output(hr_context *ctx, const hr_svm_model *model,
+                               const hr_prediction *prediction, hr_vote_output *output) {
+    const hr_vote_output decision = decision_output(prediction->options);
     const bool break_ties = prediction->options->values[HR_SVM_BREAK_TIES].number != 0.0;
-    if (break_ties && *output == HR_VOTE_PAIR_VALUES)
+    if (prediction->wanted == HR_WANT_PROBABILITIES) *output = probability_output(model);
+    else if (prediction->wanted == HR_WANT_DECISIONS) *output = decision;
+    else if (model->task == HR_TASK_REGRESS) *output = HR_VOTE_PAIR_VALUES;
+    else if (model->task == HR_TASK_DETECT) *output = HR_VOTE_SIGN;
+    else if (!break_ties) *output = HR_VOTE_WINNER;
+    else if (decision == HR_VOTE_SCORES) *output = HR_VOTE_BEST_SCORE;
+    else
         return hr_fail(ctx, HR_ERR_OPTION,
                        "break_ties must be false when decision_function_shape is 'ovo'");
-    *output = break_ties ? HR_VOTE_BEST_SCORE : HR_VOTE_WINNER;
     return HR_OK;
 }
 
-/* Sparse rows may reach past the model's columns, where every support vector is 0. That adds
- * nothing to a dot product, and the same to each of a row's squared distances: one RBF factor. */
-static hr_status scale_for_extra_columns(const hr_svm_source *vectors, const hr_matrix *m,
-                                         double *scale) {
-    for (int64_t row = 0; row < m->n_rows; row++) {
-        const hr_span span = hr_csr_row(m, row);
-        double squares = 0.0;
-        for (int64_t e = span.last - 1;
-             e >= span.first && hr_csr_column(m, e) >= vectors->matrix->n_cols; e--) {
-            const double x = hr_real_at(m->values, m->dtype, e);
-            squares += x * x;
-        }
-        if (!isfinite(squares)) return HR_ERR_NUMERIC;
-        scale[row] = vectors->kernel.kind == HR_RBF ? exp(-vectors->kernel.gamma * squares) : 1.0;
-    }
-    return HR_OK;
+static hr_status predict_rows(hr_context *ctx, const hr_svm_model *model,
+                              const hr_prediction *prediction, const hr_matrix *matrix) {
+    hr_vote_output output = HR_VOTE_WINNER;
+    HR_CHECK(choose_output(ctx, model, prediction, &output));
+    if (matrix->n_rows == 0) return HR_OK;
+
+    hr_encoding_request request = {
+        .kernel = model->machine.vectors.kernel,
+        .wide = model->machine.vectors.wide,
+        .layout = (hr_svm_layout)prediction->options->values[HR_SVM_LAYOUT].word};
+    const hr_cost cost = hr_svm_predict_cost(&model->vectors, &request, matrix->n_rows);
+    hr_worker worker;
+    HR_CHECK(hr_worker_choose(ctx, matrix->gpu, cost, &worker));
+    request.rule = worker.backend->svm->layout_rule;
+    const hr_svm_prepared *prepared = NULL;
+    HR_CHECK(hr_svm_prepare(ctx, model, request, &prepared));
+    return hr_encoding_predict(&worker, prepared->encoding, &prepared->machine, matrix, output,
+                               prediction->out);
 }
 
 hr_status hr_svm_predict(hr_context *ctx, const void *predictor, const hr_prediction *prediction) {
-    const hr_svm_machine *machine = predictor;
-    const hr_matrix *matrix = &prediction->data->matrix;
-    hr_svm_query query = {.matrix = matrix, .out = prediction->out};
-    HR_CHECK(choose_output(ctx, prediction, &query.output));
-    if (matrix->n_rows == 0) return HR_OK;
-
+    const hr_svm_model *model = predictor;
+    const hr_data *data = prediction->data;
+    const hr_kernel_kind kind = model->machine.vectors.kernel.kind;
     hr_status status = HR_OK;
-    double *scale = NULL;
-    hr_worker worker;
-    if (matrix->n_cols > machine->vectors.matrix->n_cols) {
-        HR_TRY(HR_ALLOC(ctx, &scale, matrix->n_rows));
-        HR_TRY(scale_for_extra_columns(&machine->vectors, matrix, scale));
-        query.scale = scale;
-    }
-    HR_TRY(
-        hr_worker_choose(ctx, matrix->gpu, hr_svm_predict_cost(machine, matrix->n_rows), &worker));
-    HR_TRY(worker.backend->svm->predict(&worker, machine, &query));
+    hr_precomputed input = {.matrix = data->matrix};
+    if (kind == HR_PRECOMPUTED)
+        HR_TRY(hr_precomputed_for_queries(ctx, data, model->vectors.n_cols, &input));
+    HR_TRY(predict_rows(ctx, model, prediction, &input.matrix));
 done:
-    hr_free(ctx, scale);
-    return hr_svm_explain(ctx, prediction->data, machine->vectors.kernel, status);
+    hr_precomputed_clear(ctx, &input);
+    return hr_svm_explain(ctx, data, kind, status);
 }

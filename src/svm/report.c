@@ -1,75 +1,83 @@
-/* How the fit of each pair went. */
+/* How a fit went: its stop reason, and its warnings. */
 #include "core/context.h"
 #include "svm/solution.h"
 
-/* beta' K beta / 2 + linear' beta, in which K beta is f - linear. */
-static double find_objective(const hr_dual_batch *batch, const hr_dual_problem *problem) {
-    double sum = 0.0;
-    for (int64_t v = problem->first; v < problem->first + problem->n; v++)
-        sum += batch->beta[v] * (batch->f[v] + hr_pairs_linear(batch->bound[v]));
-    return 0.5 * sum;
+static int64_t find_worst_pair(const hr_solution *solution) {
+    const int32_t *stop = solution->stop;
+    const double *gap = solution->gap;
+    int64_t worst = 0;
+    for (int64_t p = 0; p < solution->n_pairs; p++)
+        if (stop[p] > stop[worst] || (stop[p] == stop[worst] && gap[p] > gap[worst])) worst = p;
+    return worst;
 }
 
-/* If the RBF kernel vanishes between rows, K is the identity and K beta is beta itself. A few
- * repeated rows do not make such a model any better, so they are let pass. */
-static bool rows_are_isolated(const hr_dual_batch *batch) {
-    int64_t n_near = 0;
-    for (int64_t v = 0; v < batch->n_variables; v++) {
-        const double from_others = batch->f[v] - hr_pairs_linear(batch->bound[v]) - batch->beta[v];
-        n_near += !(fabs(from_others) < 1e-5 * fabs(batch->beta[v]));
-        if (n_near > batch->n_variables / 50) return false;
-    }
-    return true;
-}
-
-static void warn_unconverged(hr_context *ctx, const hr_dual_state *state, hr_dual_stop stop) {
+static void warn_unconverged(hr_context *ctx, const hr_solution *solution, int64_t pair,
+                             double tol) {
     static const char *const causes[] = {
         [HR_DUAL_STALLED] = "rounding errors stopped its progress; scale the data or lower C",
         [HR_DUAL_MAX_ITER] = "it reached max_iter; scale the data, lower C or raise max_iter",
         [HR_DUAL_TIME_LIMIT] = "it reached time_limit",
     };
-    hr_warn(ctx, HR_WARN_CONVERGENCE,
-            "the solver did not converge: after %" PRId64
-            " iterations the gap is %.3g, above tol = %g, and %s",
-            state->n_steps, state->gap, state->tol, causes[stop]);
+    if (solution->n_cut_pairs > 0)
+        hr_warn(ctx, HR_WARN_CONVERGENCE,
+                "the solver did not converge: it reached time_limit, so %" PRId64 " of %" PRId64
+                " pairs of classes were fitted to only %d rows a class; the largest gap is %.3g",
+                solution->n_cut_pairs, solution->n_pairs, HR_LATE_ROWS, solution->gap[pair]);
+    else
+        hr_warn(ctx, HR_WARN_CONVERGENCE,
+                "the solver did not converge: after %" PRId64
+                " iterations the gap is %.3g, with tol = %g, and %s",
+                solution->n_iter[pair], solution->gap[pair], tol, causes[solution->stop[pair]]);
 }
 
-hr_status hr_svm_report(hr_context *ctx, const hr_pairs *pairs, hr_arrays *arrays) {
+static void warn_of_small_classes(hr_context *ctx, const hr_form *form) {
+    int64_t n_small = 0;
+    int64_t smallest = 0;
+    int64_t fewest = HR_N_FOLDS;
+    for (int64_t c = 0; c < form->members.n_classes; c++) {
+        const int64_t size = hr_class_size(&form->members, c);
+        if (size == 0 || size >= HR_N_FOLDS) continue;
+        n_small++;
+        if (size < fewest) fewest = size, smallest = c;
+    }
+    if (n_small == 0) return;
+    hr_warn(ctx, HR_WARN_DATA,
+            "class %s has %" PRId64 " row%s, fewer than the %d folds that probabilities are fitted "
+            "on, so its probabilities%s say little",
+            hr_strings_at(&form->classes->names, smallest), fewest, fewest == 1 ? "" : "s",
+            HR_N_FOLDS, n_small > 1 ? ", and those of other small classes," : "");
+}
+
+static void warn_of_mistakes(hr_context *ctx, const hr_solution *solution, hr_kernel kernel,
+                             double tol) {
+    const bool can_vanish = kernel.kind == HR_RBF || kernel.kind == HR_EXP_CHI2;
+    if (can_vanish && solution->n_linked_pairs == 0 && solution->coef_starts[solution->n_pairs] > 1)
+        hr_warn(ctx, HR_WARN_DATA,
+                "the kernel is nearly zero between all distinct rows, so the model only remembers "
+                "them: scale the data or lower gamma (%g)",
+                kernel.gamma);
+    if (solution->form->type == HR_NU_SVC && solution->least_margin < tol)
+        hr_warn(ctx, HR_WARN_DATA,
+                "nu = %g leaves a margin of %.3g, below tol = %g, so the model may be mostly "
+                "noise: raise nu or lower tol",
+                solution->form->nu, solution->least_margin, tol);
+    if (solution->platt_a) warn_of_small_classes(ctx, solution->form);
+}
+
+hr_status hr_solution_report(hr_context *ctx, const hr_solution *solution, hr_kernel kernel,
+                             double tol) {
     static const char *const reasons[] = {[HR_DUAL_CONVERGED] = "converged",
                                           [HR_DUAL_STALLED] = "stalled",
                                           [HR_DUAL_MAX_ITER] = "max_iter",
                                           [HR_DUAL_TIME_LIMIT] = "time_limit"};
-    const hr_dual_batch *batch = &pairs->batch;
-    const hr_shape per_pair = HR_VECTOR(batch->n_problems);
-    double *objective = NULL;
-    double *gap = NULL;
-    int64_t *n_iter = NULL;
-    int32_t *stop = NULL;
-    HR_CHECK(hr_arrays_add(ctx, arrays, "report/objective", HR_F64, per_pair, &objective));
-    HR_CHECK(hr_arrays_add(ctx, arrays, "report/gap", HR_F64, per_pair, &gap));
-    HR_CHECK(hr_arrays_add(ctx, arrays, "report/n_iter", HR_I64, per_pair, &n_iter));
-    HR_CHECK(hr_arrays_add(ctx, arrays, "report/stop", HR_I32, per_pair, &stop));
-
-    int64_t worst = 0;
-    for (int64_t p = 0; p < batch->n_problems; p++) {
-        const hr_dual_state *state = &batch->states[p];
-        objective[p] = find_objective(batch, &batch->problems[p]);
-        if (state->stop == HR_DUAL_NOT_FINITE || !isfinite(objective[p])) return HR_ERR_NUMERIC;
-        gap[p] = fmax(state->gap, 0.0);
-        n_iter[p] = state->n_steps;
-        stop[p] = state->stop == HR_DUAL_RUNNING ? HR_DUAL_TIME_LIMIT : (int32_t)state->stop;
-        if (stop[p] > stop[worst] || (stop[p] == stop[worst] && gap[p] > gap[worst])) worst = p;
-    }
-    HR_CHECK(hr_arrays_put_text(ctx, arrays, "report/stop_reason", reasons[stop[worst]]));
-    HR_CHECK(hr_arrays_put(ctx, arrays, "report/class_weight", HR_F64, HR_VECTOR(pairs->n_classes),
-                           pairs->class_weight));
-
-    if (stop[worst] != HR_DUAL_CONVERGED)
-        warn_unconverged(ctx, &batch->states[worst], (hr_dual_stop)stop[worst]);
-    if (batch->sources->kernel.kind == HR_RBF && rows_are_isolated(batch))
-        hr_warn(ctx, HR_WARN_DATA,
-                "the kernel is nearly zero between all distinct rows, so the model only remembers "
-                "them: scale the data or lower gamma (%g)",
-                batch->sources->kernel.gamma);
+    const hr_form *form = solution->form;
+    const int64_t worst = find_worst_pair(solution);
+    HR_CHECK(hr_arrays_put_text(ctx, solution->arrays, "report/stop_reason",
+                                reasons[solution->stop[worst]]));
+    HR_CHECK(hr_arrays_put(ctx, solution->arrays, "report/class_weight", HR_F64,
+                           HR_VECTOR(form->classes ? form->members.n_classes : 1),
+                           form->members.class_weight));
+    if (solution->stop[worst] != HR_DUAL_CONVERGED) warn_unconverged(ctx, solution, worst, tol);
+    warn_of_mistakes(ctx, solution, kernel, tol);
     return HR_OK;
 }

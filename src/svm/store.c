@@ -1,75 +1,51 @@
-/* What solved pairs have learned, as arrays in the layout of svm/vote.h. */
+/* The support vectors and their coefficients, as arrays in the layout of svm/vote.h. */
+#include <string.h>
+
 #include "core/context.h"
 #include "core/memory.h"
 #include "data/take.h"
 #include "svm/solution.h"
 
-/* -rho. At the optimum rho is the f of every free variable; with none free it is the middle of
- * the range that the others leave. A pair with an empty side always favours the other. */
-static double find_intercept(const hr_dual_batch *batch, const hr_dual_problem *problem) {
-    double free_sum = 0.0;
-    int64_t n_free = 0;
-    double above = INFINITY;
-    double below = -INFINITY;
-    for (int64_t v = problem->first; v < problem->first + problem->n; v++) {
-        const bool can_rise = hr_dual_can_rise(batch->beta[v], batch->bound[v]);
-        const bool can_fall = hr_dual_can_fall(batch->beta[v], batch->bound[v]);
-        const double f = batch->f[v];
-        if (can_rise && can_fall) free_sum += f, n_free++;
-        else if (can_rise) above = f < above ? f : above;
-        else below = f > below ? f : below;
-    }
-    if (n_free > 0) return -free_sum / (double)n_free;
-    if (isfinite(above) && isfinite(below)) return -0.5 * (above + below);
-    return isfinite(above) ? -above : isfinite(below) ? -below : 0.0;
+/* Stores in rank[m] how many members before m any pair uses; `rank` starts as zeros. */
+static void rank_members(const hr_solution *solution, int64_t n_members, int32_t *rank) {
+    for (int64_t e = 0; e < solution->coef_starts[solution->n_pairs]; e++)
+        rank[solution->coef_member[e] + 1] = 1;
+    for (int64_t m = 0; m < n_members; m++) rank[m + 1] += rank[m];
 }
 
-static double model_sign(const hr_pairs *pairs) { return pairs->n_classes == 2 ? -1.0 : 1.0; }
-
-static hr_status store_intercepts(hr_context *ctx, const hr_pairs *pairs, hr_arrays *arrays) {
-    const hr_dual_batch *batch = &pairs->batch;
-    double *intercept = NULL;
-    HR_CHECK(hr_arrays_add(ctx, arrays, "learner/intercept", HR_F64, HR_VECTOR(batch->n_problems),
-                           &intercept));
-#pragma omp parallel for num_threads(hr_threads_for(ctx, batch->n_variables))
-    for (int64_t p = 0; p < batch->n_problems; p++)
-        intercept[p] = model_sign(pairs) * find_intercept(batch, &batch->problems[p]);
+static hr_status store_counts(hr_context *ctx, const hr_solution *solution, const int32_t *rank) {
+    const hr_members *members = &solution->form->members;
+    const int64_t n = solution->form->classes ? members->n_classes : 1;
+    int64_t *n_support = NULL;
+    HR_CHECK(hr_arrays_add(ctx, solution->arrays, "learner/n_support", HR_I64, HR_VECTOR(n),
+                           &n_support));
+    for (int64_t c = 0; c < n; c++)
+        n_support[c] = rank[members->class_starts[c + 1]] - rank[members->class_starts[c]];
     return HR_OK;
 }
 
-/* The betas of the members of class c that belong in row r of the coefficients. */
-static const double *class_betas(const hr_pairs *pairs, int64_t c, int64_t r) {
-    return pairs->batch.beta + hr_pairs_first_variable(pairs, c, r < c ? r : r + 1);
-}
-
-/* Marks the members that any pair uses, and counts them by class. */
-static void mark_support(hr_context *ctx, const hr_pairs *pairs, bool *used, int64_t *n_support) {
-#pragma omp parallel for num_threads(hr_threads_for(ctx, pairs->batch.n_variables))
-    for (int64_t c = 0; c < pairs->n_classes; c++) {
-        bool *class_used = used + pairs->class_starts[c];
-        const int64_t size = hr_pairs_class_size(pairs, c);
-        for (int64_t r = 0; r < pairs->n_classes - 1; r++) {
-            const double *beta = class_betas(pairs, c, r);
-            for (int64_t m = 0; m < size; m++) class_used[m] |= beta[m] != 0.0;
-        }
-        n_support[c] = 0;
-        for (int64_t m = 0; m < size; m++) n_support[c] += class_used[m];
-    }
-}
-
-static hr_status store_coefficients(hr_context *ctx, const hr_pairs *pairs, const bool *used,
-                                    int64_t n_vectors, hr_arrays *arrays) {
-    const int64_t k = pairs->n_classes;
+static hr_status store_coefficients(hr_context *ctx, const hr_solution *solution,
+                                    const int32_t *rank, int64_t n_vectors) {
+    const hr_members *members = &solution->form->members;
+    const int64_t k = members->n_classes;
     double *coef = NULL;
-    HR_CHECK(hr_arrays_add(ctx, arrays, "learner/dual_coef", HR_F64, HR_MATRIX(k - 1, n_vectors),
-                           &coef));
-#pragma omp parallel for num_threads(hr_threads_for(ctx, pairs->batch.n_variables))
-    for (int64_t r = 0; r < k - 1; r++) {
-        double *out = coef + r * n_vectors;
-        for (int64_t c = 0; c < k; c++) {
-            const double *beta = class_betas(pairs, c, r);
-            for (int64_t m = 0; m < hr_pairs_class_size(pairs, c); m++)
-                if (used[pairs->class_starts[c] + m]) *out++ = model_sign(pairs) * beta[m];
+    HR_CHECK(hr_arrays_add(ctx, solution->arrays, "learner/dual_coef", HR_F64,
+                           HR_MATRIX(k - 1, n_vectors), &coef));
+#pragma omp parallel num_threads(hr_threads_for(ctx, (k - 1) * n_vectors))
+    {
+#pragma omp for
+        for (int64_t r = 0; r < k - 1; r++)
+            memset(coef + r * n_vectors, 0, n_vectors * sizeof *coef);
+#pragma omp for schedule(dynamic)
+        for (int64_t i = 0; i < k - 1; i++) {
+            for (int64_t j = i + 1; j < k; j++) {
+                const int64_t *starts = solution->coef_starts + hr_pair_index(k, i, j);
+                for (int64_t e = starts[0]; e < starts[1]; e++) {
+                    const int64_t member = solution->coef_member[e];
+                    const int64_t r = member < members->class_starts[j] ? j - 1 : i;
+                    coef[r * n_vectors + rank[member]] = solution->coef[e];
+                }
+            }
         }
     }
     return HR_OK;
@@ -95,28 +71,34 @@ static hr_status store_vectors(hr_context *ctx, const hr_matrix *matrix, const i
     return HR_OK;
 }
 
-hr_status hr_svm_store(hr_context *ctx, const hr_pairs *pairs, const hr_matrix *matrix,
-                       hr_arrays *arrays) {
-    const int64_t k = pairs->n_classes;
-    const int64_t n_members = pairs->class_starts[k];
+static hr_status store_columns(hr_context *ctx, const hr_precomputed *precomputed,
+                               const int64_t *rows, int64_t n, hr_arrays *arrays) {
+    int64_t *columns = NULL;
+    HR_CHECK(hr_arrays_add(ctx, arrays, "learner/kernel_columns", HR_I64, HR_VECTOR(n), &columns));
+    for (int64_t i = 0; i < n; i++) columns[i] = hr_precomputed_column(precomputed, rows[i]);
+    return HR_OK;
+}
+
+hr_status hr_solution_store(hr_context *ctx, const hr_solution *solution, const hr_matrix *matrix,
+                            const hr_precomputed *precomputed) {
+    const hr_members *members = &solution->form->members;
+    const int64_t n_members = members->class_starts[members->n_classes];
+    hr_arrays *arrays = solution->arrays;
     hr_status status = HR_OK;
-    bool *used = NULL;
-    int64_t *n_support = NULL;
+    int32_t *rank = NULL;
     int64_t *support = NULL;
-    int64_t n_vectors = 0;
+    HR_TRY(HR_ALLOC_ZERO(ctx, &rank, n_members + 1));
+    rank_members(solution, n_members, rank);
+    const int64_t n_vectors = rank[n_members];
 
-    HR_TRY(HR_ALLOC_ZERO(ctx, &used, n_members));
-    HR_TRY(hr_arrays_add(ctx, arrays, "learner/n_support", HR_I64, HR_VECTOR(k), &n_support));
-    mark_support(ctx, pairs, used, n_support);
-    for (int64_t c = 0; c < k; c++) n_vectors += n_support[c];
-
+    HR_TRY(store_counts(ctx, solution, rank));
     HR_TRY(hr_arrays_add(ctx, arrays, "learner/support", HR_I64, HR_VECTOR(n_vectors), &support));
-    for (int64_t m = 0, n = 0; m < n_members; m++)
-        if (used[m]) support[n++] = pairs->member_row[m];
-    HR_TRY(store_coefficients(ctx, pairs, used, n_vectors, arrays));
-    HR_TRY(store_intercepts(ctx, pairs, arrays));
-    HR_TRY(store_vectors(ctx, matrix, support, n_vectors, arrays));
+    for (int64_t m = 0; m < n_members; m++)
+        if (rank[m + 1] > rank[m]) support[rank[m]] = members->row[m];
+    HR_TRY(store_coefficients(ctx, solution, rank, n_vectors));
+    HR_TRY(precomputed ? store_columns(ctx, precomputed, support, n_vectors, arrays)
+                       : store_vectors(ctx, matrix, support, n_vectors, arrays));
 done:
-    hr_free(ctx, used);
+    hr_free(ctx, rank);
     return status;
 }

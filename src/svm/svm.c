@@ -2,6 +2,12 @@
 #include "svm/svm.h"
 
 static const hr_option rows[HR_SVM_N_OPTIONS] = {
+    [HR_SVM_TYPE] = {.info = {.name = "type",
+                              .type = HR_OPT_WORD,
+                              .words = "c-svc|nu-svc|one-class|epsilon-svr|nu-svr",
+                              .default_text = "c-svc",
+                              .help = "What to learn: classes (svc), a number (svr), or what "
+                                      "normal rows look like (one-class)."}},
     [HR_SVM_C] = {.info = {.name = "C",
                            .type = HR_OPT_REAL,
                            .default_text = "1",
@@ -10,12 +16,31 @@ static const hr_option rows[HR_SVM_N_OPTIONS] = {
                   .min = 0,
                   .min_open = true,
                   .max = INFINITY},
-    [HR_SVM_KERNEL] = {.info = {.name = "kernel",
-                                .type = HR_OPT_WORD,
-                                .words = "linear|poly|rbf|sigmoid|polynomial",
-                                .default_text = "rbf",
-                                .help = "linear is x.z, poly (gamma x.z + coef0)^degree, rbf "
-                                        "exp(-gamma |x - z|^2), sigmoid tanh(gamma x.z + coef0)."}},
+    [HR_SVM_NU] = {.info = {.name = "nu",
+                            .type = HR_OPT_REAL,
+                            .default_text = "0.5",
+                            .help = "For nu-svc, nu-svr and one-class: at most this share of rows "
+                                    "are errors, and at least this share are support vectors."},
+                   .min = 0,
+                   .min_open = true,
+                   .max = 1},
+    [HR_SVM_EPSILON] = {.info = {.name = "epsilon",
+                                 .type = HR_OPT_REAL,
+                                 .default_text = "0.1",
+                                 .help = "For epsilon-svr: errors up to this size cost nothing."},
+                        .min = 0,
+                        .max = INFINITY},
+    [HR_SVM_KERNEL] =
+        {.info =
+             {.name = "kernel",
+              .type = HR_OPT_WORD,
+              .words =
+                  "linear|poly|rbf|sigmoid|chi2|normalized-chi2|exp-chi2|precomputed|polynomial",
+              .default_text = "rbf",
+              .help = "linear is x.z, poly (gamma x.z + coef0)^degree, rbf "
+                      "exp(-gamma |x - z|^2), sigmoid tanh(gamma x.z + coef0). "
+                      "The chi2 kernels compare histograms. With precomputed, the columns are "
+                      "kernel values."}},
     [HR_SVM_GAMMA] = {.info = {.name = "gamma",
                                .type = HR_OPT_REAL,
                                .words = "scale|auto",
@@ -44,6 +69,11 @@ static const hr_option rows[HR_SVM_N_OPTIONS] = {
                                               "rows / (classes x rows of the class)."},
                              .min = 0,
                              .max = INFINITY},
+    [HR_SVM_PROBABILITY] = {.info = {.name = "probability",
+                                     .type = HR_OPT_BOOL,
+                                     .default_text = "false",
+                                     .help = "Also fit probabilities, or the noise scale of a "
+                                             "regression. That takes five more fits, on folds."}},
     [HR_SVM_TOL] = {.info = {.name = "tol",
                              .type = HR_OPT_REAL,
                              .default_text = "0.001",
@@ -55,10 +85,24 @@ static const hr_option rows[HR_SVM_N_OPTIONS] = {
     [HR_SVM_MAX_ITER] = {.info = {.name = "max_iter",
                                   .type = HR_OPT_INT,
                                   .default_text = "-1",
-                                  .help = "The most solver steps for a pair of classes. -1 is the "
-                                          "larger of 10 million and 100 a row."},
+                                  .help = "The most solver steps, for each pair of classes. -1 is "
+                                          "the larger of 10 million and 100 a variable."},
                          .min = -1,
                          .max = 0x1p53},
+    [HR_SVM_PRECISION] = {.info = {.name = "precision",
+                                   .type = HR_OPT_WORD,
+                                   .words = "auto|double",
+                                   .default_text = "auto",
+                                   .help = "auto computes kernel values in float, and carries on "
+                                           "in double where that stalls or cannot be trusted."}},
+    [HR_SVM_LAYOUT] = {.info = {.name = "layout",
+                                .type = HR_OPT_WORD,
+                                .words = "auto|dense|csr|ellpack-r|ertilp|sertilp",
+                                .default_text = "auto",
+                                .flags = HR_OPTION_PREDICTION,
+                                .help =
+                                    "How rows are held while kernel values are computed. It "
+                                    "changes speed and memory, and the result only by rounding."}},
     [HR_SVM_SHRINKING] = {.info = {.name = "shrinking",
                                    .type = HR_OPT_BOOL,
                                    .default_text = "true",
@@ -73,14 +117,16 @@ static const hr_option rows[HR_SVM_N_OPTIONS] = {
                            .min = 0,
                            .min_open = true,
                            .max = 1e9},
-    [HR_SVM_SEED] = {.info = {.name = "seed",
-                              .alias = "random_state",
-                              .type = HR_OPT_INT,
-                              .default_text = "0",
-                              .help = "Seeds every random choice. Classification makes none, so "
-                                      "it learns the same for any seed."},
-                     .min = 0,
-                     .max = 0x1p53},
+    [HR_SVM_SEED] =
+        {.info = {.name = "seed",
+                  .alias = "random_state",
+                  .type = HR_OPT_INT,
+                  .default_text =
+                      "0",
+                  .help =
+                      "Seeds the folds that probabilities are fitted on. Nothing else is random."},
+         .min = 0,
+         .max = 0x1p53},
     [HR_SVM_DECISION_SHAPE] = {.info = {.name = "decision_function_shape",
                                         .type = HR_OPT_WORD,
                                         .words = "ovr|ovo",
@@ -98,12 +144,24 @@ static const hr_option rows[HR_SVM_N_OPTIONS] = {
 
 static const hr_option_table options = {"svm", rows, HR_SVM_N_OPTIONS};
 
+static hr_purpose find_purpose(const hr_options *chosen) {
+    static const hr_task_kind tasks[] = {[HR_C_SVC] = HR_TASK_CLASSIFY,
+                                         [HR_NU_SVC] = HR_TASK_CLASSIFY,
+                                         [HR_ONE_CLASS] = HR_TASK_DETECT,
+                                         [HR_EPSILON_SVR] = HR_TASK_REGRESS,
+                                         [HR_NU_SVR] = HR_TASK_REGRESS};
+    return (hr_purpose){tasks[hr_svm_type_of(chosen)], hr_svm_kernel_of(chosen) == HR_PRECOMPUTED};
+}
+
 const hr_learner hr_svm_learner = {
     .options = &options,
+    .regression_hint = "set type to epsilon-svr",
+    .purpose = find_purpose,
     .train = hr_svm_train,
     .open = hr_svm_open,
     .close = hr_svm_close,
     .n_decisions = hr_svm_n_decisions,
+    .n_probabilities = hr_svm_n_probabilities,
     .predict = hr_svm_predict,
     .derive = hr_svm_derive,
 };

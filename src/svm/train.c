@@ -1,12 +1,11 @@
-/* Training a kernel SVM: settle the kernel, solve the batch on a worker, keep the result. */
+/* Training a kernel SVM: settle the kernel, solve the pairs a group at a time, keep the result. */
 #include <float.h>
 
 #include "core/context.h"
-#include "core/memory.h"
 #include "data/survey.h"
 #include "svm/cost.h"
 #include "svm/solution.h"
-#include "svm/svm.h"
+#include "svm/solver.h"
 
 static hr_status check_data(hr_context *ctx, const hr_data *data) {
     if (data->matrix.n_rows > INT32_MAX)
@@ -34,55 +33,93 @@ static hr_status find_gamma(hr_context *ctx, const hr_option_value *option, cons
                    FLT_MAX);
 }
 
-/* Settles the source's kernel and shift, and stores both in the model. */
-static hr_status set_kernel(hr_context *ctx, const hr_options *options, double *shift,
-                            hr_svm_source *source, hr_arrays *arrays) {
+/* Settles the kernel, and stores it in the model. */
+static hr_status set_kernel(hr_context *ctx, const hr_options *options, const hr_matrix *matrix,
+                            hr_kernel *kernel, hr_arrays *arrays) {
     const hr_option_value *values = options->values;
-    hr_kernel *kernel = &source->kernel;
+    const hr_kernel_kind kind = hr_svm_kernel_of(options);
     const int64_t degree = (int64_t)values[HR_SVM_DEGREE].number;
     const double coef0 = values[HR_SVM_COEF0].number;
     double gamma = 0.0;
-    hr_kernel_from_name(values[HR_SVM_KERNEL].text, &kernel->kind);
-    HR_CHECK(find_gamma(ctx, &values[HR_SVM_GAMMA], source->matrix, &gamma));
-    kernel->degree = (int32_t)degree;
-    kernel->gamma = (float)gamma;
-    kernel->coef0 = (float)coef0;
-    HR_CHECK(hr_arrays_put_text(ctx, arrays, "learner/kernel", hr_kernel_name(kernel->kind)));
+    if (kind == HR_POLY || kind == HR_RBF || kind == HR_SIGMOID || kind == HR_EXP_CHI2)
+        HR_CHECK(find_gamma(ctx, &values[HR_SVM_GAMMA], matrix, &gamma));
+    *kernel = hr_kernel_of(kind, gamma, coef0, (int32_t)degree);
+    HR_CHECK(hr_arrays_put_text(ctx, arrays, "learner/kernel", hr_kernel_name(kind)));
     HR_CHECK(hr_arrays_put(ctx, arrays, "learner/gamma", HR_F64, HR_SCALAR, &gamma));
     HR_CHECK(hr_arrays_put(ctx, arrays, "learner/coef0", HR_F64, HR_SCALAR, &coef0));
-    HR_CHECK(hr_arrays_put(ctx, arrays, "learner/degree", HR_I64, HR_SCALAR, &degree));
+    return hr_arrays_put(ctx, arrays, "learner/degree", HR_I64, HR_SCALAR, &degree);
+}
 
-    /* |x|^2 + |z|^2 - 2 x.z cancels when rows lie far from the origin, and the RBF kernel does not
-     * mind where that is. Unlike a mean, a median is one of the column's own values: whole numbers
-     * stay whole, and mostly-zero columns stay so. */
-    source->shift = shift;
-    if (kernel->kind != HR_RBF) return HR_OK;
-    HR_CHECK(hr_matrix_sample_medians(ctx, source->matrix, shift));
-    return hr_arrays_put(ctx, arrays, "learner/shift", HR_F64, HR_VECTOR(source->matrix->n_cols),
-                         shift);
+/* The first group stands for them all in the choice of a device. */
+static hr_status start_solver(hr_context *ctx, hr_solver *solver, const hr_group *first,
+                              int64_t n_pairs) {
+    const double n_groups = (double)n_pairs / (double)first->n_pairs;
+    const hr_cost cost =
+        hr_svm_solve_cost(solver->matrix, &solver->request, &first->batch, n_groups);
+    HR_CHECK(hr_worker_choose(ctx, solver->matrix->gpu, cost, &solver->worker));
+    return hr_solver_start(solver);
+}
+
+static hr_status store_encoding(hr_context *ctx, const hr_solver *solver, hr_arrays *arrays) {
+    const int64_t bytes = hr_encoding_bytes(solver->encoding);
+    HR_CHECK(hr_arrays_put_text(ctx, arrays, "learner/precision",
+                                solver->request.wide ? "double" : "float"));
+    HR_CHECK(hr_arrays_put_text(ctx, arrays, "report/layout", hr_encoding_name(solver->encoding)));
+    return hr_arrays_put(ctx, arrays, "report/layout_bytes", HR_I64, HR_SCALAR, &bytes);
+}
+
+static hr_status solve_pairs(hr_context *ctx, const hr_options *options, const hr_matrix *matrix,
+                             hr_kernel kernel, hr_solution *solution) {
+    const double n_pairs = (double)solution->n_pairs;
+    hr_solver solver = {
+        .options = options,
+        .form = solution->form,
+        .matrix = matrix,
+        .request = {.kernel = kernel,
+                    .wide = options->values[HR_SVM_PRECISION].word == HR_PRECISION_DOUBLE,
+                    .layout = (hr_svm_layout)options->values[HR_SVM_LAYOUT].word},
+    };
+    hr_status status = HR_OK;
+    hr_group group = {0};
+    while (group.first_pair + group.n_pairs < solution->n_pairs) {
+        HR_TRY(hr_group_next(ctx, solution->form, &group));
+        if (!solver.encoding) HR_TRY(start_solver(ctx, &solver, &group, solution->n_pairs));
+        HR_TRY(hr_solver_run(&solver, &group.batch, (double)group.first_pair / n_pairs,
+                             (double)(group.first_pair + group.n_pairs) / n_pairs));
+        HR_TRY(hr_solution_add(ctx, solution, &group));
+    }
+    HR_TRY(store_encoding(ctx, &solver, solution->arrays));
+done:
+    hr_set_progress_part(ctx, 0.0, 1.0);
+    hr_group_clear(ctx, &group);
+    hr_encoding_free(ctx, solver.encoding);
+    return status;
 }
 
 hr_status hr_svm_train(hr_context *ctx, const hr_training *training, hr_arrays *arrays) {
-    const hr_matrix *matrix = &training->data->matrix;
     HR_CHECK(check_data(ctx, training->data));
+    const hr_options *options = training->options;
+    const hr_kernel_kind kind = hr_svm_kernel_of(options);
+    const bool calibrated = options->values[HR_SVM_PROBABILITY].number != 0.0;
 
     hr_status status = HR_OK;
-    hr_svm_source source = {.matrix = matrix};
-    hr_pairs pairs = {0};
-    double *shift = NULL;
-    hr_worker worker;
-    HR_TRY(hr_pairs_new(ctx, training, &pairs));
-    HR_TRY(HR_ALLOC_ZERO(ctx, &shift, matrix->n_cols));
-    HR_TRY(set_kernel(ctx, training->options, shift, &source, arrays));
-    pairs.batch.sources = &source;
-    pairs.batch.n_sources = 1;
-
-    HR_TRY(hr_worker_choose(ctx, matrix->gpu, hr_svm_solve_cost(&pairs.batch), &worker));
-    HR_TRY(worker.backend->svm->solve(&worker, &pairs.batch));
-    HR_TRY(hr_svm_report(ctx, &pairs, arrays));
-    HR_TRY(hr_svm_store(ctx, &pairs, matrix, arrays));
+    hr_precomputed input = {.matrix = training->data->matrix};
+    hr_form form = {0};
+    hr_solution solution = {0};
+    hr_kernel kernel;
+    HR_TRY(hr_form_new(ctx, training, &form));
+    if (calibrated && form.type != HR_ONE_CLASS)
+        HR_TRY(hr_members_deal(ctx, &form.members, (uint64_t)options->values[HR_SVM_SEED].number));
+    if (kind == HR_PRECOMPUTED) HR_TRY(hr_precomputed_for_training(ctx, training->data, &input));
+    HR_TRY(set_kernel(ctx, options, &input.matrix, &kernel, arrays));
+    HR_TRY(hr_solution_new(ctx, &form, calibrated, arrays, &solution));
+    HR_TRY(solve_pairs(ctx, options, &input.matrix, kernel, &solution));
+    HR_TRY(
+        hr_solution_store(ctx, &solution, &input.matrix, kind == HR_PRECOMPUTED ? &input : NULL));
+    HR_TRY(hr_solution_report(ctx, &solution, kernel, options->values[HR_SVM_TOL].number));
 done:
-    hr_free(ctx, shift);
-    hr_pairs_clear(ctx, &pairs);
-    return hr_svm_explain(ctx, training->data, source.kernel, status);
+    hr_solution_clear(ctx, &solution);
+    hr_members_clear(ctx, &form.members);
+    hr_precomputed_clear(ctx, &input);
+    return hr_svm_explain(ctx, training->data, kind, status);
 }

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "core/context.h"
-#include "svm/svm.h"
+#include "svm/model.h"
 
 static void add_row(const hr_matrix *m, int64_t row, double factor, double *sum) {
     if (m->layout != HR_CSR) {
@@ -23,7 +23,7 @@ static void add_class(const hr_svm_machine *machine, int64_t c, int64_t coef_row
 
 hr_status hr_svm_derive(hr_context *ctx, const void *predictor, const char *name,
                         hr_arrays *arrays) {
-    const hr_svm_machine *machine = predictor;
+    const hr_svm_machine *machine = &((const hr_svm_model *)predictor)->machine;
     if (strcmp(name, "coef") != 0)
         return hr_fail(ctx, HR_ERR_UNSUPPORTED, "an SVM can derive 'coef', but not '%s'", name);
     if (machine->vectors.kernel.kind != HR_LINEAR)

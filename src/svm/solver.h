@@ -1,0 +1,24 @@
+/* Solving the batches of one fit on a worker: in float while that can be trusted, then in double.
+ */
+#pragma once
+
+#include "svm/encode.h"
+#include "svm/forms.h"
+
+typedef struct hr_solver {
+    /* For the caller to set. */
+    hr_worker worker;
+    const hr_options *options;
+    const hr_form *form;
+    const hr_matrix *matrix;
+    hr_encoding_request request; /* It may turn wide, and then stays so. */
+
+    hr_encoding *encoding;
+    double magnitude; /* Of svm/audit.h. */
+} hr_solver;
+
+/* Encodes the rows. The caller frees `encoding`, also on failure. */
+hr_status hr_solver_start(hr_solver *solver);
+
+/* Solves a batch whose variables are set. It is the part [from, to] of the fit's progress. */
+hr_status hr_solver_run(hr_solver *solver, hr_dual_batch *batch, double from, double to);
