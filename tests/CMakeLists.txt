@@ -29,6 +29,6 @@ foreach(source ${sources})
   endif()
 endforeach()
 
-# The archive, so that the program also runs on a GPU machine that lacks LIBSVM.
+# The archive, so that the programs also run on a GPU machine that lacks LIBSVM.
 find_library(LIBSVM_LIBRARY NAMES libsvm.a svm REQUIRED)
-target_link_libraries(test_svm_against_libsvm PRIVATE ${LIBSVM_LIBRARY})
+target_link_libraries(test_support PUBLIC ${LIBSVM_LIBRARY})

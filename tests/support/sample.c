@@ -42,11 +42,46 @@ sample sample_generate(sample_spec spec) {
     return s;
 }
 
+sample sample_generate_wide(sample_spec spec) {
+    enum { N_FREQUENT = 5, TOPIC_COLS = 12 };
+    const sample s = sample_new(spec.n_rows, spec.n_cols, false);
+    const sample frequent = SAMPLE(.n_rows = spec.n_rows, .n_cols = N_FREQUENT,
+                                   .n_classes = spec.n_classes, .zeros = 0.2, .seed = spec.seed);
+    uint64_t seed = spec.seed;
+    for (int64_t i = 0; i < s.n_rows; i++) {
+        double *row = sample_row(&s, i);
+        s.y[i] = frequent.y[i];
+        if (i % 61 == 60) continue;
+        const int64_t n_rare = i % 47 == 20 ? 70 : random_below(&seed, 16);
+        for (int64_t e = 0; e < n_rare; e++)
+            row[random_below(&seed, s.n_cols)] = random_between(&seed, -0.3, 0.3);
+        const int64_t topic = (int64_t)s.y[i] * TOPIC_COLS + random_below(&seed, 2 * TOPIC_COLS);
+        row[(7 * topic + 1) % s.n_cols] = random_between(&seed, 0.3, 0.8);
+        for (int64_t c = 0; c < N_FREQUENT; c++)
+            row[c * (s.n_cols - 1) / (N_FREQUENT - 1)] = sample_row(&frequent, i)[c];
+    }
+    return s;
+}
+
+void sample_fold_signs(const sample *s) {
+    for (int64_t i = 0; i < s->n_rows * s->n_cols; i++)
+        if (s->x[i] < 0) s->x[i] = s->x[i] < -0.4 ? 0.0 : -s->x[i] / 4;
+}
+
+void sample_make_targets(const sample *s) {
+    uint64_t seed = 0;
+    for (int64_t i = 0; i < s->n_rows; i++) {
+        const double *row = sample_row(s, i);
+        s->y[i] = 2 + s->y[i] / 2 + sin(2 * row[0]) - row[s->n_cols - 1] +
+                  random_between(&seed, -0.4, 0.4);
+    }
+}
+
 sample sample_take(const sample *from, const int64_t *rows, int64_t n_rows) {
     const sample s = sample_new(n_rows, from->n_cols, from->weights);
     for (int64_t i = 0; i < n_rows; i++) {
         memcpy(sample_row(&s, i), sample_row(from, rows[i]), s.n_cols * sizeof(double));
-        s.y[i] = from->y[rows[i]];
+        if (from->y) s.y[i] = from->y[rows[i]];
         if (from->weights) s.weights[i] = from->weights[rows[i]];
     }
     return s;

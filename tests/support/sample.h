@@ -31,6 +31,17 @@ typedef struct sample_spec {
 #define SAMPLE(...) sample_generate((sample_spec){__VA_ARGS__})
 sample sample_generate(sample_spec spec);
 
+/* Rows like text: a few frequent columns, a few of very many rare ones, some long rows and some
+ * empty ones. Reads the counts and the seed of its sample_spec. */
+#define WIDE_SAMPLE(...) sample_generate_wide((sample_spec){__VA_ARGS__})
+sample sample_generate_wide(sample_spec spec);
+
+/* For the chi-square kernels: negative values become 0, or a share of their magnitude. */
+void sample_fold_signs(const sample *s);
+
+/* Replaces the labels by noisy real targets, of which the labels explain a part. */
+void sample_make_targets(const sample *s);
+
 /* A copy of the listed rows. */
 sample sample_take(const sample *from, const int64_t *rows, int64_t n_rows);
 

@@ -1,155 +1,147 @@
-/* Training finds the solution that LIBSVM finds. */
-#include <libsvm/svm.h>
+/* Every formulation, kernel and storage gives an optimum by the definitions, and LIBSVM's. */
+#include <string.h>
 
 #include "support/fit.h"
-#include "support/harness.h"
+#include "support/libsvm_peer.h"
 #include "support/scratch.h"
-#include "support/svm_oracle.h"
+#include "support/svm_case.h"
 
-enum { MAX_CLASSES = 4 };
-
-static void print_nothing(const char *text) { (void)text; }
-
-static void release_libsvm(void *object) {
-    struct svm_model *model = object;
-    svm_free_and_destroy_model(&model);
+/* A fault in one path must not hide behind another that the learner took instead. */
+static void assert_took_the_path(const svm_case *spec, const hr_model *model) {
+    const char *precision = hr_options_get(hr_model_options(model), "precision");
+    assert_string_equal(model_values(model, "learner/precision"),
+                        strcmp(precision, "auto") == 0 ? "float" : "double");
+    if (strcmp(spec->kernel, "precomputed") == 0) return;
+    const char *layout = model_values(model, "report/layout");
+    if (!spec->layout) assert_string_equal(layout, "dense");
+    else if (strcmp(spec->layout, "auto") == 0) assert_string_not_equal(layout, "dense");
+    else assert_string_equal(layout, spec->layout);
 }
 
-static struct svm_node *libsvm_row(const sample *s, int64_t row) {
-    struct svm_node *nodes = SCRATCH(struct svm_node, s->n_cols + 1);
-    for (int c = 0; c < s->n_cols; c++) nodes[c] = (struct svm_node){c + 1, sample_row(s, row)[c]};
-    nodes[s->n_cols].index = -1;
-    return nodes;
-}
-
-/* LIBSVM orders classes as they first appear, which in a sample is ascending, as ours are. */
-static const struct svm_model *libsvm_fit(const sample *s, struct svm_parameter settings) {
-    const struct svm_problem problem = {(int)s->n_rows, s->y,
-                                        SCRATCH(struct svm_node *, s->n_rows)};
-    for (int64_t i = 0; i < s->n_rows; i++) problem.x[i] = libsvm_row(s, i);
-    settings.svm_type = C_SVC;
-    settings.eps = 1e-5;
-    settings.cache_size = 50;
-    svm_set_print_string_function(print_nothing);
-    assert_null(svm_check_parameter(&problem, &settings));
-    return keep(svm_train(&problem, &settings), release_libsvm);
-}
-
-/* LIBSVM only prints its objective, so it is worked out from its coefficients. */
-static double libsvm_objective(const struct svm_model *theirs, const sample *s,
-                               oracle_kernel kernel) {
-    const int64_t k = theirs->nr_class, n = theirs->l;
-    int64_t *support = SCRATCH(int64_t, n);
-    double *coef = scratch((k - 1) * n, sizeof(double));
-    for (int64_t v = 0; v < n; v++) {
-        support[v] = theirs->sv_indices[v] - 1;
-        for (int64_t r = 0; r < k - 1; r++) coef[r * n + v] = theirs->sv_coef[r][v];
+static void assert_decides_by_definition(const svm_trial *t, const hr_model *model,
+                                         const oracle_svm *svm, const double *values) {
+    /* Doubles have 29 more bits, of which this asks for 20. */
+    const bool wide = strcmp(model_values(model, "learner/precision"), "double") == 0;
+    const int64_t n_pairs = hr_model_n_decisions(model);
+    for (int64_t i = 0; i < t->query.n_rows; i++) {
+        const oracle_value *defined = oracle_decide(svm, sample_row(&t->query_gram, i));
+        for (int64_t p = 0; p < n_pairs; p++)
+            assert_near(values[i * n_pairs + p], defined[p].value,
+                        defined[p].tol * (wide ? 1e-6 : 1));
     }
-    const oracle_svm svm = {kernel, s, k, n, support, coef, NULL};
-    const double any_cost[MAX_CLASSES] = {1, 1, 1, 1};
-    double total = 0.0;
-    for (int64_t i = 0; i < k; i++) {
-        for (int64_t j = i + 1; j < k; j++) {
-            const oracle_dual dual = oracle_pair(&svm, i, j, any_cost);
-            total += oracle_judge(&dual).objective;
-        }
-    }
-    return total;
 }
 
-static void assert_same_predictions(hr_context *ctx, const hr_model *ours,
-                                    const struct svm_model *theirs, const sample *query) {
-    const int64_t n_pairs = hr_model_n_decisions(ours);
-    const hr_data *data = sample_dense(ctx, query);
-    const double *values = decide(ctx, ours, data);
-    const double *classes = predict(ctx, ours, data);
-    for (int64_t i = 0; i < query->n_rows; i++) {
-        double want[MAX_CLASSES * MAX_CLASSES];
-        const double label = svm_predict_values(theirs, libsvm_row(query, i), want);
+/* nu-SVC divides its solution, and so the error that its tolerance leaves, by the margin. Its
+ * largest coefficient is at least the inverse of that. */
+static double magnification(const oracle_svm *svm) {
+    double largest = 1.0;
+    for (int64_t i = 0; oracle_is(svm, "nu-svc") && i < (svm->n_classes - 1) * svm->n_vectors; i++)
+        largest = fmax(largest, fabs(svm->coef[i]));
+    return largest;
+}
+
+static void assert_libsvm_agrees(const svm_trial *t, const hr_model *model, const oracle_svm *svm,
+                                 const double *values, struct svm_parameter settings) {
+    const bool looked_up = settings.kernel_type == PRECOMPUTED;
+    const struct svm_model *theirs = libsvm_fit(looked_up ? &t->gram : &t->rows, settings);
+    const double objective = libsvm_objective(theirs, svm);
+    const double tol = TIGHT_AGREEMENT * magnification(svm);
+    /* An objective is flat at its optimum, but nu-SVC's is divided by a margin that is not. */
+    assert_near(total_objective(model), objective,
+                oracle_is(svm, "nu-svc") ? tol / 10 * objective : 1e-5 * (fabs(objective) + 1));
+
+    const int64_t n_pairs = hr_model_n_decisions(model);
+    const double *predicted = predict(t->ctx, model, t->query_data);
+    double *libsvm = SCRATCH(double, n_pairs);
+    for (int64_t i = 0; i < t->query.n_rows; i++) {
+        const struct svm_node *row =
+            libsvm_query(theirs, looked_up ? &t->query_gram : &t->query, i);
+        const double answer = svm_predict_values(theirs, row, libsvm);
         bool borderline = false;
         for (int64_t p = 0; p < n_pairs; p++) {
-            assert_near(values[i * n_pairs + p], n_pairs == 1 ? -want[p] : want[p],
-                        TIGHT_AGREEMENT);
-            borderline |= fabs(want[p]) < TIGHT_AGREEMENT;
+            assert_near(values[i * n_pairs + p], libsvm[p], tol);
+            borderline |= fabs(libsvm[p]) < tol;
         }
-        if (!borderline) assert_near(classes[i], label, 0);
+        if (hr_model_task(model) == HR_TASK_REGRESS) assert_near(predicted[i], values[i], 0);
+        else if (!borderline) assert_near(predicted[i], answer, 0);
     }
 }
 
-/* LIBSVM is given `rows` and `their_settings`. */
-static void assert_agrees(hr_context *ctx, const hr_model *ours, const sample *rows,
-                          struct svm_parameter their_settings) {
-    const struct svm_model *theirs = libsvm_fit(rows, their_settings);
-    const oracle_svm svm = oracle_from_model(ours, rows);
-    const double objective = libsvm_objective(theirs, rows, svm.kernel);
-    assert_near(total_objective(ours), objective, 1e-5 * fabs(objective));
-    for (int64_t p = 0; p < hr_model_n_decisions(ours); p++)
-        assert_near(svm.intercept[p], -theirs->rho[p], TIGHT_AGREEMENT);
+static void agrees(void **state) {
+    const svm_trial *t = *state;
+    const hr_model *model = trial_fit(t, "");
+    const oracle_svm svm = trial_oracle(t, model);
+    assert_string_equal(svm.type, t->spec.type);
+    assert_string_equal(svm.kernel.name, t->spec.kernel);
+    assert_solution(model, &svm, NULL);
+    assert_took_the_path(&t->spec, model);
 
-    const sample query =
-        SAMPLE(.n_rows = 100, .n_cols = rows->n_cols, .n_classes = svm.n_classes, .seed = 99);
-    assert_same_predictions(ctx, ours, theirs, &query);
+    const double *values = trial_pair_values(t, model);
+    assert_decides_by_definition(t, model, &svm, values);
+    assert_libsvm_agrees(t, model, &svm, values, libsvm_settings(model, &svm));
 }
 
-static void agrees(hr_context *ctx, const char *settings, struct svm_parameter their_settings) {
-    for (int64_t k = 2; k <= MAX_CLASSES; k += 2) {
-        const sample s = SAMPLE(.n_rows = 500, .n_cols = 12, .n_classes = k);
-        const hr_model *ours = fit(ctx, sample_dense(ctx, &s), scratch_text(TIGHT " %s", settings));
-        assert_agrees(ctx, ours, &s, their_settings);
+static void agrees_with_class_weights(void **state) {
+    const svm_trial *t = *state;
+    const hr_model *model = trial_fit(t, "class_weight=1:5,0:0.5");
+    const oracle_svm svm = trial_oracle(t, model);
+    struct svm_parameter settings = libsvm_settings(model, &svm);
+    settings.nr_weight = 2;
+    settings.weight_label = (int[]){0, 1};
+    settings.weight = (double[]){0.5, 5};
+    assert_libsvm_agrees(t, model, &svm, trial_pair_values(t, model), settings);
+}
+
+/* A kernel for each product of two rows: the dot product, the chi-square sum, and a look-up. */
+static const char *const PRODUCTS[] = {"rbf", "exp-chi2", "precomputed"};
+
+static void add_every_kernel(const char *type) {
+    for (int64_t k = 0; k < HR_COUNT_OF(SVM_KERNELS); k++)
+        for (int64_t i = 0; i < 4; i++)
+            ADD_CASE(agrees, type, SVM_KERNELS[k], i / 2 ? "auto" : NULL, .weighted = i % 2,
+                     .n_classes = 2 + (k + i) % 2);
+}
+
+/* The large ones have more variables than a working set holds; regression has two for each row. */
+static void add_every_product(const char *type, int64_t turn) {
+    const int64_t many = strstr(type, "svr") ? 650 : 1300;
+    for (int64_t p = 0; p < HR_COUNT_OF(PRODUCTS); p++) {
+        const char *layout = (p + turn) % 2 && p < 2 ? "auto" : NULL;
+        ADD_CASE(agrees, type, PRODUCTS[p], .settings = "precision=double");
+        if (p < 2) ADD_CASE(agrees, type, PRODUCTS[p], "auto", .settings = "precision=double");
+        ADD_CASE(agrees, type, PRODUCTS[p], layout, many, 2, .weighted = p == turn % 3);
+        if (p == turn % 3)
+            ADD_CASE(agrees, type, PRODUCTS[p], p < 2 && !layout ? "auto" : NULL, many, 2,
+                     .settings = "precision=double");
     }
 }
 
-static void rbf(void **state) {
-    agrees(*state, "C=8 gamma=0.3",
-           (struct svm_parameter){.kernel_type = RBF, .C = 8, .gamma = 0.3});
-}
-
-static void linear(void **state) {
-    agrees(*state, "kernel=linear C=0.5", (struct svm_parameter){.kernel_type = LINEAR, .C = 0.5});
-}
-
-static void polynomial(void **state) {
-    agrees(
-        *state, "kernel=polynomial degree=4 gamma=0.1 coef0=1 C=2",
-        (struct svm_parameter){.kernel_type = POLY, .degree = 4, .gamma = 0.1, .coef0 = 1, .C = 2});
-}
-
-/* With a small gamma and a negative coef0 the problem is convex, so there is one answer. */
-static void sigmoid(void **state) {
-    agrees(*state, "kernel=sigmoid gamma=0.05 coef0=-1 C=4",
-           (struct svm_parameter){.kernel_type = SIGMOID, .gamma = 0.05, .coef0 = -1, .C = 4});
-}
-
-static void class_weights(void **state) {
-    agrees(*state, "gamma=0.3 class_weight=1:5,0:0.5",
-           (struct svm_parameter){.kernel_type = RBF,
-                                  .C = 1,
-                                  .gamma = 0.3,
-                                  .nr_weight = 2,
-                                  .weight_label = (int[]){0, 1},
-                                  .weight = (double[]){0.5, 5}});
-}
-
-static void a_whole_row_weight_is_that_many_copies(void **state) {
-    enum { N_ROWS = 200, MAX_COPIES = 3 };
-    sample s = SAMPLE(.n_rows = N_ROWS, .n_cols = 6, .n_classes = 3);
-    double weights[N_ROWS];
-    int64_t rows[N_ROWS * MAX_COPIES], n_rows = 0;
-    for (int64_t i = 0; i < N_ROWS; i++) {
-        const int64_t n_copies = (i + 1) % (MAX_COPIES + 1);
-        weights[i] = (double)n_copies;
-        for (int64_t copy = 0; copy < n_copies; copy++) rows[n_rows++] = i;
+static void add_every_layout(const char *kernel) {
+    const char *const layouts[] = {"dense", "csr", "ellpack-r", "ertilp", "sertilp"};
+    for (int64_t i = 0; i < HR_COUNT_OF(layouts); i++) {
+        ADD_CASE(agrees, SVM_TYPES[i], kernel, layouts[i], .weighted = true);
+        ADD_CASE(agrees, "c-svc", kernel, layouts[i], .settings = "precision=double");
+        if (i > 0) ADD_CASE(agrees, "epsilon-svr", kernel, layouts[i], 600);
     }
-    const sample repeated = sample_take(&s, rows, n_rows);
-    s.weights = weights;
-    assert_agrees(*state, fit(*state, sample_dense(*state, &s), TIGHT " gamma=0.5"), &repeated,
-                  (struct svm_parameter){.kernel_type = RBF, .C = 1, .gamma = 0.5});
+}
+
+static void add_many_classes(const char *kernel) {
+    for (int64_t i = 0; i < 2; i++) {
+        ADD_CASE(agrees, SVM_TYPES[i], kernel, NULL, 400, 11);
+        ADD_CASE(agrees, SVM_TYPES[i], kernel, "auto", 400, 10);
+    }
+    ADD_CASE(agrees, "c-svc", kernel, NULL, 200, 10, .settings = "precision=double");
+    ADD_CASE(agrees, "c-svc", kernel, "auto", 200, 18, true, "precision=double");
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        TEST(rbf),     TEST(linear),        TEST(polynomial),
-        TEST(sigmoid), TEST(class_weights), TEST(a_whole_row_weight_is_that_many_copies),
-    };
-    return RUN_DEVICE_TESTS(tests);
+    for (int64_t i = 0; i < HR_COUNT_OF(SVM_TYPES); i++) add_every_kernel(SVM_TYPES[i]);
+    for (int64_t i = 0; i < HR_COUNT_OF(SVM_TYPES); i++) add_every_product(SVM_TYPES[i], i);
+    for (int64_t p = 0; p < HR_COUNT_OF(PRODUCTS); p++) add_many_classes(PRODUCTS[p]);
+    for (int64_t p = 0; p < 2; p++) add_every_layout(PRODUCTS[p]);
+    for (int64_t k = 0; k < HR_COUNT_OF(SVM_KERNELS); k++)
+        ADD_CASE(agrees, "c-svc", SVM_KERNELS[k], NULL, 100, 4, true, "precision=double");
+    ADD_CASE(agrees_with_class_weights, "c-svc", "rbf", NULL, 300, 2);
+    ADD_CASE(agrees_with_class_weights, "c-svc", "rbf", NULL, 300, 4, true);
+    return RUN_DEVICE_TESTS_OF_CASES();
 }
