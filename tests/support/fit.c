@@ -51,6 +51,12 @@ double *decide(hr_context *ctx, const hr_model *model, const hr_data *data) {
     return out;
 }
 
+double *predict_proba(hr_context *ctx, const hr_model *model, const hr_data *data) {
+    double *out = new_output(hr_data_n_rows(data) * hr_model_n_probabilities(model));
+    assert_ok(ctx, hr_model_predict_proba(ctx, model, data, out));
+    return out;
+}
+
 double accuracy(hr_context *ctx, const hr_model *model, const hr_data *data) {
     hr_arrays *scores = NULL;
     assert_ok(ctx, hr_model_evaluate(ctx, model, data, &scores));

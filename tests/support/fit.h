@@ -12,6 +12,7 @@ hr_status try_fit(hr_context *ctx, const hr_data *data, const char *settings);
 
 double *predict(hr_context *ctx, const hr_model *model, const hr_data *data);
 double *decide(hr_context *ctx, const hr_model *model, const hr_data *data);
+double *predict_proba(hr_context *ctx, const hr_model *model, const hr_data *data);
 double accuracy(hr_context *ctx, const hr_model *model, const hr_data *data);
 
 /* The model as it comes back from the bytes of its file. */

@@ -36,7 +36,7 @@ sample sample_generate(sample_spec spec);
 #define WIDE_SAMPLE(...) sample_generate_wide((sample_spec){__VA_ARGS__})
 sample sample_generate_wide(sample_spec spec);
 
-/* For the chi-square kernels: negative values become 0, or a share of their magnitude. */
+/* For the chi-square kernels: each negative value becomes 0 or a small positive one. */
 void sample_fold_signs(const sample *s);
 
 /* Replaces the labels by noisy real targets, of which the labels explain a part. */

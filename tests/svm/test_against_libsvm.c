@@ -62,7 +62,7 @@ static void assert_libsvm_agrees(const svm_trial *t, const hr_model *model, cons
             assert_near(values[i * n_pairs + p], libsvm[p], tol);
             borderline |= fabs(libsvm[p]) < tol;
         }
-        if (hr_model_task(model) == HR_TASK_REGRESS) assert_near(predicted[i], values[i], 0);
+        if (strstr(svm->type, "svr")) assert_near(predicted[i], values[i], 0);
         else if (!borderline) assert_near(predicted[i], answer, 0);
     }
 }
@@ -109,10 +109,11 @@ static void add_every_product(const char *type, int64_t turn) {
         const char *layout = (p + turn) % 2 && p < 2 ? "auto" : NULL;
         ADD_CASE(agrees, type, PRODUCTS[p], .settings = "precision=double");
         if (p < 2) ADD_CASE(agrees, type, PRODUCTS[p], "auto", .settings = "precision=double");
-        ADD_CASE(agrees, type, PRODUCTS[p], layout, many, 2, .weighted = p == turn % 3);
+        ADD_CASE(agrees, type, PRODUCTS[p], layout, .n_rows = many, .n_classes = 2,
+                 .weighted = p == turn % 3);
         if (p == turn % 3)
-            ADD_CASE(agrees, type, PRODUCTS[p], p < 2 && !layout ? "auto" : NULL, many, 2,
-                     .settings = "precision=double");
+            ADD_CASE(agrees, type, PRODUCTS[p], p < 2 && !layout ? "auto" : NULL, .n_rows = many,
+                     .n_classes = 2, .settings = "precision=double");
     }
 }
 
@@ -121,17 +122,19 @@ static void add_every_layout(const char *kernel) {
     for (int64_t i = 0; i < HR_COUNT_OF(layouts); i++) {
         ADD_CASE(agrees, SVM_TYPES[i], kernel, layouts[i], .weighted = true);
         ADD_CASE(agrees, "c-svc", kernel, layouts[i], .settings = "precision=double");
-        if (i > 0) ADD_CASE(agrees, "epsilon-svr", kernel, layouts[i], 600);
+        if (i > 0) ADD_CASE(agrees, "epsilon-svr", kernel, layouts[i], .n_rows = 600);
     }
 }
 
 static void add_many_classes(const char *kernel) {
     for (int64_t i = 0; i < 2; i++) {
-        ADD_CASE(agrees, SVM_TYPES[i], kernel, NULL, 400, 11);
-        ADD_CASE(agrees, SVM_TYPES[i], kernel, "auto", 400, 10);
+        ADD_CASE(agrees, SVM_TYPES[i], kernel, NULL, .n_rows = 400, .n_classes = 11);
+        ADD_CASE(agrees, SVM_TYPES[i], kernel, "auto", .n_rows = 400, .n_classes = 10);
     }
-    ADD_CASE(agrees, "c-svc", kernel, NULL, 200, 10, .settings = "precision=double");
-    ADD_CASE(agrees, "c-svc", kernel, "auto", 200, 18, true, "precision=double");
+    ADD_CASE(agrees, "c-svc", kernel, NULL, .n_rows = 200, .n_classes = 10,
+             .settings = "precision=double");
+    ADD_CASE(agrees, "c-svc", kernel, "auto", .n_rows = 200, .n_classes = 18, .weighted = true,
+             .settings = "precision=double");
 }
 
 int main(void) {
@@ -140,8 +143,10 @@ int main(void) {
     for (int64_t p = 0; p < HR_COUNT_OF(PRODUCTS); p++) add_many_classes(PRODUCTS[p]);
     for (int64_t p = 0; p < 2; p++) add_every_layout(PRODUCTS[p]);
     for (int64_t k = 0; k < HR_COUNT_OF(SVM_KERNELS); k++)
-        ADD_CASE(agrees, "c-svc", SVM_KERNELS[k], NULL, 100, 4, true, "precision=double");
-    ADD_CASE(agrees_with_class_weights, "c-svc", "rbf", NULL, 300, 2);
-    ADD_CASE(agrees_with_class_weights, "c-svc", "rbf", NULL, 300, 4, true);
+        ADD_CASE(agrees, "c-svc", SVM_KERNELS[k], NULL, .n_rows = 100, .n_classes = 4,
+                 .weighted = true, .settings = "precision=double");
+    ADD_CASE(agrees_with_class_weights, "c-svc", "rbf", NULL, .n_rows = 300, .n_classes = 2);
+    ADD_CASE(agrees_with_class_weights, "c-svc", "rbf", NULL, .n_rows = 300, .n_classes = 4,
+             .weighted = true);
     return RUN_DEVICE_TESTS_OF_CASES();
 }

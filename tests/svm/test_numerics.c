@@ -81,6 +81,62 @@ static void an_indefinite_kernel_ends(void **state) {
     assert_ends(*state, sample_dense(*state, &s), "kernel=sigmoid gamma=5 coef0=1 C=100");
 }
 
+/* The gap, recomputed in double, is what the model says; if that is not within tol, it warns. */
+static const hr_model *fit_honestly(hr_context *ctx, const sample *s, const char *settings) {
+    print_message("%s\n", settings);
+    const warning_log *log = log_warnings(ctx);
+    const hr_model *model = reload(ctx, fit(ctx, sample_dense(ctx, s), settings));
+    const oracle_svm svm = oracle_from_model(model, s);
+    const double gap = oracle_worst_gap(model, &svm), tol = real_option(model, "tol");
+    const bool converged = strcmp(model_values(model, "report/stop_reason"), "converged") == 0;
+    assert_int_equal(log->count[HR_WARN_CONVERGENCE], !converged);
+    /* Float kernel values are trusted while they move the gap by less than the tolerance. */
+    if (converged) assert_near(gap, 0, 2 * tol);
+    else assert_near(*(const double *)model_values(model, "report/gap"), gap, tol + gap / 100);
+    return model;
+}
+
+static void assert_finished_in_double(const hr_model *model) {
+    assert_string_equal(model_values(model, "report/stop_reason"), "converged");
+    assert_string_equal(model_values(model, "learner/precision"), "double");
+}
+
+/* A solver on float kernel values converges here, but to a point whose true gap is some tenths. */
+static void a_large_c_on_noisy_rows_carries_on_in_double(void **state) {
+    const sample s = SAMPLE(.n_rows = 100, .n_cols = 2, .n_classes = 1);
+    for (int64_t i = 0; i < s.n_rows; i++) s.y[i] = (double)(i % 2);
+    assert_finished_in_double(fit_honestly(*state, &s, "C=1e6 gamma=3"));
+    assert_finished_in_double(fit_honestly(*state, &s, "C=1e6 gamma=3 precision=double"));
+    fit_honestly(*state, &s, "C=1e6 gamma=1e-4 max_iter=300000");
+    sample_fold_signs(&s);
+    fit_honestly(*state, &s, "C=1e6 kernel=exp-chi2 gamma=3 max_iter=300000");
+}
+
+static void an_unscaled_polynomial_reports_its_true_gap(void **state) {
+    const sample s = SAMPLE(.n_rows = 80, .n_cols = 4, .n_classes = 2, .values = VALUES_BYTES);
+    const char *const types[] = {"c-svc", "one-class", "epsilon-svr"};
+    for (int64_t i = 0; i < HR_COUNT_OF(types); i++)
+        fit_honestly(
+            *state, &s,
+            scratch_text("type=%s kernel=poly degree=2 gamma=auto max_iter=300000", types[i]));
+}
+
+static void large_targets_carry_on_in_double(void **state) {
+    const sample s = SAMPLE(.n_rows = 150, .n_cols = 4, .n_classes = 2);
+    sample_make_targets(&s);
+    for (int64_t i = 0; i < s.n_rows; i++) s.y[i] *= 1e6;
+    assert_finished_in_double(fit_honestly(*state, &s, "type=epsilon-svr C=1e6"));
+    assert_finished_in_double(fit_honestly(*state, &s, "type=nu-svr C=1e6"));
+}
+
+static void targets_far_from_zero_converge(void **state) {
+    const sample s = SAMPLE(.n_rows = 150, .n_cols = 4, .n_classes = 2);
+    sample_make_targets(&s);
+    for (int64_t i = 0; i < s.n_rows; i++) s.y[i] += 1e8;
+    const hr_model *model = fit_honestly(*state, &s, "type=epsilon-svr");
+    assert_string_equal(model_values(model, "report/stop_reason"), "converged");
+}
+
 static void only_a_kernel_that_vanishes_between_rows_is_warned_of(void **state) {
     hr_context *ctx = *state;
     const sample s = {4, 1, (double[]){0, 1000, 2000, 3000}, (double[]){0, 0, 1, 1}, NULL};
@@ -104,6 +160,10 @@ int main(void) {
         TEST(steps_lost_to_rounding_end),
         TEST(a_tolerance_below_rounding_ends),
         TEST(an_indefinite_kernel_ends),
+        TEST(a_large_c_on_noisy_rows_carries_on_in_double),
+        TEST(an_unscaled_polynomial_reports_its_true_gap),
+        TEST(large_targets_carry_on_in_double),
+        TEST(targets_far_from_zero_converge),
         TEST(only_a_kernel_that_vanishes_between_rows_is_warned_of),
     };
     return RUN_DEVICE_TESTS(tests);

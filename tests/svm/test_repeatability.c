@@ -81,6 +81,27 @@ static void memory_that_holds_only_part_of_the_kernel(void **state) {
     }
 }
 
+static const char *const FAMILY[] = {
+    "type=nu-svc nu=0.7 kernel=exp-chi2 probability=true", "type=one-class probability=true",
+    "type=epsilon-svr kernel=chi2 precision=double", "type=nu-svr kernel=poly coef0=1 gamma=0.2"};
+
+static void threads_and_memory_for_every_formulation(void **state) {
+    const sample dense = SAMPLE(.n_rows = 2600, .n_cols = 6, .n_classes = 3, .weighted = true);
+    const sample wide = WIDE_SAMPLE(.n_rows = 2600, .n_cols = 2000, .n_classes = 3);
+    sample_fold_signs(&dense);
+    sample_fold_signs(&wide);
+    const hr_data *data[2] = {sample_dense(*state, &dense), sample_csr(*state, &wide)};
+    for (int64_t i = 0; i < 2 * HR_COUNT_OF(FAMILY); i++) {
+        print_message("%s, %s\n", FAMILY[i / 2], i % 2 ? "sparse" : "dense");
+        assert_ok(*state, hr_context_set(*state, "max_memory", "auto"));
+        assert_ok(*state, hr_context_set(*state, "threads", "1"));
+        const job first = run(*state, data[i % 2], FAMILY[i / 2]);
+        /* Less than the kernel matrix, which takes 27 MB in floats. */
+        assert_ok(*state, hr_context_set(*state, "max_memory", "24M"));
+        assert_repeats_with(*state, &first, "threads", "3");
+    }
+}
+
 static void the_size_of_the_row_cache(void **state) {
     const sample s = SAMPLE(.n_rows = 3000, .n_cols = 10, .n_classes = 2);
     job first = run(*state, sample_dense(*state, &s), "C=10");
@@ -140,6 +161,7 @@ int main(void) {
         TEST(threads_sharing_sparse_rows),
         TEST(a_used_context_and_a_new_one),
         TEST(memory_that_holds_only_part_of_the_kernel),
+        TEST(threads_and_memory_for_every_formulation),
         TEST(the_size_of_the_row_cache),
         TEST(callers_on_several_threads),
     };
