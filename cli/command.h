@@ -17,7 +17,7 @@ typedef struct setting {
 /* A parsed command line. What was not given is NULL or false. */
 typedef struct arguments {
     const char *learner, *model, *data, *output;
-    bool json, decision;
+    bool json, decision, proba;
     setting *settings; /* In the order given, so that the last one wins. */
     int n_settings;
 } arguments;
@@ -29,7 +29,7 @@ enum {
     TAKES_MODEL = 2,
     TAKES_DATA = 4,
     TAKES_JSON = 8,
-    TAKES_DECISION = 16,
+    TAKES_ANSWER_KIND = 16, /* --decision or --proba. */
 };
 
 typedef struct command {

@@ -1,4 +1,4 @@
-/* hedgerow eval: how well a model predicts labelled rows. */
+/* hedgerow eval: how well a model predicts rows whose answers are known. */
 #include "class_tables.h"
 #include "report.h"
 #include "session.h"
@@ -30,17 +30,24 @@ static void eval(const arguments *args) {
         report_print_json(report);
     } else {
         report_print_lines(report);
-        print_class_tables(scores, hr_model_n_classes(model));
+        /* A one-class model has no classes of its own, but is scored on two. */
+        const int64_t n_known =
+            hr_model_task(model) == HR_TASK_DETECT ? 2 : hr_model_n_classes(model);
+        if (hr_arrays_find(scores, "confusion")) print_class_tables(scores, n_known);
     }
 }
 
 const command eval_command = {
     .name = "eval",
-    .summary = "Score a model: accuracy, figures for each class, confusion matrix",
-    .details = "A label that the model never saw counts as a mistake.\n\n"
+    .summary = "Score a model on rows whose answers are known",
+    .details = "A classifier gets its accuracy, figures for each class and a confusion matrix; a\n"
+               "label that it never saw counts as a mistake. Regression gets rmse, mae and r2.\n"
+               "A one-class model gets the fraction of outliers and, if the labels are 1 and -1,\n"
+               "a classifier's figures too.\n\n"
                "Examples:\n"
                "  hedgerow eval model.hr test.svm\n"
-               "  hedgerow eval model.hr x.npy --labels y.npy --json\n",
+               "  hedgerow eval model.hr x.npy --labels y.npy --json\n"
+               "  hedgerow eval model.hr test.svm --weights weights.txt\n",
     .takes = TAKES_MODEL | TAKES_DATA | TAKES_JSON,
     .run = eval,
 };

@@ -94,8 +94,12 @@ flag_table flags_of(const command *cmd, const char *learner) {
     if (cmd->output_name) add_own(&flags, "output", KEY_OUTPUT, cmd->output_name, cmd->output_help);
     if (cmd->takes & TAKES_JSON)
         add_own(&flags, "json", KEY_JSON, NULL, "Print the report as one JSON object.");
-    if (cmd->takes & TAKES_DECISION)
-        add_own(&flags, "decision", KEY_DECISION, NULL, "Write decision values instead of labels.");
+    if (cmd->takes & TAKES_ANSWER_KIND) {
+        add_own(&flags, "decision", KEY_DECISION, NULL, "Write decision values instead.");
+        add_own(&flags, "proba", KEY_PROBA, NULL,
+                "Write a line of class names, then each row's probabilities, separated by tabs. "
+                "The model must have been trained with --probability.");
+    }
     if (!(cmd->takes & TAKES_DATA)) return flags;
 
     if (learner) {

@@ -22,7 +22,7 @@ static void info(const arguments *args) {
 
 const command info_command = {
     .name = "info",
-    .summary = "Describe a model: its classes, its options and how training ended",
+    .summary = "Describe a model: what it predicts, its options and how training ended",
     .details = "Examples:\n"
                "  hedgerow info model.hr\n"
                "  hedgerow info model.hr --json\n",

@@ -33,11 +33,12 @@ static json_object *word_of(const hr_array *array) {
     return word;
 }
 
-/* Each is reported for the models that have its array. */
+/* Each is reported for the models that have its array, and one "per class" only with classes. */
 static const struct fact {
     const char *key, *array;
     json_object *(*summarise)(const hr_array *array);
 } facts[] = {
+    {"task", "transform/task", word_of},
     {"n_rows", "report/n_rows", count_of},
     {"n_cols", "transform/n_cols", count_of},
     {"classes", "transform/class_names", report_array},
@@ -49,13 +50,18 @@ static const struct fact {
     {"gap", "report/gap", largest_of},
     {"n_iter", "report/n_iter", count_of},
     {"stop_reason", "report/stop_reason", word_of},
+    {"precision", "learner/precision", word_of},
+    {"layout", "report/layout", word_of},
+    {"layout_bytes", "report/layout_bytes", count_of},
+    {"noise_scale", "calibration/noise_scale", report_array},
 };
 
 void report_model(json_object *report, const hr_model *model) {
     report_set(report, "learner", report_text(hr_model_learner(model)));
     for (size_t i = 0; i < sizeof facts / sizeof *facts; i++) {
         const hr_array *array = hr_arrays_find(hr_model_arrays(model), facts[i].array);
-        if (array) report_set(report, facts[i].key, facts[i].summarise(array));
+        const bool applies = hr_model_n_classes(model) > 0 || !strstr(facts[i].key, "per_class");
+        if (array && applies) report_set(report, facts[i].key, facts[i].summarise(array));
     }
 }
 

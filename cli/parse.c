@@ -114,6 +114,7 @@ static error_t take(int key, char *value, struct argp_state *state) {
     case KEY_OUTPUT: p->args.output = value; return 0;
     case KEY_JSON: p->args.json = true; return 0;
     case KEY_DECISION: p->args.decision = true; return 0;
+    case KEY_PROBA: p->args.proba = true; return 0;
     case ARGP_KEY_ARG: take_operand(p, value); return 0;
     default:
         if (key < KEY_SETTING || key >= KEY_SETTING + p->flags.n_rows) return ARGP_ERR_UNKNOWN;
@@ -131,6 +132,8 @@ static void check_complete(const parser *p) {
     if (cmd->needs_output && !p->args.output)
         fail(EXIT_USAGE, "-o %s is missing; see '%s --help'", cmd->output_name, p->title);
     if (p->args.output && !*p->args.output) fail(EXIT_USAGE, "the file name after -o is empty");
+    if (p->args.decision && p->args.proba)
+        fail(EXIT_USAGE, "--decision and --proba cannot be given together");
 }
 
 static parser parser_of(const command *cmd, const char *learner) {

@@ -1,54 +1,42 @@
 /* hedgerow predict: a line of output for each row, a chunk of input at a time. */
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "output.h"
+#include "answers.h"
 #include "process.h"
 #include "progress.h"
 #include "session.h"
-#include "text.h"
 
-/* Each class as its line of output. A program gets a label's very bytes, unless they would break
- * the line; a terminal gets no control characters. */
-static char **class_lines(const hr_model *model, const output *out) {
-    const bool on_terminal = isatty(fileno(out->stream));
-    const int64_t n_classes = hr_model_n_classes(model);
-    char **lines = need(calloc(n_classes + 1, sizeof *lines));
-    for (int64_t c = 0; c < n_classes; c++) {
-        const char *name = hr_model_class_name(model, c);
-        char *escaped = on_terminal || strpbrk(name, "\r\n") ? text_printable(name) : NULL;
-        lines[c] = formatted("%s\n", escaped ? escaped : name);
-        free(escaped);
-    }
-    return lines;
-}
+/* With many classes a row's answers can be far larger than the row, so a chunk's are asked for in
+ * parts of this many values. */
+enum { MAX_VALUES = 1 << 19 };
 
-/* Writes a row's class, or its `width` numbers if there are no `lines`. */
-static void write_row(const double *values, int64_t width, char *const *lines, FILE *stream) {
-    if (lines) {
-        fputs_unlocked(lines[(int64_t)*values], stream);
-        return;
-    }
-    for (int64_t i = 0; i < width; i++)
-        fprintf(stream, "%.17g%c", values[i], i + 1 < width ? ' ' : '\n');
-}
-
-static void predict_chunk(const session *s, const hr_model *model, const hr_data *chunk,
-                          char *const *lines, const output *out) {
-    const bool decide = s->args->decision;
-    const int64_t n_rows = hr_data_n_rows(chunk);
-    const int64_t width = decide ? hr_model_n_decisions(model) : 1;
-    double *values = need(reallocarray(NULL, n_rows, width * sizeof *values));
-    check(s, (decide ? hr_model_decide : hr_model_predict)(s->ctx, model, chunk, values));
-
+static void predict_rows(const session *s, answers *a, const hr_data *rows) {
+    const int64_t n_rows = hr_data_n_rows(rows);
+    double *values = need(reallocarray(NULL, n_rows, a->width * sizeof *values));
+    check(s, a->compute(s->ctx, a->model, rows, values));
     progress_clear();
-    for (int64_t row = 0; row < n_rows && !ferror_unlocked(out->stream); row++) {
-        stop_if_signalled();
-        write_row(values + row * width, width, lines, out->stream);
-    }
-    output_flush(out);
+    answers_write(a, values, n_rows);
     free(values);
+}
+
+static void predict_part(const session *s, answers *a, const hr_data *chunk, int64_t first,
+                         int64_t n_rows) {
+    int64_t *rows = need(calloc(n_rows, sizeof *rows));
+    for (int64_t i = 0; i < n_rows; i++) rows[i] = first + i;
+    hr_data *part = NULL;
+    check(s, hr_data_view(s->ctx, chunk, rows, n_rows, &part));
+    free(rows);
+    predict_rows(s, a, part);
+    hr_data_free(part);
+}
+
+static void predict_chunk(const session *s, answers *a, const hr_data *chunk) {
+    const int64_t n_rows = hr_data_n_rows(chunk);
+    const int64_t step = a->width < MAX_VALUES ? MAX_VALUES / a->width : 1;
+    if (n_rows <= step) predict_rows(s, a, chunk);
+    else
+        for (int64_t first = 0; first < n_rows; first += step)
+            predict_part(s, a, chunk, first, n_rows - first < step ? n_rows - first : step);
 }
 
 static void predict(const arguments *args) {
@@ -56,16 +44,17 @@ static void predict(const arguments *args) {
     const hr_options *reader_options = session_reader_options(&s);
     output_protect_inputs(args);
     const hr_model *model = session_load_model(&s);
+    answers_check(args, model);
     hr_reader *reader = NULL;
     check(&s, hr_reader_open(s.ctx, args->data, reader_options, &reader));
     output out = output_open(args->output);
-    char **lines = args->decision ? NULL : class_lines(model, &out);
+    answers a = answers_of(args, model, &out);
 
     for (int64_t n_rows = 0;;) {
         hr_data *chunk = NULL;
         check(&s, hr_reader_next(s.ctx, reader, &chunk));
         if (!chunk) break;
-        predict_chunk(&s, model, chunk, lines, &out);
+        predict_chunk(&s, &a, chunk);
         n_rows += hr_data_n_rows(chunk);
         progress_count_rows(n_rows);
         hr_data_free(chunk);
@@ -76,13 +65,16 @@ static void predict(const arguments *args) {
 const command predict_command = {
     .name = "predict",
     .summary = "Write a model's prediction for each row",
-    .details = "Labels are spelt as in training, one a line. DATA is read in chunks, so it may\n"
-               "be larger than memory; - is standard input.\n\n"
+    .details = "A line for each row: its label as spelt in training, its value in regression,\n"
+               "or from a one-class model 1 (normal) or -1 (outlier). DATA is read in chunks, so\n"
+               "it may be larger than memory; - is standard input.\n\n"
                "Examples:\n"
                "  hedgerow predict model.hr new.svm\n"
                "  hedgerow predict model.hr x.npy -o labels.txt\n"
+               "  hedgerow predict model.hr new.svm --proba -o probabilities.tsv\n"
+               "  hedgerow predict model.hr huge.svm.zst --max-memory 256M\n"
                "  hedgerow predict model.hr new.svm --decision --decision-function-shape ovo\n",
-    .takes = TAKES_MODEL | TAKES_DATA | TAKES_DECISION,
+    .takes = TAKES_MODEL | TAKES_DATA | TAKES_ANSWER_KIND,
     .output_name = "FILE",
     .output_help = "Write here instead of to standard output.",
     .run = predict,

@@ -1,12 +1,12 @@
 /* Reports, built as JSON values. */
 #include "report.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/number.h"
 #include "process.h"
 #include "progress.h"
 #include "text.h"
@@ -29,10 +29,7 @@ json_object *report_text(const char *bytes) {
 json_object *report_real(double value) {
     if (!isfinite(value)) return NULL;
     /* json-c would always give 17 digits, and 0.98 would read 0.97999999999999998. */
-    char digits[32];
-    snprintf(digits, sizeof digits, "%.*g", DBL_DIG, value);
-    if (strtod(digits, NULL) != value) return need(json_object_new_double(value));
-    return need(json_object_new_double_s(value, digits));
+    return need(json_object_new_double_s(value, hr_format_real(value).text));
 }
 
 json_object *report_seconds(double seconds) { return report_real(round(seconds * 1e6) / 1e6); }

@@ -43,7 +43,11 @@ const command train_command = {
                "Examples:\n"
                "  hedgerow train svm train.svm -o model.hr\n"
                "  hedgerow train svm train.svm.xz -o model.hr --C 10 --gamma 0.05 --json\n"
-               "  hedgerow train svm x.npy --labels y.npy -o model.hr --device cuda\n",
+               "  hedgerow train svm x.npy --labels y.npy -o model.hr --device cuda\n"
+               "  hedgerow train svm train.svm -o model.hr --probability --weights weights.txt\n"
+               "  hedgerow train svm prices.svm -o model.hr --type epsilon-svr --epsilon 0.5\n"
+               "  hedgerow train svm normal.npy -o model.hr --type one-class --nu 0.01\n"
+               "  hedgerow train svm words.svm -o model.hr --kernel exp-chi2 --layout csr\n",
     .takes = TAKES_LEARNER | TAKES_DATA | TAKES_JSON,
     .output_name = "MODEL",
     .output_help = "Where to save the model.",

@@ -1,20 +1,28 @@
-/* Scoring a model on labelled rows. */
+/* Scoring a model on rows with known answers. */
 #include "core/memory.h"
 #include "model/model.h"
 #include "select/metrics.h"
+#include "select/outliers.h"
+#include "select/regression.h"
 
 static hr_status evaluate(hr_context *ctx, const hr_model *model, const hr_data *data,
                           hr_arrays *scores) {
     const hr_collective *collective = hr_context_collective(ctx);
+    const hr_task_kind task = hr_model_task(model);
     hr_status status = HR_OK;
     hr_truth truth = {0};
     double *predicted = NULL;
 
     /* Labels first, so that a bad one is reported before the long part. */
-    HR_TRY(hr_truth_find(ctx, collective, &model->classes, data, &truth));
+    if (task == HR_TASK_CLASSIFY)
+        HR_TRY(hr_truth_find(ctx, collective, &model->classes, data, &truth));
+    if (task == HR_TASK_REGRESS) HR_TRY(hr_targets_check(ctx, data));
     HR_TRY(HR_ALLOC(ctx, &predicted, data->matrix.n_rows));
     HR_TRY(hr_model_predict(ctx, model, data, predicted));
-    HR_TRY(hr_score_classes(ctx, collective, data, &truth, predicted, scores));
+    if (task == HR_TASK_REGRESS) status = hr_score_values(ctx, collective, data, predicted, scores);
+    else if (task == HR_TASK_DETECT)
+        status = hr_score_outliers(ctx, collective, data, predicted, scores);
+    else status = hr_score_classes(ctx, collective, data, &truth, predicted, scores);
 done:
     hr_free(ctx, predicted);
     hr_truth_clear(&truth);

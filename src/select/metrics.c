@@ -6,15 +6,24 @@
 
 static double ratio(double part, double whole) { return whole > 0.0 ? part / whole : 0.0; }
 
+hr_status hr_check_total_weight(hr_context *ctx, double total) {
+    if (isinf(total)) return hr_fail(ctx, HR_ERR_NUMERIC, "the sum of the row weights overflows");
+    if (total == 0.0) return hr_fail(ctx, HR_ERR_DATA, "every row to score has a weight of 0");
+    return HR_OK;
+}
+
+hr_status hr_put_score(hr_context *ctx, hr_arrays *scores, const char *name, double value) {
+    return hr_arrays_put(ctx, scores, name, HR_F64, HR_SCALAR, &value);
+}
+
 static hr_status add_accuracy(hr_context *ctx, const double *confusion, int64_t k,
                               hr_arrays *scores) {
     double right = 0.0;
     double total = 0.0;
     for (int64_t c = 0; c < k; c++) right += confusion[c * k + c];
     for (int64_t i = 0; i < k * k; i++) total += confusion[i];
-    if (isinf(total)) return hr_fail(ctx, HR_ERR_NUMERIC, "the sum of the row weights overflows");
-    const double accuracy = ratio(right, total);
-    return hr_arrays_put(ctx, scores, "accuracy", HR_F64, HR_SCALAR, &accuracy);
+    HR_CHECK(hr_check_total_weight(ctx, total));
+    return hr_put_score(ctx, scores, "accuracy", right / total);
 }
 
 static hr_status add_class_scores(hr_context *ctx, const double *confusion, int64_t k,
@@ -51,7 +60,7 @@ hr_status hr_score_classes(hr_context *ctx, const hr_collective *collective, con
     HR_CHECK(hr_arrays_add(ctx, scores, "confusion", HR_F64, HR_MATRIX(k, k), &confusion));
     memset(confusion, 0, k * k * sizeof *confusion);
     for (int64_t row = 0; row < data->matrix.n_rows; row++) {
-        const double weight = data->weights ? data->weights[row] : 1.0;
+        const double weight = hr_row_weight(data, row);
         if (weight > 0.0) confusion[truth->row_class[row] * k + (int64_t)predicted[row]] += weight;
     }
     HR_CHECK(collective->sum(ctx, confusion, k * k));

@@ -4,6 +4,15 @@
 #include "core/arrays.h"
 #include "select/truth.h"
 
+static inline double hr_row_weight(const hr_data *data, int64_t row) {
+    return data->weights ? data->weights[row] : 1.0;
+}
+
+/* Refuses a sum of row weights by which no mean can be taken. */
+hr_status hr_check_total_weight(hr_context *ctx, double total);
+
+hr_status hr_put_score(hr_context *ctx, hr_arrays *scores, const char *name, double value);
+
 /* Adds to `scores` what hr_model_evaluate() lists for a classifier, over the rows of all ranks.
  * `predicted` holds a position in truth->names for each row of `data`. A ratio with nothing to
  * divide by is 0, as in scikit-learn. */

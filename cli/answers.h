@@ -1,0 +1,24 @@
+/* What `predict` asks of a model, and how the answers are spelt. */
+#pragma once
+
+#include "output.h"
+
+typedef struct answers {
+    const hr_model *model;
+    hr_status (*compute)(hr_context *ctx, const hr_model *model, const hr_data *data, double *out);
+    int64_t width; /* Values for each row. */
+
+    const output *out;
+    char separator;
+    char **labels; /* NULL unless each answer is the index of one of these. */
+    char **header; /* NULL, or a name for each of a row's values. */
+    bool begun;
+} answers;
+
+/* Fails if the model cannot give what the command line asks for. */
+void answers_check(const arguments *args, const hr_model *model);
+
+answers answers_of(const arguments *args, const hr_model *model, const output *out);
+
+/* Writes a line for each row, the first time after the header, and flushes them. */
+void answers_write(answers *a, const double *values, int64_t n_rows);
