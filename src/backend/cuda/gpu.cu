@@ -74,6 +74,7 @@ static hr_status start(hr_job *job) {
     HR_CUDA(job, cudaDeviceGetAttribute(&gpu->n_multiprocessors, cudaDevAttrMultiProcessorCount,
                                         gpu->index));
     HR_CUDA(job, cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking));
+    HR_CUDA(job, cudaStreamCreateWithPriority(&gpu->side_stream, cudaStreamNonBlocking, -1));
 
     cudaMemPoolProps pool = {};
     pool.allocType = cudaMemAllocationTypePinned;
@@ -119,6 +120,7 @@ void hr_gpu_close(void *state) {
             if (event) cudaEventDestroy(event);
         cudaFreeHost(gpu->watched);
         if (gpu->pool) cudaMemPoolDestroy(gpu->pool);
+        if (gpu->side_stream) cudaStreamDestroy(gpu->side_stream);
         if (gpu->stream) cudaStreamDestroy(gpu->stream);
         restore_context(callers_context);
     }
@@ -149,8 +151,16 @@ hr_status hr_job_end(hr_job *job, hr_status status) {
     return status;
 }
 
+hr_status hr_job_pace(hr_job *job) {
+    hr_gpu *gpu = job->gpu;
+    HR_CUDA(job, cudaEventRecord(gpu->events[HR_EVENT_PACE + gpu->next_pace], job->stream));
+    gpu->next_pace = 1 - gpu->next_pace;
+    HR_CUDA(job, cudaEventSynchronize(gpu->events[HR_EVENT_PACE + gpu->next_pace]));
+    return job->host->poll(job->ctx);
+}
+
 hr_status hr_job_await(hr_job *job, const hr_matrix *matrix) {
-    cudaEvent_t produced = job->gpu->events[0];
+    cudaEvent_t produced = job->gpu->events[HR_EVENT_PRODUCED];
     HR_CUDA(job, cudaEventRecord(produced, (cudaStream_t)matrix->stream));
     HR_CUDA(job, cudaStreamWaitEvent(job->stream, produced));
     return HR_OK;

@@ -6,7 +6,10 @@
 
 #include "core/worker.h"
 
-enum { HR_N_STAGES = 3, HR_N_EVENTS = 2, HR_MAX_WATCHED = 16384 };
+enum { HR_N_STAGES = 3, HR_MAX_WATCHED = 16384 };
+
+/* What a worker's events mark. Those that are two take turns. */
+enum { HR_EVENT_PRODUCED, HR_EVENT_PACE, HR_EVENT_BATCH = HR_EVENT_PACE + 2, HR_N_EVENTS = HR_EVENT_BATCH + 2 };
 
 /* A pinned buffer that copies pass through: several times as fast as from ordinary memory. */
 struct hr_stage {
@@ -20,10 +23,12 @@ struct hr_gpu {
     const hr_host *host;
     int index, n_multiprocessors;
     cudaStream_t stream;
+    cudaStream_t side_stream; /* For copies beside the work; its kernels go first. */
     cudaMemPool_t pool;
     hr_stage stages[HR_N_STAGES];
     int next_stage;
     cudaEvent_t events[HR_N_EVENTS];
+    int next_pace;
     float *watched; /* HR_MAX_WATCHED values that kernels write straight into host memory. */
 };
 
@@ -73,6 +78,10 @@ hr_status hr_launch(hr_job *job, const char *name, void (*kernel)(Parameters...)
     kernel<<<grid.blocks, grid.threads, grid.shared_bytes, job->stream>>>(arguments...);
     return hr_job_check(job, cudaGetLastError(), name);
 }
+
+/* Waits for the work that was queued before the last call, and polls for an interrupt. Called
+ * between pieces of work, it keeps the host one piece ahead: the GPU is never idle, nor far behind. */
+hr_status hr_job_pace(hr_job *job);
 
 /* Makes later work of the job wait for what is now queued on the stream that produces `matrix`. */
 hr_status hr_job_await(hr_job *job, const hr_matrix *matrix);

@@ -6,8 +6,8 @@
 
 enum { N_BLOCKS = 1024, N_THREADS = 256 };
 
-hr_status hr_device_rows_of(hr_job *job, const hr_matrix *m, int64_t first, int64_t n_rows,
-                            hr_device_rows *rows) {
+hr_status hr_device_matrix_of(hr_job *job, const hr_matrix *m, int64_t first, int64_t n_rows,
+                            hr_device_matrix *rows) {
     cudaPointerAttributes where;
     HR_CUDA(job, cudaPointerGetAttributes(&where, m->values));
     if (where.type == cudaMemoryTypeUnregistered ||
@@ -23,7 +23,7 @@ hr_status hr_device_rows_of(hr_job *job, const hr_matrix *m, int64_t first, int6
 }
 
 /* Threads stride over the values of the output. Bound by memory. */
-static __global__ void take_kernel(hr_device_rows m, const int64_t *rows, int64_t n_values,
+static __global__ void take_kernel(hr_device_matrix m, const int64_t *rows, int64_t n_values,
                                    void *out) {
     for (int64_t i = blockIdx.x * N_THREADS + threadIdx.x; i < n_values; i += N_BLOCKS * N_THREADS)
         hr_set_real(out, m.dtype, i, hr_device_at(m, rows[i / m.n_cols], i % m.n_cols));
@@ -32,10 +32,10 @@ static __global__ void take_kernel(hr_device_rows m, const int64_t *rows, int64_
 static hr_status take(hr_job *job, const hr_matrix *m, const int64_t *rows, int64_t n_rows,
                       void *out) {
     const int64_t n_bytes = n_rows * m->n_cols * hr_dtype_size(m->dtype);
-    hr_device_rows all;
+    hr_device_matrix all;
     int64_t *wanted = nullptr;
     char *taken = nullptr;
-    HR_CHECK(hr_device_rows_of(job, m, 0, m->n_rows, &all));
+    HR_CHECK(hr_device_matrix_of(job, m, 0, m->n_rows, &all));
     HR_CHECK(hr_upload(job, &wanted, rows, n_rows));
     HR_CHECK(hr_job_alloc(job, &taken, n_bytes));
     HR_CHECK(hr_launch(job, "take_kernel", take_kernel, {N_BLOCKS, N_THREADS}, all, wanted,
@@ -49,7 +49,7 @@ hr_status hr_cuda_matrix_take(const hr_worker *worker, const hr_matrix *m, const
 }
 
 /* Threads stride over the values, and each block leaves its two sums. Bound by memory. */
-static __global__ void moments_kernel(hr_device_rows m, double centre, double2 *of_block) {
+static __global__ void moments_kernel(hr_device_matrix m, double centre, double2 *of_block) {
     const auto add = [](double a, double b) { return a + b; };
     double sum = 0.0;
     double squares = 0.0;
@@ -65,10 +65,10 @@ static __global__ void moments_kernel(hr_device_rows m, double centre, double2 *
 }
 
 static hr_status moments(hr_job *job, const hr_matrix *m, double centre, double sums[2]) {
-    hr_device_rows all;
+    hr_device_matrix all;
     double2 *on_device = nullptr;
     double2 of_block[N_BLOCKS];
-    HR_CHECK(hr_device_rows_of(job, m, 0, m->n_rows, &all));
+    HR_CHECK(hr_device_matrix_of(job, m, 0, m->n_rows, &all));
     HR_CHECK(hr_job_alloc(job, &on_device, N_BLOCKS));
     HR_CHECK(hr_launch(job, "moments_kernel", moments_kernel, {N_BLOCKS, N_THREADS}, all, centre,
                        on_device));

@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include "backend/cuda/quad.cuh"
+
 enum { WARP = 32 };
 constexpr unsigned ALL_LANES = 0xffffffffU;
 
@@ -17,10 +19,20 @@ __device__ inline int hr_warp_max(int value) {
 }
 
 /* A load that the compiler issues where it stands, and not just before its value is needed. */
-__device__ inline float4 hr_load_now(const float4 *global) {
-    float4 v;
+__device__ inline hr_quad<float> hr_load_now(const hr_quad<float> *global) {
+    hr_quad<float> v;
     asm volatile("ld.relaxed.cta.global.v4.f32 {%0,%1,%2,%3}, [%4];"
                  : "=f"(v.x), "=f"(v.y), "=f"(v.z), "=f"(v.w)
+                 : "l"(global)
+                 : "memory");
+    return v;
+}
+
+__device__ inline hr_quad<double> hr_load_now(const hr_quad<double> *global) {
+    hr_quad<double> v;
+    asm volatile("ld.relaxed.cta.global.v2.f64 {%0,%1}, [%4];"
+                 "ld.relaxed.cta.global.v2.f64 {%2,%3}, [%4 + 16];"
+                 : "=d"(v.x), "=d"(v.y), "=d"(v.z), "=d"(v.w)
                  : "l"(global)
                  : "memory");
     return v;
@@ -89,7 +101,9 @@ __device__ inline float hr_fast_exp2(float x) {
     return x;
 }
 
-__device__ inline float hr_fast_reciprocal(float x) {
+__device__ inline float hr_reciprocal(float x) {
     asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;
 }
+
+__device__ inline double hr_reciprocal(double x) { return __drcp_rn(x); }

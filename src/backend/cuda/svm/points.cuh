@@ -8,7 +8,7 @@
 
 #include <cuda_fp16.h>
 
-#include "backend/cuda/gpu.cuh"
+#include "backend/cuda/dense.cuh"
 #include "svm/backend.h"
 
 enum { HR_POINT_ALIGN = 32 }; /* Rows are padded with zeros to a multiple of so many columns. */
@@ -24,15 +24,14 @@ struct hr_points {
     bool split; /* Whether any lo is not zero. If none is, one product gives the same bits. */
 };
 
-/* Device bytes that a row keeps. */
-static inline int64_t hr_point_bytes(int64_t n_cols) {
-    return 2 * hr_round_up(n_cols, HR_POINT_ALIGN) * sizeof(__half) + sizeof(hr_norm);
-}
+/* What kernels find out about rows. Every thread that sets one of these stores the same value. */
+struct hr_findings {
+    int split, not_finite;
+};
 
 /* Device bytes that hr_points_new() borrows, unless one row of floats is more. */
 int64_t hr_points_scratch_bytes(const hr_job *job);
 
-/* Rows [first, first + n_rows) of `matrix`, read with the width and shift of `like`.
- * HR_ERR_NUMERIC if a squared norm is not finite. */
-hr_status hr_points_new(hr_job *job, const hr_matrix *matrix, int64_t first, int64_t n_rows,
-                        const hr_svm_source *like, hr_points *points);
+/* Queues the work on at least one row and column. `split` is for the caller to set from `found`. */
+hr_status hr_points_new(hr_job *job, const hr_dense_input &input, hr_findings *found,
+                        hr_points *points);

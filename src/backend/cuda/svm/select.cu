@@ -28,6 +28,11 @@ struct side {
         if (!kept && value < best) best = value, variable = index;
     }
 
+    /* Makes `extreme` that of the whole block. */
+    __device__ void settle() {
+        extreme = hr_block_reduce(extreme, (double)INFINITY, [](double a, double b) { return a < b ? a : b; });
+    }
+
     /* The top bits of the distance from the extreme, which are finest where it matters most. */
     __device__ unsigned key() const {
         if (variable == NONE) return 0;
@@ -36,7 +41,7 @@ struct side {
 };
 
 struct working_set {
-    const hr_points &points;
+    const hr_problem &problem;
     const int32_t *row;
     hr_member *members;
     uint8_t *ages;
@@ -47,7 +52,7 @@ struct working_set {
         int n_taken = 0;
         const int place = take_top(key, wanted, &n_taken);
         if (place != NONE) {
-            members[n + place] = {points.norms[row[variable]], row[variable], variable};
+            members[n + place] = {problem.norm_of(row[variable]), row[variable], variable};
             ages[n + place] = (uint8_t)age;
         }
         n += n_taken;
@@ -67,7 +72,7 @@ static __global__ void __launch_bounds__(N_THREADS) select_kernel(hr_wave wave) 
     const double *f = wave.f + problem->first;
     uint8_t *marks = wave.marks + problem->first;
     const int64_t first_member = (int64_t)blockIdx.x * wave.set_size;
-    working_set set = {problem->points, wave.row + problem->first, wave.members + first_member,
+    working_set set = {*problem, wave.row + problem->first, wave.members + first_member,
                        wave.ages + first_member, 0};
 
     if (state->n_rounds == 0)
@@ -84,41 +89,48 @@ static __global__ void __launch_bounds__(N_THREADS) select_kernel(hr_wave wave) 
     } else if (t < problem->n_members) {
         old = set.members[t].variable;
         age = min(set.ages[t] + 1, MAX_AGE);
-        const bool is_free = marks[old] == (HR_CAN_RISE | HR_CAN_FALL);
+        const bool is_free = (marks[old] & HR_CAN_RISE) && (marks[old] & HR_CAN_FALL);
         claim = is_free ? MAX_AGE + 2 - age : age == 1;
     }
     const bool kept = set.admit(old, age, claim, n <= wave.set_size ? n : wave.set_size * 5 / 8);
     if (kept) marks[old] |= HR_KEPT;
     __syncthreads();
 
-    side rising;
-    side falling;
+    double gap = -INFINITY;
     bool finite = true;
+    const int sign_mask = wave.by_sign ? HR_NEGATIVE : 0;
+    for (int sign = 0; sign <= sign_mask; sign += HR_NEGATIVE) {
+        side rising;
+        side falling;
 #pragma unroll 8
-    for (int64_t v = t; v < n; v += N_THREADS) {
-        const double value = f[v];
-        const uint8_t mark = marks[v];
-        finite &= isfinite(value);
-        if (mark & HR_CAN_RISE) rising.meet(value, (int)v, mark & HR_KEPT);
-        if (mark & HR_CAN_FALL) falling.meet(-value, (int)v, mark & HR_KEPT);
+        for (int64_t v = t; v < n; v += N_THREADS) {
+            const double value = f[v];
+            const int mark = (marks[v] & sign_mask) == sign ? marks[v] : 0;
+            finite &= isfinite(value);
+            if (mark & HR_CAN_RISE) rising.meet(value, (int)v, mark & HR_KEPT);
+            if (mark & HR_CAN_FALL) falling.meet(-value, (int)v, mark & HR_KEPT);
+        }
+        rising.settle();
+        falling.settle();
+        gap = fmax(gap, -falling.extreme - rising.extreme);
+        const double centre = 0.5 * (rising.extreme - falling.extreme);
+        if (t == 0) problem->centre[sign != 0] = isfinite(centre) ? centre : 0.0;
+
+        const int full = sign < sign_mask ? (set.n + wave.set_size) / 2 : wave.set_size;
+        const bool risen = set.admit(rising.variable, 0, rising.key(), (full - set.n) / 2);
+        if (risen && falling.variable == rising.variable) falling.variable = NONE;
+        set.admit(falling.variable, 0, falling.key(), full - set.n);
     }
-    const auto smaller = [](double a, double b) { return a < b ? a : b; };
-    rising.extreme = hr_block_reduce(rising.extreme, (double)INFINITY, smaller);
-    falling.extreme = hr_block_reduce(falling.extreme, (double)INFINITY, smaller);
     finite = __syncthreads_and(finite);
     if (kept) marks[old] &= ~HR_KEPT;
-
-    const bool risen = set.admit(rising.variable, 0, rising.key(), (wave.set_size - set.n) / 2);
-    if (risen && falling.variable == rising.variable) falling.variable = NONE;
-    set.admit(falling.variable, 0, falling.key(), wave.set_size - set.n);
     if (t >= set.n && t < wave.set_size) set.members[t] = {};
 
     if (t != 0) return;
-    problem->n_members = set.n;
-    problem->centre = 0.5 * (rising.extreme - falling.extreme);
     hr_dual_state judged = *state;
-    const bool ended = hr_dual_judge(&judged, finite ? -falling.extreme - rising.extreme : NAN);
+    const bool ended = hr_dual_judge(&judged, finite ? gap : NAN);
     *state = judged;
+    problem->n_members = ended ? 0 : set.n;
+    problem->n_moves = 0;
     wave.fractions[blockIdx.x] = ended ? HR_ENDED : (float)hr_dual_fraction(&judged);
 }
 

@@ -10,50 +10,39 @@ struct solver {
     hr_job *job;
     hr_dual_batch *batch;
     int set_size;
-    hr_effort effort;
-    hr_points *points;    /* For each source. */
+    hr_supply *supplies;  /* For each source. */
     hr_problem *problems; /* Those of one wave, on their way to the device. */
 };
 
-/* Depends on the batch alone, so that waves do not change the result. */
+/* This and the effort depend on the batch alone, so that waves do not change the result. */
 static int choose_set_size(const hr_dual_batch *batch) {
     int64_t largest = 0;
     for (int64_t p = 0; p < batch->n_problems; p++) largest = hr_max(largest, batch->problems[p].n);
     /* Large sets need fewer rounds, until there are so many that their matrices fill the time. */
-    const int limit = batch->n_problems > 128 ? HR_MAX_SET / 2 : HR_MAX_SET;
+    int limit = batch->n_problems > 128 ? HR_MAX_SET / 2 : HR_MAX_SET;
+    if (batch->sources->wide) limit = min(limit, HR_MAX_WIDE_SET);
     int size = HR_MIN_SET;
     while (size < limit && size < largest) size *= 2;
     return size;
 }
 
 /* Steps taken on stale gradients are worth less, so rounds are kept short unless the update that
- * ends each one costs more than the steps. */
-static hr_effort choose_effort(const hr_dual_batch *batch, int set_size) {
-    const int64_t products_per_move =
-        hr_product(batch->n_variables, batch->sources->matrix->n_cols);
-    return products_per_move > 100000000 ? hr_effort{0.1F, 4 * set_size}
-                                         : hr_effort{0.3F, set_size};
-}
-
-static hr_status prepare_sources(const solver &self) {
-    const hr_svm_source *sources = self.batch->sources;
-    for (int64_t s = 0; s < self.batch->n_sources; s++) {
-        int64_t same = 0;
-        while (sources[same].matrix != sources[s].matrix || sources[same].shift != sources[s].shift)
-            same++;
-        if (same < s) self.points[s] = self.points[same];
-        else
-            HR_CHECK(hr_points_new(self.job, sources[s].matrix, 0, sources[s].matrix->n_rows,
-                                   &sources[s], &self.points[s]));
-    }
-    return HR_OK;
+ * ends each one costs more than the steps. Cost is counted in columns on the tensor cores. */
+static hr_effort choose_effort(const solver &self) {
+    const hr_rows &rows = self.supplies->rows;
+    const int64_t n_cols = self.batch->sources->matrix->n_cols;
+    const int64_t value_cost = hr_rows_are_fused(rows) ? n_cols : rows.precomputed ? 64 : 1024 + 8 * n_cols;
+    return hr_product(self.batch->n_variables, value_cost) > 100000000
+               ? hr_effort{0.1F, 4 * self.set_size}
+               : hr_effort{0.3F, self.set_size};
 }
 
 /* The device bytes that open_wave() takes for a problem of `n` variables. */
-static int64_t problem_bytes(int64_t n, int64_t set_size) {
+static int64_t problem_bytes(const solver &self, int64_t n) {
     const int64_t per_variable = sizeof(int32_t) + 3 * sizeof(double) + 1;
-    const int64_t per_member = sizeof(hr_member) + 1 + sizeof(hr_move) + set_size * sizeof(float);
-    return sizeof(hr_problem) + sizeof(hr_dual_state) + n * per_variable + set_size * per_member;
+    const int64_t per_member = sizeof(hr_member) + 1 + sizeof(hr_move) + sizeof(double) +
+                               self.set_size * hr_real_bytes(self.batch->sources->wide);
+    return sizeof(hr_problem) + sizeof(hr_dual_state) + n * per_variable + self.set_size * per_member;
 }
 
 /* Problems [first, last) of the batch, and their variables. */
@@ -64,15 +53,36 @@ struct extent {
 
 static extent next_wave(const solver &self, int64_t first, int64_t budget) {
     const hr_dual_batch *batch = self.batch;
+    const hr_supply_kind kind = self.supplies[batch->problems[first].source].kind;
     extent wave = {first, first, batch->problems[first].first, 0};
     while (wave.last < hr_min(batch->n_problems, first + HR_MAX_WATCHED)) {
         const hr_dual_problem &problem = batch->problems[wave.last];
-        budget -= problem_bytes(problem.n, self.set_size);
-        if (budget < 0 && wave.last > first) break;
+        budget -= problem_bytes(self, problem.n);
+        if ((budget < 0 && wave.last > first) || self.supplies[problem.source].kind != kind) break;
         wave.last++;
         wave.n_variables = problem.first + problem.n - wave.first_variable;
     }
     return wave;
+}
+
+static hr_status upload_problems(const solver &self, const extent &part, hr_wave *wave) {
+    for (int p = 0; p < wave->n_problems; p++) {
+        const hr_dual_problem &given = wave->given[p];
+        const hr_supply &supply = self.supplies[given.source];
+        hr_problem &problem = self.problems[p] = {};
+        problem.kernel = self.batch->sources[given.source].kernel;
+        problem.points = supply.rows.points;
+        problem.products = supply.products;
+        problem.norms = supply.rows.norms;
+        problem.pitch = supply.pitch;
+        problem.first = given.first - part.first_variable;
+        problem.n = (int32_t)given.n;
+        wave->largest = max(wave->largest, problem.n);
+        wave->split |= problem.points.split;
+        wave->fractions[p] = 0.0F;
+    }
+    HR_CHECK(hr_upload(self.job, &wave->problems, self.problems, wave->n_problems));
+    return hr_upload(self.job, &wave->states, self.batch->states + part.first, wave->n_problems);
 }
 
 static hr_status open_wave(const solver &self, const extent &part, hr_wave *wave) {
@@ -80,38 +90,51 @@ static hr_status open_wave(const solver &self, const extent &part, hr_wave *wave
     const hr_dual_batch *batch = self.batch;
     *wave = {};
     wave->n_problems = (int)(part.last - part.first);
+    wave->given = batch->problems + part.first;
+    wave->supplies = self.supplies;
+    wave->kind = self.supplies[wave->given->source].kind;
+    wave->wide = batch->sources->wide;
+    wave->by_sign = batch->by_sign;
     wave->set_size = self.set_size;
-    wave->effort = self.effort;
+    wave->effort = choose_effort(self);
     wave->fractions = job->gpu->watched;
-    for (int p = 0; p < wave->n_problems; p++) {
-        const hr_dual_problem &given = batch->problems[part.first + p];
-        const hr_points &points = self.points[given.source];
-        self.problems[p] = {points,
-                            batch->sources[given.source].kernel,
-                            given.first - part.first_variable,
-                            (int32_t)given.n,
-                            0,
-                            0,
-                            0.0};
-        wave->largest = (int)hr_max(wave->largest, given.n);
-        wave->split |= points.split;
-        wave->fractions[p] = 0.0F;
-    }
-    HR_CHECK(hr_upload(job, &wave->problems, self.problems, wave->n_problems));
-    HR_CHECK(hr_upload(job, &wave->states, batch->states + part.first, wave->n_problems));
+    HR_CHECK(upload_problems(self, part, wave));
 
     const int64_t v = part.first_variable;
     HR_CHECK(hr_upload(job, &wave->row, batch->row + v, part.n_variables));
     HR_CHECK(hr_upload(job, &wave->bound, batch->bound + v, part.n_variables));
-    HR_CHECK(hr_upload(job, &wave->beta, batch->beta + v, part.n_variables));
     HR_CHECK(hr_upload(job, &wave->f, batch->f + v, part.n_variables));
+    HR_CHECK(hr_job_alloc_zero(job, &wave->beta, part.n_variables));
     HR_CHECK(hr_job_alloc(job, &wave->marks, part.n_variables));
 
     const int64_t n_members = (int64_t)wave->n_problems * wave->set_size;
     HR_CHECK(hr_job_alloc(job, &wave->members, n_members));
     HR_CHECK(hr_job_alloc(job, &wave->ages, n_members));
     HR_CHECK(hr_job_alloc(job, &wave->moves, n_members));
-    return hr_job_alloc(job, &wave->gram, n_members * wave->set_size);
+    HR_CHECK(hr_job_alloc(job, &wave->deltas, n_members));
+    return hr_job_alloc_bytes(job, n_members * wave->set_size * hr_real_bytes(wave->wide), &wave->gram);
+}
+
+static hr_status update(hr_job *job, const hr_wave &wave) {
+    return wave.kind == HR_FUSED ? hr_fused_update(job, wave) : hr_stored_update(job, wave);
+}
+
+/* Takes beta from 0 to the given start, with f following. */
+static hr_status move_to_start(const solver &self, const extent &part, const hr_wave &wave) {
+    const double *start = self.batch->beta + part.first_variable;
+    const int64_t n_bytes = part.n_variables * sizeof *start;
+    bool moved = false;
+#pragma omp parallel for reduction(| : moved) num_threads(hr_stage_threads(self.job, n_bytes))
+    for (int64_t v = 0; v < part.n_variables; v++) moved |= start[v] != 0.0;
+    if (!moved) return HR_OK;
+
+    HR_CHECK(hr_upload_bytes(self.job, wave.beta, start, n_bytes));
+    for (int64_t first = 0; first < wave.largest; first += wave.set_size) {
+        HR_CHECK(hr_round_list_start(self.job, wave, (int)first));
+        HR_CHECK(update(self.job, wave));
+        HR_CHECK(hr_job_pace(self.job));
+    }
+    return HR_OK;
 }
 
 /* Reports the progress that the kernels have posted, and returns whether all problems ended. */
@@ -131,18 +154,15 @@ static bool watch(const solver &self, const extent &part, const hr_wave &wave) {
 /* The host stays a round ahead, so the GPU never waits for it; a round too many does nothing. */
 static hr_status run_rounds(const solver &self, const extent &part, const hr_wave &wave) {
     hr_job *job = self.job;
-    const cudaEvent_t *events = job->gpu->events;
     HR_CHECK(hr_round_select(job, wave));
-    for (int64_t round = 0;; round++) {
-        HR_CHECK(hr_round_gram(job, wave));
+    do {
+        HR_CHECK(wave.kind == HR_FUSED ? hr_fused_gram(job, wave) : hr_stored_gram(job, wave));
         HR_CHECK(hr_round_descend(job, wave));
-        HR_CHECK(hr_round_update(job, wave));
+        HR_CHECK(update(job, wave));
         HR_CHECK(hr_round_select(job, wave));
-        HR_CUDA(job, cudaEventRecord(events[round % 2], job->stream));
-        if (round > 0) HR_CUDA(job, cudaEventSynchronize(events[(round - 1) % 2]));
-        if (watch(self, part, wave) || job->host->now() > self.batch->deadline) return HR_OK;
-        HR_CHECK(job->host->poll(job->ctx));
-    }
+        HR_CHECK(hr_job_pace(job));
+    } while (!watch(self, part, wave) && job->host->now() < self.batch->deadline);
+    return HR_OK;
 }
 
 static hr_status solve_wave(const solver &self, const extent &part) {
@@ -151,6 +171,7 @@ static hr_status solve_wave(const solver &self, const extent &part) {
     const hr_block *mark = job->top;
     hr_wave wave;
     HR_CHECK(open_wave(self, part, &wave));
+    HR_CHECK(move_to_start(self, part, wave));
     HR_CHECK(run_rounds(self, part, wave));
     HR_CHECK(hr_download(job, batch->states + part.first, wave.states, wave.n_problems));
     HR_CHECK(hr_download(job, batch->beta + part.first_variable, wave.beta, part.n_variables));
@@ -164,10 +185,10 @@ static hr_status solve_wave(const solver &self, const extent &part) {
 static hr_status solve(solver *self) {
     hr_job *job = self->job;
     const hr_dual_batch *batch = self->batch;
-    HR_CHECK(job->host->alloc(job->ctx, batch->n_sources, sizeof(hr_points), false, &self->points));
+    HR_CHECK(job->host->alloc(job->ctx, batch->n_sources, sizeof(hr_supply), false, &self->supplies));
     HR_CHECK(job->host->alloc(job->ctx, hr_min(batch->n_problems, HR_MAX_WATCHED),
                               sizeof(hr_problem), false, &self->problems));
-    HR_CHECK(prepare_sources(*self));
+    HR_CHECK(hr_supplies_new(job, batch, self->supplies));
     int64_t budget = 0;
     HR_CHECK(hr_job_bytes_left(job, &budget));
     for (int64_t first = 0; first < batch->n_problems;) {
@@ -180,11 +201,10 @@ static hr_status solve(solver *self) {
 
 hr_status hr_cuda_svm_solve(const hr_worker *worker, hr_dual_batch *batch) {
     return hr_job_run(worker, [&](hr_job *job) {
-        const int set_size = choose_set_size(batch);
-        solver self = {job, batch, set_size, choose_effort(batch, set_size), nullptr, nullptr};
+        solver self = {job, batch, choose_set_size(batch), nullptr, nullptr};
         const hr_status status = solve(&self);
         job->host->free(job->ctx, self.problems);
-        job->host->free(job->ctx, self.points);
+        job->host->free(job->ctx, self.supplies);
         return status;
     });
 }
