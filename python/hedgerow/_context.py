@@ -137,6 +137,7 @@ class Context:
         finally:
             self._running = False
             lib.hr_context_on_progress(self._handle, None, None)
+            relay.close()  # Here, since a finaliser would discard a Ctrl-C that lands inside it.
         if raised:
             self._warnings.clear()
             raise raised.pop()
