@@ -12,8 +12,8 @@ from sklearn.metrics.pairwise import pairwise_kernels
 
 seeded = settings(max_examples=100, derandomize=True, database=None, deadline=None)
 
-# Both stop at a gap of TOL. Decision values, being unique, then agree to about its square root at
-# worst; the objective, being flat at its minimum, agrees far more closely.
+# Both stop at a gap of TOL. Decision values then agree to about its square root at worst;
+# the objective, being flat at its minimum, agrees far more closely.
 TOL, DECISION_TOL, OBJECTIVE_TOL = 1e-5, 5e-3, 1e-4
 
 LABEL_SETS = st.one_of(
@@ -72,6 +72,24 @@ def objectives(model, gamma):
     return 0.5 * np.einsum("pi,ij,pj->p", a, K, a) - np.abs(a).sum(axis=1)
 
 
+def pinned_intercepts(model, weights):
+    """The pairs with a coefficient inside its bounds. For the others, a whole range is optimal."""
+    bounds = model.C * np.repeat(model.class_weight_, model.n_support_)
+    if weights is not None:
+        bounds *= weights[model.support_]
+    shares = np.abs(pair_coefficients(model)) / bounds
+    return ((shares > 0.01) & (shares < 0.99)).any(axis=1)
+
+
+def assert_same_decisions(ours, theirs, X, weights):
+    got, expected = (m.decision_function(X).reshape(X.shape[0], -1) for m in (ours, theirs))
+    tolerance = DECISION_TOL * max(1, np.abs(expected).max())
+    leeway = np.where(pinned_intercepts(theirs, weights), 0, ours.intercept_ - theirs.intercept_)
+    assert_allclose(got, expected + leeway, atol=tolerance)
+    clear = (np.abs(expected) > tolerance + np.abs(leeway)).all(axis=1)
+    assert_array_equal(ours.predict(X)[clear], theirs.predict(X)[clear], strict=True)
+
+
 @seeded
 @given(problem=problems())
 def test_the_solution_is_scikit_learns(svc, problem):
@@ -85,13 +103,7 @@ def test_the_solution_is_scikit_learns(svc, problem):
     assert_allclose(ours.objective_, objectives(theirs, ours.gamma_), rtol=OBJECTIVE_TOL)
     assert_allclose(ours.objective_, objectives(ours, ours.gamma_), rtol=OBJECTIVE_TOL)
 
-    expected = theirs.decision_function(layout(X))
-    tolerance = DECISION_TOL * max(1, np.abs(expected).max())
-    assert_allclose(ours.decision_function(layout(X)), expected, atol=tolerance)
-    clear = np.abs(expected).reshape(len(X), -1).min(axis=1) > tolerance
-    assert_array_equal(
-        ours.predict(layout(X))[clear], theirs.predict(layout(X))[clear], strict=True
-    )
+    assert_same_decisions(ours, theirs, layout(X), weights)
 
 
 @seeded
@@ -115,9 +127,7 @@ def test_a_weight_of_zero_removes_its_row(svc, problem):
     weighted = svc(**parameters, decision_function_shape="ovo")
     weighted.fit(layout(X), y, np.arange(len(y)) > 0)
     without = sklearn.svm.SVC(**parameters, decision_function_shape="ovo").fit(X[1:], y[1:])
-    expected = without.decision_function(X)
-    tolerance = DECISION_TOL * max(1, np.abs(expected).max())
-    assert_allclose(weighted.decision_function(X), expected, atol=tolerance)
+    assert_same_decisions(weighted, without, X, None)
     assert 0 not in weighted.support_
     assert_array_equal(dense(weighted.support_vectors_), X[weighted.support_])
 
