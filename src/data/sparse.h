@@ -24,9 +24,9 @@ typedef struct hr_ellpack {
 enum { HR_ELLPACK_RUN = 4, HR_ELLPACK_PREFETCH = 2, HR_ELLPACK_SLICE_ROWS = 64 };
 
 HR_HD hr_ellpack hr_ellpack_of(hr_sparse_layout layout, int64_t n_rows) {
-    const bool plain = layout == HR_SPARSE_ELLPACK_R;
-    const hr_ellpack shape = {plain ? 1 : HR_ELLPACK_RUN, plain ? 1 : HR_ELLPACK_PREFETCH,
-                              layout == HR_SPARSE_SERTILP ? HR_ELLPACK_SLICE_ROWS : n_rows};
+    hr_ellpack shape = {HR_ELLPACK_RUN, HR_ELLPACK_PREFETCH, n_rows};
+    if (layout == HR_SPARSE_ELLPACK_R) shape.run = shape.prefetch = 1;
+    if (layout == HR_SPARSE_SERTILP) shape.slice_rows = HR_ELLPACK_SLICE_ROWS;
     return shape;
 }
 

@@ -83,7 +83,6 @@ typedef struct hr_svm_query {
     /* NULL, or for each row what columns that no vector has add to its squared norm. On the host.
      */
     const double *extra;
-    const double *scale; /* OBSOLETE: replaced by `extra`. */
     hr_vote_output output;
     double *out; /* rows x hr_vote_width(); on the matrix's GPU or on the host. */
 } hr_svm_query;

@@ -24,7 +24,6 @@ typedef struct hr_ballot {
     const double *intercept; /* One for each pair. */
     double *sums; /* S[c][r] is at (c * (n_classes - 1) + r) * stride. Voting may overwrite it. */
     int64_t stride;
-    double scale;              /* OBSOLETE */
     const double *calibration; /* What turns values into probabilities, or NULL. */
 } hr_ballot;
 
@@ -44,7 +43,7 @@ HR_HD double hr_pair_value(const hr_ballot *ballot, int64_t i, int64_t j) {
     const int64_t k = ballot->n_classes;
     const double sum = ballot->sums[(i * (k - 1) + j - 1) * ballot->stride] +
                        ballot->sums[(j * (k - 1) + i) * ballot->stride];
-    return ballot->scale * sum + ballot->intercept[hr_pair_index(k, i, j)];
+    return sum + ballot->intercept[hr_pair_index(k, i, j)];
 }
 
 /* The votes for class c, and in `margin` the sum of the pair values, signed in its favour. */

@@ -8,7 +8,8 @@ enum { ROWS_PER_BLOCK = 8 };
 
 hr_status hr_dense_open(hr_job *job, hr_dense_input *input) {
     if (input->matrix->gpu == HR_ON_HOST) return HR_OK;
-    HR_CHECK(hr_device_matrix_of(job, input->matrix, input->first, input->n_rows, &input->on_device));
+    HR_CHECK(
+        hr_device_matrix_of(job, input->matrix, input->first, input->n_rows, &input->on_device));
     return hr_upload(job, &input->device_shift, input->shift, input->n_cols);
 }
 
@@ -40,7 +41,7 @@ static hr_status read_from_host(hr_job *job, const hr_dense_input &input, int64_
         const int64_t n_staged = hr_min(step, n - done);
         hr_stage *stage = nullptr;
         HR_CHECK(hr_stage_take(job, n_staged * row_bytes, &stage));
-#pragma omp parallel for num_threads(hr_stage_threads(job, n_staged * row_bytes))
+#pragma omp parallel for num_threads(hr_stage_threads(job, n_staged *row_bytes))
         for (int64_t i = 0; i < n_staged; i++) {
             Real *row = (Real *)stage->memory + i * pitch;
             read_row(input, at + done + i, row);
@@ -60,5 +61,7 @@ hr_status hr_dense_read(hr_job *job, const hr_dense_input &input, int64_t at, in
                      input.device_shift, at, n, out, pitch);
 }
 
-template hr_status hr_dense_read(hr_job *, const hr_dense_input &, int64_t, int64_t, float *, int64_t);
-template hr_status hr_dense_read(hr_job *, const hr_dense_input &, int64_t, int64_t, double *, int64_t);
+template hr_status hr_dense_read(hr_job *, const hr_dense_input &, int64_t, int64_t, float *,
+                                 int64_t);
+template hr_status hr_dense_read(hr_job *, const hr_dense_input &, int64_t, int64_t, double *,
+                                 int64_t);

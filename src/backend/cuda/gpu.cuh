@@ -9,7 +9,12 @@
 enum { HR_N_STAGES = 3, HR_MAX_WATCHED = 16384 };
 
 /* What a worker's events mark. Those that are two take turns. */
-enum { HR_EVENT_PRODUCED, HR_EVENT_PACE, HR_EVENT_BATCH = HR_EVENT_PACE + 2, HR_N_EVENTS = HR_EVENT_BATCH + 2 };
+enum {
+    HR_EVENT_PRODUCED,
+    HR_EVENT_PACE,
+    HR_EVENT_BATCH = HR_EVENT_PACE + 2,
+    HR_N_EVENTS = HR_EVENT_BATCH + 2
+};
 
 /* A pinned buffer that copies pass through: several times as fast as from ordinary memory. */
 struct hr_stage {
@@ -80,7 +85,8 @@ hr_status hr_launch(hr_job *job, const char *name, void (*kernel)(Parameters...)
 }
 
 /* Waits for the work that was queued before the last call, and polls for an interrupt. Called
- * between pieces of work, it keeps the host one piece ahead: the GPU is never idle, nor far behind. */
+ * between pieces of work, it keeps the host one piece ahead: the GPU is never idle, nor far behind.
+ */
 hr_status hr_job_pace(hr_job *job);
 
 /* Makes later work of the job wait for what is now queued on the stream that produces `matrix`. */

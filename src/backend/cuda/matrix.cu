@@ -7,7 +7,7 @@
 enum { N_BLOCKS = 1024, N_THREADS = 256 };
 
 hr_status hr_device_matrix_of(hr_job *job, const hr_matrix *m, int64_t first, int64_t n_rows,
-                            hr_device_matrix *rows) {
+                              hr_device_matrix *rows) {
     cudaPointerAttributes where;
     HR_CUDA(job, cudaPointerGetAttributes(&where, m->values));
     if (where.type == cudaMemoryTypeUnregistered ||

@@ -2,7 +2,8 @@
 #include "backend/cuda/matrix.cuh"
 #include "backend/cuda/svm/svm.cuh"
 
-static const hr_svm_backend svm = {hr_cuda_svm_solve, hr_cuda_svm_predict, {0.02, 0.05, HR_SPARSE_CSR}};
+static const hr_svm_backend svm = {
+    hr_cuda_svm_solve, hr_cuda_svm_predict, {0.02, 0.05, HR_SPARSE_CSR}};
 static const hr_matrix_backend matrix = {hr_cuda_matrix_take, hr_cuda_matrix_moments};
 
 extern "C" HR_API const hr_module hr_cuda_module = {

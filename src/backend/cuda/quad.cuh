@@ -1,9 +1,7 @@
 /* Four numbers that a thread loads, stores and works on together. */
 #pragma once
 
-template <class Real> struct alignas(16) hr_quad {
-    Real x, y, z, w;
-};
+template <class Real> struct alignas(16) hr_quad { Real x, y, z, w; };
 
 /* The quad of function(x...), function(y...) and so on. */
 template <class Function, class... Quads>

@@ -53,8 +53,9 @@ static __device__ int key_of(float value, int index) {
 template <int N_WARPS>
 static __device__ void post_largest(int (&of_warp)[N_WARPS], hr_quad<float> values) {
     const int first = OWN * threadIdx.x;
-    const int largest = hr_warp_max(max(max(key_of(values.x, first), key_of(values.y, first + 1)),
-                                        max(key_of(values.z, first + 2), key_of(values.w, first + 3))));
+    const int largest =
+        hr_warp_max(max(max(key_of(values.x, first), key_of(values.y, first + 1)),
+                        max(key_of(values.z, first + 2), key_of(values.w, first + 3))));
     if (threadIdx.x % WARP == 0) of_warp[threadIdx.x / WARP] = largest;
 }
 
@@ -191,7 +192,8 @@ static __global__ void __launch_bounds__(SIZE / OWN, 1) descend_kernel(hr_wave w
         const double delta = set.beta[m] - start[e];
         const hr_rank rank = hr_block_rank(delta != 0.0);
         if (delta != 0.0) {
-            wave.moves[first_member + n_moves + rank.before] = {member.norm, member.row, (float)delta};
+            wave.moves[first_member + n_moves + rank.before] = {member.norm, member.row,
+                                                                (float)delta};
             wave.deltas[first_member + n_moves + rank.before] = delta;
             beta[member.variable] = set.beta[m];
             wave.marks[problem->first + member.variable] =
@@ -201,7 +203,8 @@ static __global__ void __launch_bounds__(SIZE / OWN, 1) descend_kernel(hr_wave w
         /* An infinite curvature makes steps of zero, which would hide the overflow from f. */
         if (m < n_members && !isfinite(set.diagonal.at[m])) f[member.variable] = NAN;
     }
-    for (int m = n_moves + threadIdx.x; m < SIZE; m += blockDim.x) wave.moves[first_member + m] = {};
+    for (int m = n_moves + threadIdx.x; m < SIZE; m += blockDim.x)
+        wave.moves[first_member + m] = {};
     if (threadIdx.x != 0) return;
     problem->n_moves = n_moves;
     hr_dual_record(state, done.n_steps, done.gain);
@@ -210,11 +213,14 @@ static __global__ void __launch_bounds__(SIZE / OWN, 1) descend_kernel(hr_wave w
 template <class Real, int SIZE> static hr_status launch(hr_job *job, const hr_wave &wave) {
     if constexpr (SIZE > HR_MIN_SET)
         if (wave.set_size < SIZE) return launch<Real, SIZE / 2>(job, wave);
-    const auto kernel = wave.by_sign ? descend_kernel<Real, SIZE, true> : descend_kernel<Real, SIZE, false>;
+    const auto kernel =
+        wave.by_sign ? descend_kernel<Real, SIZE, true> : descend_kernel<Real, SIZE, false>;
     return hr_launch(job, "descend_kernel", kernel,
-                     {dim3(wave.n_problems), dim3(SIZE / OWN), sizeof(shared_set<Real, SIZE>)}, wave);
+                     {dim3(wave.n_problems), dim3(SIZE / OWN), sizeof(shared_set<Real, SIZE>)},
+                     wave);
 }
 
 hr_status hr_round_descend(hr_job *job, const hr_wave &wave) {
-    return wave.wide ? launch<double, HR_MAX_WIDE_SET>(job, wave) : launch<float, HR_MAX_SET>(job, wave);
+    return wave.wide ? launch<double, HR_MAX_WIDE_SET>(job, wave)
+                     : launch<float, HR_MAX_SET>(job, wave);
 }

@@ -12,7 +12,8 @@ static __global__ void __launch_bounds__(TILE_THREADS, 2) gram_kernel(hr_wave wa
     const int64_t first_member = (int64_t)blockIdx.z * wave.set_size;
     const hr_member *targets = wave.members + first_member + blockIdx.x * TILE;
     const hr_member *sources = wave.members + first_member + blockIdx.y * TILE;
-    float *out = (float *)wave.gram + (first_member + blockIdx.y * TILE) * wave.set_size + blockIdx.x * TILE;
+    float *out =
+        (float *)wave.gram + (first_member + blockIdx.y * TILE) * wave.set_size + blockIdx.x * TILE;
 
     hr_tile_products<SPLIT>(
         problem.points, [&](int i) { return targets[i].row; }, problem.points,
@@ -33,16 +34,15 @@ hr_status hr_fused_gram(hr_job *job, const hr_wave &wave) {
                      wave);
 }
 
-/* f += K delta. A block owns 128 variables of one problem, and meets them with all of its moves. Sums of 64
- * terms are floats, and sums of those are doubles. */
+/* f += K delta. A block owns 128 variables of one problem, and meets them with all of its moves.
+ * Sums of 64 terms are floats, and sums of those are doubles. */
 template <bool SPLIT>
 static __global__ void __launch_bounds__(TILE_THREADS, 2) update_kernel(hr_wave wave) {
     __shared__ hr_norm target_norms[TILE];
     __shared__ double upper_half[TILE];
     const hr_problem &problem = wave.problems[blockIdx.y];
     const int n_targets = min(problem.n - (int)blockIdx.x * TILE, TILE);
-    if (n_targets <= 0 || problem.n_moves == 0)
-        return;
+    if (n_targets <= 0 || problem.n_moves == 0) return;
     const int64_t first = problem.first + blockIdx.x * TILE;
     const hr_move *moves = wave.moves + (int64_t)blockIdx.y * wave.set_size;
     const auto target_row = [&](int i) { return wave.row[first + min(i, n_targets - 1)]; };

@@ -109,6 +109,8 @@ hr_status hr_panel_compute(hr_job *job, const hr_rows &sources, const hr_rows &t
                            const hr_spread &spread, const hr_panel &panel) {
     /* Rows with no columns at all take the plain kernel too, which then writes zeros. */
     if (sources.points.hi) HR_CHECK(from_points(job, sources.points, targets.points, panel));
-    else if (sources.plain || !sources.sparse.starts) HR_CHECK(from_plain(job, sources, targets, panel));
-    return sources.sparse.starts ? hr_panel_add_sparse(job, sources, targets, spread, panel) : HR_OK;
+    else if (sources.plain || !sources.sparse.starts)
+        HR_CHECK(from_plain(job, sources, targets, panel));
+    return sources.sparse.starts ? hr_panel_add_sparse(job, sources, targets, spread, panel)
+                                 : HR_OK;
 }

@@ -17,7 +17,9 @@ struct hr_list {
     const int32_t *count; /* If not null, a count up to `n` that only the device knows. */
 
     __device__ int size() const { return count ? *count : n; }
-    __device__ int operator[](int i) const { return numbers ? numbers[(int64_t)i * stride] : first + i; }
+    __device__ int operator[](int i) const {
+        return numbers ? numbers[(int64_t)i * stride] : first + i;
+    }
 };
 
 static inline hr_list hr_list_range(int64_t first, int64_t n) {

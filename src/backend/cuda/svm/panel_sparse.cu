@@ -20,7 +20,9 @@ template <class Real> struct spread_tile {
         : slot_of(spread.slot_of + tile * (spread.n_cols + 1)), n_used(slot_of + spread.n_cols),
           values((hr_quad<Real> *)spread.values + tile * spread.n_slots * WARP) {}
 
-    __device__ hr_quad<Real> *slot(int32_t number) const { return values + (number - INT64_C(1)) * WARP; }
+    __device__ hr_quad<Real> *slot(int32_t number) const {
+        return values + (number - INT64_C(1)) * WARP;
+    }
 };
 
 /* A warp owns a source. The first pass gives slots to columns and fills them with zeros; which
@@ -31,7 +33,8 @@ static __global__ void spread_kernel(hr_rows rows, hr_list sources, int first, h
     const int i = blockIdx.x * ROWS_PER_BLOCK + threadIdx.y;
     if (first + i >= sources.size()) return;
     const spread_tile<Real> tile(spread, i / TILE);
-    const hr_sparse_row row = hr_sparse_row_of(&rows.sparse, rows.first_sparse + sources[first + i]);
+    const hr_sparse_row row =
+        hr_sparse_row_of(&rows.sparse, rows.first_sparse + sources[first + i]);
     for (int32_t j = threadIdx.x; j < row.length; j += WARP) {
         const int64_t entry = hr_sparse_slot(row, j);
         int32_t *slot = &tile.slot_of[rows.sparse.columns[entry]];
@@ -60,14 +63,16 @@ static __device__ void add_entries(const spread_tile<Real> &tile, int32_t slot, 
         for (int e = 0; e < AT_ONCE; e++) {
             holder[e] = __ffs(waiting) - 1;
             waiting &= waiting - 1;
-            if (holder[e] >= 0) sources[e] = tile.slot(__shfl_sync(ALL_LANES, slot, holder[e]))[lane];
+            if (holder[e] >= 0)
+                sources[e] = tile.slot(__shfl_sync(ALL_LANES, slot, holder[e]))[lane];
         }
 #pragma unroll
         for (int e = 0; e < AT_ONCE; e++) {
             if (holder[e] < 0) break;
             const Real x = __shfl_sync(ALL_LANES, operand, holder[e]);
             hr_quad<Real> &sum = sums[holder[e] / RUN][lane];
-            sum = hr_each([&](Real own, Real z) { return Product::add(own, z, x); }, sum, sources[e]);
+            sum =
+                hr_each([&](Real own, Real z) { return Product::add(own, z, x); }, sum, sources[e]);
         }
     }
 }
@@ -92,7 +97,8 @@ static __global__ void __launch_bounds__(TARGETS *RUN)
 
     hr_sparse_row row = {};
     if (target < n_targets)
-        row = hr_sparse_row_of(&rows.sparse, rows.first_sparse + panel.targets[first_target + target]);
+        row = hr_sparse_row_of(&rows.sparse,
+                               rows.first_sparse + panel.targets[first_target + target]);
     const int64_t stride = rows.sparse.layout == HR_SPARSE_CSR ? RUN : row.stride;
     auto *warp_sums = &sums[warp * (WARP / RUN)];
     for (int r = 0; r < WARP / RUN; r++) warp_sums[r][lane] = {};
@@ -142,12 +148,16 @@ hr_status hr_panel_add_sparse(hr_job *job, const hr_rows &sources, const hr_rows
     return hr_with_product(sources, [&](auto product) {
         using Product = decltype(product);
         for (int first = 0; first < panel.sources.n; first += spread.n_tiles * TILE) {
-            const int n_tiles = (int)hr_min(spread.n_tiles, hr_ceil_div(panel.sources.n - first, TILE));
-            const hr_grid grid = {dim3(n_tiles * TILE / ROWS_PER_BLOCK), dim3(WARP, ROWS_PER_BLOCK)};
-            HR_CUDA(job, cudaMemsetAsync(spread.slot_of, 0,
-                                         n_tiles * (spread.n_cols + 1) * sizeof(int32_t), job->stream));
+            const int n_tiles =
+                (int)hr_min(spread.n_tiles, hr_ceil_div(panel.sources.n - first, TILE));
+            const hr_grid grid = {dim3(n_tiles * TILE / ROWS_PER_BLOCK),
+                                  dim3(WARP, ROWS_PER_BLOCK)};
+            HR_CUDA(job,
+                    cudaMemsetAsync(spread.slot_of, 0,
+                                    n_tiles * (spread.n_cols + 1) * sizeof(int32_t), job->stream));
             for (const auto pass : {spread_kernel<Product, true>, spread_kernel<Product, false>})
-                HR_CHECK(hr_launch(job, "spread_kernel", pass, grid, sources, panel.sources, first, spread));
+                HR_CHECK(hr_launch(job, "spread_kernel", pass, grid, sources, panel.sources, first,
+                                   spread));
             HR_CHECK(multiply<Product>(job, targets, spread, panel, first, n_tiles));
         }
         return HR_OK;

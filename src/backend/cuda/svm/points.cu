@@ -84,6 +84,6 @@ hr_status hr_points_new(hr_job *job, const hr_dense_input &input, hr_findings *f
         HR_CHECK(hr_launch(job, "split_kernel", split_kernel, grid, floats, n, *points, at, found));
     }
     hr_job_release(job, mark);
-    return hr_launch(job, "diagonal_kernel", diagonal_kernel, hr_tile_grid(hr_ceil_div(n_rows, TILE)),
-                     *points);
+    return hr_launch(job, "diagonal_kernel", diagonal_kernel,
+                     hr_tile_grid(hr_ceil_div(n_rows, TILE)), *points);
 }

@@ -25,7 +25,6 @@ static __global__ void vote_kernel(hr_device_machine machine, hr_sums sums, hr_v
     ballot.calibration = machine.calibration;
     ballot.sums = first;
     ballot.stride = sums.n_rows;
-    ballot.scale = 1.0;
     if (!hr_vote(&ballot, output, out + row * hr_vote_width(output, machine.n_classes)))
         *not_finite = 1;
 }
@@ -75,8 +74,11 @@ static hr_status finish(const predictor &self, batch *part) {
     int not_finite = 0;
     job->stream = job->gpu->side_stream;
     HR_CUDA(job, cudaStreamWaitEvent(job->stream, part->voted));
-    if (self.query->matrix->gpu == HR_ON_HOST) HR_CHECK(hr_download(job, out, part->results, n_results));
-    else HR_CUDA(job, cudaMemcpyAsync(out, part->results, n_results * sizeof *out, cudaMemcpyDefault, job->stream));
+    if (self.query->matrix->gpu == HR_ON_HOST)
+        HR_CHECK(hr_download(job, out, part->results, n_results));
+    else
+        HR_CUDA(job, cudaMemcpyAsync(out, part->results, n_results * sizeof *out, cudaMemcpyDefault,
+                                     job->stream));
     HR_CHECK(hr_download(job, &not_finite, part->not_finite, 1));
     hr_job_release(job, nullptr);
     return not_finite ? HR_ERR_NUMERIC : HR_OK;
@@ -86,8 +88,10 @@ static int64_t choose_batch_rows(const hr_job *job, const predictor &self, int64
     const hr_device_machine &machine = self.machine;
     const int64_t row_bytes = hr_row_bytes(&machine.host->vectors) + hr_sums_row_bytes(machine) +
                               self.width * sizeof(double);
-    const int64_t row_products = machine.n_vectors * (machine.vectors.points.pitch + 8 * machine.n_classes);
-    const int64_t n_fitting = hr_min(budget - hr_points_scratch_bytes(job), BATCH_BYTES) / row_bytes;
+    const int64_t row_products =
+        machine.n_vectors * (machine.vectors.points.pitch + 8 * machine.n_classes);
+    const int64_t n_fitting =
+        hr_min(budget - hr_points_scratch_bytes(job), BATCH_BYTES) / row_bytes;
     const int64_t n_quick = hr_max(MIN_BATCH_ROWS, BATCH_PRODUCTS / hr_max(1, row_products));
     return hr_max(1, hr_min(hr_min(n_fitting, n_quick), MAX_BATCH_ROWS));
 }

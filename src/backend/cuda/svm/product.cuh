@@ -1,4 +1,5 @@
-/* The products of svm/kernel.h, a column at a time, for the kernels that do not use tensor cores. */
+/* The products of svm/kernel.h, a column at a time, for the kernels that do not use tensor cores.
+ */
 #pragma once
 
 #include "backend/cuda/ptx.cuh"
@@ -11,7 +12,8 @@ template <class Real_> struct hr_dot {
 };
 
 /* a b / (a + b) is 1 / (1/a + 1/b). With reciprocals as the operands a term is one more of those,
- * and a zero, being infinite, adds nothing. A negative value spoils its row's norm, and is caught. */
+ * and a zero, being infinite, adds nothing. A negative value spoils its row's norm, and is caught.
+ */
 template <class Real_> struct hr_harmonic {
     using Real = Real_;
     static __device__ Real operand(Real x) { return x < 0 ? (Real)NAN : hr_reciprocal(fabs(x)); }
@@ -28,6 +30,7 @@ __device__ inline float hr_apply(const hr_kernel &kernel, float sq_a, float sq_b
     return hr_kernel_value(kernel, sq_a, sq_b, product);
 }
 
-__device__ inline double hr_apply(const hr_kernel &kernel, double sq_a, double sq_b, double product) {
+__device__ inline double hr_apply(const hr_kernel &kernel, double sq_a, double sq_b,
+                                  double product) {
     return hr_kernel_value_wide(kernel, sq_a, sq_b, product);
 }

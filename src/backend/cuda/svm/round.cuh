@@ -11,8 +11,8 @@ enum { HR_MIN_SET = 128, HR_MAX_SET = HR_PANEL_SOURCES, HR_MAX_WIDE_SET = HR_MAX
 enum { HR_CAN_RISE = 1, HR_CAN_FALL = 2, HR_NEGATIVE = 4, HR_KEPT = 8 };
 
 __device__ inline uint8_t hr_marks_of(double beta, double bound) {
-    return hr_dual_can_rise(beta, bound) * HR_CAN_RISE + hr_dual_can_fall(beta, bound) * HR_CAN_FALL +
-           (bound < 0.0) * HR_NEGATIVE;
+    return hr_dual_can_rise(beta, bound) * HR_CAN_RISE +
+           hr_dual_can_fall(beta, bound) * HR_CAN_FALL + (bound < 0.0) * HR_NEGATIVE;
 }
 
 /* A place in a working set. One past the members is all zeros, which makes a valid row. */

@@ -54,12 +54,13 @@ static hr_status load_dense_part(hr_job *job, const hr_rows_request &request, hr
     const int64_t n_cols = request.like->matrix->n_cols;
     if (n_cols == 0) return HR_OK;
     if (n_cols > MAX_COLS) {
-        job->host->explain(job->ctx, "the GPU takes at most %d dense columns, and there are %" PRId64,
+        job->host->explain(job->ctx,
+                           "the GPU takes at most %d dense columns, and there are %" PRId64,
                            MAX_COLS, n_cols);
         return HR_ERR_UNSUPPORTED;
     }
-    hr_dense_input input = {request.matrix, request.first, request.n_rows, n_cols,
-                            request.like->shift, {}, nullptr};
+    hr_dense_input input = {
+        request.matrix, request.first, request.n_rows, n_cols, request.like->shift, {}, nullptr};
     HR_CHECK(hr_dense_open(job, &input));
     if (!rows->wide && !rows->chi2 && !rows->precomputed)
         return hr_points_new(job, input, found, &rows->points);
@@ -67,8 +68,9 @@ static hr_status load_dense_part(hr_job *job, const hr_rows_request &request, hr
     rows->pitch = hr_round_up(n_cols, HR_PLAIN_ALIGN);
     const int64_t n_bytes = hr_product(rows->n_rows * rows->pitch, hr_real_bytes(rows->wide));
     HR_CHECK(hr_job_alloc_bytes(job, n_bytes, &rows->plain));
-    return rows->wide ? hr_dense_read(job, input, 0, rows->n_rows, (double *)rows->plain, rows->pitch)
-                      : hr_dense_read(job, input, 0, rows->n_rows, (float *)rows->plain, rows->pitch);
+    return rows->wide
+               ? hr_dense_read(job, input, 0, rows->n_rows, (double *)rows->plain, rows->pitch)
+               : hr_dense_read(job, input, 0, rows->n_rows, (float *)rows->plain, rows->pitch);
 }
 
 hr_status hr_rows_new(hr_job *job, const hr_rows_request &request, hr_rows *rows) {
@@ -84,7 +86,8 @@ hr_status hr_rows_new(hr_job *job, const hr_rows_request &request, hr_rows *rows
     const double *extra = nullptr;
     HR_CHECK(hr_job_alloc_zero(job, &on_device, 1));
     HR_CHECK(hr_job_alloc_bytes(job, rows->n_rows * hr_real_bytes(rows->wide), &rows->norms));
-    if (request.extra) HR_CHECK(hr_upload(job, &extra, request.extra + request.first, rows->n_rows));
+    if (request.extra)
+        HR_CHECK(hr_upload(job, &extra, request.extra + request.first, rows->n_rows));
     HR_CHECK(load_dense_part(job, request, on_device, rows));
     HR_CHECK(hr_with_product(*rows, [&](auto product) {
         const hr_grid grid = {(unsigned)hr_ceil_div(rows->n_rows, N_THREADS), N_THREADS};

@@ -15,7 +15,7 @@ struct hr_rows {
     void *plain;
     int64_t pitch; /* Of `plain`: a multiple of HR_PLAIN_ALIGN. */
 
-    hr_sparse sparse; /* Its `starts` is null if there is none. */
+    hr_sparse sparse;     /* Its `starts` is null if there is none. */
     int64_t first_sparse; /* Its row that is row 0 here. */
 
     void *norms; /* Squared, over both parts: floats or doubles. */
@@ -34,8 +34,8 @@ hr_status hr_sparse_upload(hr_job *job, const hr_sparse *host, hr_sparse *device
 struct hr_rows_request {
     const hr_svm_source *like; /* Gives the kernel, the precision and the dense part's columns. */
     const hr_matrix *matrix;
-    hr_sparse sparse;    /* On the device. */
-    const double *extra; /* As in hr_svm_query. */
+    hr_sparse sparse;      /* On the device. */
+    const double *extra;   /* As in hr_svm_query. */
     int64_t first, n_rows; /* Of those three; at least one. */
 };
 

@@ -30,7 +30,8 @@ struct side {
 
     /* Makes `extreme` that of the whole block. */
     __device__ void settle() {
-        extreme = hr_block_reduce(extreme, (double)INFINITY, [](double a, double b) { return a < b ? a : b; });
+        extreme = hr_block_reduce(extreme, (double)INFINITY,
+                                  [](double a, double b) { return a < b ? a : b; });
     }
 
     /* The top bits of the distance from the extreme, which are finest where it matters most. */
@@ -63,7 +64,7 @@ struct working_set {
 /* A block owns a problem. Thread t owns member t of the old set, and variables t, t + 1024, ...,
  * of which it puts forward one for each side: close to the true top, without a sort.
  * Bound by one multiprocessor's bandwidth, at 9 bytes a variable. */
-static __global__ void __launch_bounds__(N_THREADS) select_kernel(hr_wave wave) {
+static __global__ void __launch_bounds__(N_THREADS, 1) select_kernel(hr_wave wave) {
     hr_dual_state *state = &wave.states[blockIdx.x];
     if (state->stop != HR_DUAL_RUNNING) return;
     hr_problem *problem = &wave.problems[blockIdx.x];

@@ -31,7 +31,9 @@ static int choose_set_size(const hr_dual_batch *batch) {
 static hr_effort choose_effort(const solver &self) {
     const hr_rows &rows = self.supplies->rows;
     const int64_t n_cols = self.batch->sources->matrix->n_cols;
-    const int64_t value_cost = hr_rows_are_fused(rows) ? n_cols : rows.precomputed ? 64 : 1024 + 8 * n_cols;
+    const int64_t value_cost = hr_rows_are_fused(rows) ? n_cols
+                               : rows.precomputed      ? 64
+                                                       : 1024 + 8 * n_cols;
     return hr_product(self.batch->n_variables, value_cost) > 100000000
                ? hr_effort{0.1F, 4 * self.set_size}
                : hr_effort{0.3F, self.set_size};
@@ -42,7 +44,8 @@ static int64_t problem_bytes(const solver &self, int64_t n) {
     const int64_t per_variable = sizeof(int32_t) + 3 * sizeof(double) + 1;
     const int64_t per_member = sizeof(hr_member) + 1 + sizeof(hr_move) + sizeof(double) +
                                self.set_size * hr_real_bytes(self.batch->sources->wide);
-    return sizeof(hr_problem) + sizeof(hr_dual_state) + n * per_variable + self.set_size * per_member;
+    return sizeof(hr_problem) + sizeof(hr_dual_state) + n * per_variable +
+           self.set_size * per_member;
 }
 
 /* Problems [first, last) of the batch, and their variables. */
@@ -112,7 +115,8 @@ static hr_status open_wave(const solver &self, const extent &part, hr_wave *wave
     HR_CHECK(hr_job_alloc(job, &wave->ages, n_members));
     HR_CHECK(hr_job_alloc(job, &wave->moves, n_members));
     HR_CHECK(hr_job_alloc(job, &wave->deltas, n_members));
-    return hr_job_alloc_bytes(job, n_members * wave->set_size * hr_real_bytes(wave->wide), &wave->gram);
+    return hr_job_alloc_bytes(job, n_members * wave->set_size * hr_real_bytes(wave->wide),
+                              &wave->gram);
 }
 
 static hr_status update(hr_job *job, const hr_wave &wave) {
@@ -185,7 +189,8 @@ static hr_status solve_wave(const solver &self, const extent &part) {
 static hr_status solve(solver *self) {
     hr_job *job = self->job;
     const hr_dual_batch *batch = self->batch;
-    HR_CHECK(job->host->alloc(job->ctx, batch->n_sources, sizeof(hr_supply), false, &self->supplies));
+    HR_CHECK(
+        job->host->alloc(job->ctx, batch->n_sources, sizeof(hr_supply), false, &self->supplies));
     HR_CHECK(job->host->alloc(job->ctx, hr_min(batch->n_problems, HR_MAX_WATCHED),
                               sizeof(hr_problem), false, &self->problems));
     HR_CHECK(hr_supplies_new(job, batch, self->supplies));

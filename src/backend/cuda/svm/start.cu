@@ -10,7 +10,8 @@ static __global__ void start_kernel(hr_wave wave, int first) {
     const double beta = (int)threadIdx.x < problem->n - first ? wave.beta[v] : 0.0;
     const hr_rank rank = hr_block_rank(beta != 0.0);
     if (beta != 0.0) {
-        wave.moves[first_move + rank.before] = {problem->norm_of(wave.row[v]), wave.row[v], (float)beta};
+        wave.moves[first_move + rank.before] = {problem->norm_of(wave.row[v]), wave.row[v],
+                                                (float)beta};
         wave.deltas[first_move + rank.before] = beta;
     }
     if ((int)threadIdx.x >= rank.total) wave.moves[first_move + threadIdx.x] = {};
@@ -18,6 +19,6 @@ static __global__ void start_kernel(hr_wave wave, int first) {
 }
 
 hr_status hr_round_list_start(hr_job *job, const hr_wave &wave, int first) {
-    return hr_launch(job, "start_kernel", start_kernel, {dim3(wave.n_problems), dim3(wave.set_size)},
-                     wave, first);
+    return hr_launch(job, "start_kernel", start_kernel,
+                     {dim3(wave.n_problems), dim3(wave.set_size)}, wave, first);
 }

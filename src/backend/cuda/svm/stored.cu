@@ -17,9 +17,9 @@ template <class Real> static __global__ void gram_kernel(hr_wave wave) {
     for (int i = blockIdx.y * GRAM_ROWS; i < (blockIdx.y + 1) * GRAM_ROWS; i++) {
         Real *out = (Real *)wave.gram + (p * wave.set_size + i) * wave.set_size + j;
         const int32_t source = members[i].row;
-        const Real *product = wave.kind == HR_PANELS
-                                  ? out
-                                  : (const Real *)problem.products + source * problem.pitch + target;
+        const Real *product = wave.kind == HR_PANELS ? out
+                                                     : (const Real *)problem.products +
+                                                           source * problem.pitch + target;
         const bool present = max(i, j) < problem.n_members;
         *out = present ? hr_apply(problem.kernel, norms[target], norms[source], *product) : 0;
     }
@@ -74,7 +74,8 @@ hr_status hr_stored_gram(hr_job *job, const hr_wave &wave) {
         if (!needs_panels(wave, p)) continue;
         const hr_supply &supply = wave.supplies[wave.given[p].source];
         const hr_list members = list_of(wave, p, wave.members, &wave.problems[p].n_members);
-        const hr_panel panel = {members, members, (char *)wave.gram + p * gram_bytes, wave.set_size};
+        const hr_panel panel = {members, members, (char *)wave.gram + p * gram_bytes,
+                                wave.set_size};
         HR_CHECK(hr_panel_compute(job, supply.rows, supply.rows, supply.spread, panel));
         HR_CHECK(job->host->poll(job->ctx));
     }
@@ -97,7 +98,8 @@ static hr_status update_by_panels(hr_job *job, const hr_wave &wave, int p) {
     const hr_list moves = list_of(wave, p, wave.moves, &wave.problems[p].n_moves);
     for (int64_t first = 0; first < given.n; first += supply.pitch) {
         const int n = (int)hr_min(supply.pitch, given.n - first);
-        const hr_panel panel = {moves, {rows + first, 1, 0, n, nullptr}, supply.products, supply.pitch};
+        const hr_panel panel = {
+            moves, {rows + first, 1, 0, n, nullptr}, supply.products, supply.pitch};
         HR_CHECK(hr_panel_compute(job, supply.rows, supply.rows, supply.spread, panel));
         HR_CHECK(launch_update(job, wave, p, 1, first, first + n));
         HR_CHECK(hr_job_pace(job));
@@ -106,7 +108,8 @@ static hr_status update_by_panels(hr_job *job, const hr_wave &wave, int p) {
 }
 
 hr_status hr_stored_update(hr_job *job, const hr_wave &wave) {
-    if (wave.kind == HR_RESIDENT) return launch_update(job, wave, 0, wave.n_problems, 0, wave.largest);
+    if (wave.kind == HR_RESIDENT)
+        return launch_update(job, wave, 0, wave.n_problems, 0, wave.largest);
     for (int p = 0; p < wave.n_problems; p++)
         if (needs_panels(wave, p)) HR_CHECK(update_by_panels(job, wave, p));
     return HR_OK;

@@ -74,13 +74,14 @@ static __global__ void stored_kernel(hr_device_machine machine, const void *row_
     for (int64_t v = first; v < last; v++) {
         const int64_t at = machine.columns ? machine.columns[v] : v - products.first;
         const Real product = values[at * products.vector_stride];
-        total += coef[v] * (machine.columns ? product : hr_apply(machine.kernel, norm, vector_norms[v], product));
+        total +=
+            coef[v] *
+            (machine.columns ? product : hr_apply(machine.kernel, norm, vector_norms[v], product));
     }
     *sum = total;
 }
 
-static hr_status upload_narrowed(hr_job *job, const double *coef, int64_t n,
-                                     const float **out) {
+static hr_status upload_narrowed(hr_job *job, const double *coef, int64_t n, const float **out) {
     const int64_t n_tiles = hr_ceil_div(n, TILE) + 1;
     float *narrow = nullptr;
     double *wide = nullptr;
@@ -94,7 +95,8 @@ static hr_status upload_narrowed(hr_job *job, const double *coef, int64_t n,
     return HR_OK;
 }
 
-hr_status hr_device_machine_new(hr_job *job, const hr_svm_machine *host, hr_device_machine *machine) {
+hr_status hr_device_machine_new(hr_job *job, const hr_svm_machine *host,
+                                hr_device_machine *machine) {
     *machine = {};
     machine->host = host;
     machine->kernel = host->vectors.kernel;
@@ -154,7 +156,8 @@ static hr_status add_panels(hr_job *job, const hr_device_machine &machine, const
     HR_CHECK(hr_job_alloc_bytes(job, rows.n_rows * panel_row_bytes(machine), &out));
     for (int64_t first = 0; first < machine.n_vectors; first += HR_PANEL_SOURCES) {
         const int64_t n = hr_min(HR_PANEL_SOURCES, machine.n_vectors - first);
-        const hr_panel panel = {hr_list_range(first, n), hr_list_range(0, rows.n_rows), out, rows.n_rows};
+        const hr_panel panel = {hr_list_range(first, n), hr_list_range(0, rows.n_rows), out,
+                                rows.n_rows};
         HR_CHECK(hr_panel_compute(job, machine.vectors, rows, machine.spread, panel));
         HR_CHECK(add_stored(job, machine, rows, {out, rows.n_rows, 1, first, first + n}, sums));
         HR_CHECK(hr_job_pace(job));
@@ -169,7 +172,8 @@ hr_status hr_sums_compute(hr_job *job, const hr_device_machine &machine, const h
     HR_CHECK(hr_job_alloc_zero(job, &sums->values, sums->n_copies * sums->n_sums * sums->n_rows));
     if (machine.n_vectors == 0) return HR_OK;
     if (machine.columns)
-        return add_stored(job, machine, rows, {rows.plain, 1, rows.pitch, 0, machine.n_vectors}, *sums);
+        return add_stored(job, machine, rows, {rows.plain, 1, rows.pitch, 0, machine.n_vectors},
+                          *sums);
     if (!machine.narrow_coef) return add_panels(job, machine, rows, *sums);
     const bool split = rows.points.split || machine.vectors.points.split;
     return hr_launch(job, "fused_kernel", split ? fused_kernel<true> : fused_kernel<false>,

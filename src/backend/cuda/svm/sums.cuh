@@ -31,7 +31,8 @@ struct hr_sums {
     }
 };
 
-hr_status hr_device_machine_new(hr_job *job, const hr_svm_machine *host, hr_device_machine *machine);
+hr_status hr_device_machine_new(hr_job *job, const hr_svm_machine *host,
+                                hr_device_machine *machine);
 
 /* Device bytes that hr_sums_compute() takes for a row. */
 int64_t hr_sums_row_bytes(const hr_device_machine &machine);

@@ -65,7 +65,8 @@ static hr_status prepare(hr_job *job, const hr_dual_batch *batch, const hr_svm_s
     const int64_t target_bytes = HR_PANEL_SOURCES * real_bytes;
     const int64_t n_fitting = hr_min(budget / 2, PANEL_BYTES) / target_bytes;
     supply->kind = HR_PANELS;
-    supply->pitch = hr_round_up(hr_max(1, hr_min(n_fitting, 2 * (int64_t)rows.n_rows)), MIN_PANEL_TARGETS);
+    supply->pitch =
+        hr_round_up(hr_max(1, hr_min(n_fitting, 2 * (int64_t)rows.n_rows)), MIN_PANEL_TARGETS);
     return hr_job_alloc_bytes(job, supply->pitch * target_bytes, &supply->products);
 }
 
