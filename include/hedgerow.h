@@ -97,7 +97,8 @@ HR_API void hr_context_on_warning(hr_context *ctx, hr_warning_fn callback, void 
  *  Safe from any thread and from a signal handler. */
 HR_API void hr_context_interrupt(hr_context *ctx);
 
-/** The device of the last training or prediction on `ctx` ("" before any), and why that one. */
+/** The device of the last training or prediction on `ctx` ("" before any), and why that one.
+ *  Several that shared the work are listed: "cpu,cuda:0". */
 HR_API const char *hr_context_device(const hr_context *ctx);
 HR_API const char *hr_context_device_reason(const hr_context *ctx);
 
@@ -118,7 +119,8 @@ typedef enum hr_option_type {
     HR_OPT_ARRAY = 6,    /**< Numbers: "1,0,-1". */
     HR_OPT_MAP = 7,      /**< Numbers keyed by label: "cat:2,dog:1". A backslash quotes. */
     HR_OPT_CALLBACK = 8, /**< Set by hr_options_set_callback() alone. */
-    HR_OPT_MODEL = 9     /**< Set by hr_options_set_model() alone. */
+    HR_OPT_MODEL = 9,    /**< Set by hr_options_set_model() alone. */
+    HR_OPT_AMOUNT = 10   /**< A count, "1", or with a point or an exponent a share, "1.0". */
 } hr_option_type;
 
 enum {
@@ -136,7 +138,7 @@ typedef struct hr_option_info {
     uint32_t flags;
 } hr_option_info;
 
-/** The name of a learner ("svm"), or NULL past the last. */
+/** The name of a learner ("svm", "forest"), or NULL past the last. */
 HR_API const char *hr_learner_name(int64_t index);
 
 /** Describes an option of a group: a learner, "reader" or "context". NULL past the last. */
@@ -245,7 +247,8 @@ HR_API hr_status hr_data_set_groups(hr_context *ctx, hr_data *data, const int64_
 HR_API hr_status hr_data_set_names(hr_context *ctx, hr_data *data, const char *const *names,
                                    int64_t n_cols);
 
-/** Makes a column categorical: its values are positions in `categories`, or NaN. */
+/** Makes a column of host data categorical: its values are positions in `categories`, or NaN.
+ *  A model matches categories by name, and takes one that it has not seen as missing. */
 HR_API hr_status hr_data_set_categories(hr_context *ctx, hr_data *data, int64_t column,
                                         const char *const *categories, int64_t n_categories);
 
@@ -294,12 +297,21 @@ HR_API int64_t hr_model_n_cols(const hr_model *model);
 HR_API int64_t hr_model_n_classes(const hr_model *model);
 HR_API const char *hr_model_class_name(const hr_model *model, int64_t index);
 
+/** The columns of the target that the model learned; 1 if it had none. */
+HR_API int64_t hr_model_n_outputs(const hr_model *model);
+
+/** Each output has classes of its own, and they are numbered one output after another. This is
+ *  the index of an output's first, or hr_model_n_classes() past the last output. */
+HR_API int64_t hr_model_first_class(const hr_model *model, int64_t output);
+
 /** What was learned ("learner/..."), how columns and labels are read ("transform/...") and how
- *  the fit went ("report/..."). docs/model-file.md lists the names. Owned by the model. */
+ *  the fit went ("report/..."). A model fresh from hr_train() may also say who did the work
+ *  ("run/..."), which is not saved. docs/model-file.md lists the names. Owned by the model. */
 HR_API const hr_arrays *hr_model_arrays(const hr_model *model);
 
 /** Works out an array that is too large to store, as the only member of a set that the caller
- *  frees: "coef", the pairs x columns weights of an SVM with a linear kernel.
+ *  frees: "coef", the pairs x columns weights of an SVM with a linear kernel, or
+ *  "feature_importances", a forest's share of impurity removed by each column.
  *  @return HR_ERR_UNSUPPORTED if this model has no such array. */
 HR_API hr_status hr_model_derive(hr_context *ctx, const hr_model *model, const char *name,
                                  hr_arrays **arrays);
@@ -315,8 +327,8 @@ HR_API hr_status hr_model_set_option(hr_context *ctx, hr_model *model, const cha
 HR_API uint64_t hr_model_fingerprint(const hr_model *model);
 
 /** Predicts every row of `data`; a classifier gives the index of a class.
- *  @param out  Caller's array of one value a row; unspecified on failure. In host memory or, if
- *              `data` is on a GPU, in either the host's or that GPU's.
+ *  @param out  Caller's array of rows x hr_model_n_outputs(); unspecified on failure. In host
+ *              memory or, if `data` is on a GPU, in either the host's or that GPU's.
  *  @return HR_ERR_SHAPE if the columns differ from training's, HR_ERR_DATA for a value that the
  *          learner refuses. LIBSVM text has no width: its absent columns are 0.
  *  Cost for a kernel SVM: O(rows x support vectors x columns). */
@@ -325,7 +337,8 @@ HR_API hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const 
 
 /** As hr_model_predict(), but gives rows x hr_model_n_decisions() decision values, row-major.
  *  Two classes have one value, positive for class 1. More have one for each class or, with
- *  `decision_function_shape` "ovo", for each pair (0,1), (0,2) ... positive for the earlier. */
+ *  `decision_function_shape` "ovo", for each pair (0,1), (0,2) ... positive for the earlier.
+ *  A forest counts 0 of them, and the call is HR_ERR_UNSUPPORTED. */
 HR_API hr_status hr_model_decide(hr_context *ctx, const hr_model *model, const hr_data *data,
                                  double *out);
 HR_API int64_t hr_model_n_decisions(const hr_model *model);
@@ -337,12 +350,19 @@ HR_API hr_status hr_model_predict_proba(hr_context *ctx, const hr_model *model, 
                                         double *out);
 HR_API int64_t hr_model_n_probabilities(const hr_model *model);
 
+/** As hr_model_predict(), but gives rows x hr_model_n_trees() node numbers, row-major: the leaf of
+ *  each tree that a row ends in. A model without trees counts 0, and gives HR_ERR_UNSUPPORTED. */
+HR_API hr_status hr_model_apply(hr_context *ctx, const hr_model *model, const hr_data *data,
+                                int64_t *out);
+HR_API int64_t hr_model_n_trees(const hr_model *model);
+
 /** Scores predictions against the target of `data`, by row weight. For a classifier `scores`
  *  holds "accuracy"; "classes" (text: the model's, then those that only `data` has); per class
  *  "precision", "recall", "f1" and "support"; and "confusion", true class by predicted class.
  *  For regression it holds "rmse", "mae" and "r2"; of a constant target "r2" is 1 if every
  *  prediction is exact, else 0. For a one-class model it holds "outlier_fraction", which needs no
  *  target, and if the labels are all -1 or 1 also the scores of a classifier of those classes.
+ *  With several outputs it holds the mean over them of "accuracy", or of "rmse", "mae" and "r2".
  *  The numbers are HR_F64. The caller frees `scores`. */
 HR_API hr_status hr_model_evaluate(hr_context *ctx, const hr_model *model, const hr_data *data,
                                    hr_arrays **scores);

@@ -9,12 +9,14 @@ add_library(hedgerow_internal INTERFACE)
 target_include_directories(hedgerow_internal INTERFACE ${PROJECT_SOURCE_DIR}/include .)
 target_include_directories(hedgerow_internal SYSTEM INTERFACE ${RANDOM123_INCLUDE_DIR})
 target_compile_definitions(hedgerow_internal INTERFACE HR_VERSION="${PROJECT_VERSION}")
+# Trees are the same on every processor only if no compiler fuses a product with a sum.
+target_compile_options(hedgerow_internal INTERFACE -ffp-contract=off)
 target_link_libraries(hedgerow_internal INTERFACE OpenMP::OpenMP_C Threads::Threads
                       PkgConfig::JSON_C PkgConfig::CODECS BZip2::BZip2 ${CMAKE_DL_LIBS} m)
 
 # Tests link this archive, to reach what the shared library hides.
 file(GLOB sources CONFIGURE_DEPENDS
-     core/*.c core/*.cc data/*.c io/*.c model/*.c select/*.c svm/*.c)
+     core/*.c core/*.cc data/*.c io/*.c model/*.c select/*.c svm/*.c tree/*.c forest/*.c)
 add_library(hedgerow_static STATIC ${sources})
 target_link_libraries(hedgerow_static PUBLIC hedgerow_internal)
 add_subdirectory(backend/cpu)

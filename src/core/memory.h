@@ -1,4 +1,4 @@
-/* Host memory, counted against the `max_memory` of the running call. Calling thread only. */
+/* Host memory, counted against the `max_memory` of the running call. Any thread may call. */
 #pragma once
 
 #include "core/base.h"

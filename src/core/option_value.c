@@ -2,6 +2,7 @@
 #include "core/option_value.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -79,6 +80,27 @@ static bool parse_number(const hr_option *option, const char *text, double *numb
     return parsed && in_range(option, *number) && (type != HR_OPT_INT || *number == trunc(*number));
 }
 
+static hr_status parse_amount(hr_context *ctx, const hr_option *option, const char *text,
+                              hr_option_value *value) {
+    value->is_share = strpbrk(text, ".eE") != NULL;
+    const bool parsed = hr_parse_real(text, &value->number) && isfinite(value->number);
+    const double number = value->number;
+    if (parsed && (value->is_share ? number > 0 && number <= option->max : number >= option->min)) {
+        /* Counts are spelt in full and shares never are, so that each reads back as itself. */
+        char spelt[DBL_MAX_10_EXP + 4];
+        if (value->is_share && number != trunc(number))
+            return hr_strdup(ctx, hr_format_real(number).text, &value->text);
+        (void)snprintf(spelt, sizeof spelt, "%.0f%s", number, value->is_share ? ".0" : "");
+        return hr_strdup(ctx, spelt, &value->text);
+    }
+    const char *words = option->info.words;
+    return hr_fail(ctx, HR_ERR_OPTION,
+                   "%s must be a whole number of at least %s, or a share above 0.0%s%s%s, not '%s'",
+                   option->info.name, hr_format_real(option->min).text,
+                   option->max == 1 ? " and at most 1.0" : "", words ? ", or " : "",
+                   words ? words : "", text);
+}
+
 /* Writes the canonical text of a list whose numbers and labels are set. */
 static hr_status spell_list(hr_context *ctx, hr_option_value *value) {
     const int64_t most = 2 * value->labels.n_bytes + value->n_numbers * (int64_t)sizeof(hr_numeral);
@@ -152,6 +174,7 @@ hr_status hr_option_parse(hr_context *ctx, const hr_option *option, const char *
     case HR_OPT_BYTES:
         if (!parse_number(option, text, &value->number)) break;
         return hr_strdup(ctx, hr_format_real(value->number).text, &value->text);
+    case HR_OPT_AMOUNT: return parse_amount(ctx, option, text, value);
     case HR_OPT_ARRAY:
     case HR_OPT_MAP: return parse_list(ctx, option, text, value);
     default: break;

@@ -3,7 +3,8 @@
 
 #include "core/string_list.h"
 
-/* A CALLBACK or MODEL row has the word "none" as its default. */
+/* A CALLBACK or MODEL row has the word "none" as its default. In an AMOUNT row `min` bounds a
+ * count, and `max` a share, which is above 0. */
 typedef struct hr_option {
     hr_option_info info;
     double min, max; /* Bounds on a number, or on each number of an array or map. */
@@ -21,7 +22,8 @@ enum { HR_NO_WORD = -1 };
 typedef struct hr_option_value {
     char *text;      /* Canonical, so that equal values save as equal bytes. */
     int word;        /* The position among the row's words, or HR_NO_WORD. */
-    double number;   /* A BOOL, INT, REAL or BYTES that is not a word. */
+    double number;   /* A BOOL, INT, REAL, BYTES or AMOUNT that is not a word. */
+    bool is_share;   /* Of an AMOUNT. */
     double *numbers; /* An ARRAY or a MAP, whose keys are `labels`. */
     int64_t n_numbers;
     hr_strings labels;

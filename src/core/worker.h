@@ -11,6 +11,8 @@ typedef struct hr_worker hr_worker;
 typedef struct hr_backend {
     const struct hr_svm_backend *svm;
     const struct hr_matrix_backend *matrix; /* For data in a GPU's memory; NULL on the CPU. */
+    const struct hr_tree_backend *tree;
+    const struct hr_forest_backend *forest;
 } hr_backend;
 
 struct hr_worker {
@@ -37,7 +39,7 @@ typedef struct hr_gpu_description {
 } hr_gpu_description;
 
 /* Raised whenever a struct that crosses into the module changes. */
-enum { HR_MODULE_ABI = 1 };
+enum { HR_MODULE_ABI = 2 };
 
 /* What the module's one symbol, `hr_cuda_module`, holds. */
 typedef struct hr_module {

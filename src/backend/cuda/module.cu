@@ -7,5 +7,6 @@ static const hr_svm_backend svm = {
 static const hr_matrix_backend matrix = {hr_cuda_matrix_take, hr_cuda_matrix_moments};
 
 extern "C" HR_API const hr_module hr_cuda_module = {
-    HR_MODULE_ABI, HR_VERSION, {&svm, &matrix}, hr_gpu_describe, hr_gpu_open, hr_gpu_close,
+    HR_MODULE_ABI,   HR_VERSION,  {&svm, &matrix, nullptr, nullptr},
+    hr_gpu_describe, hr_gpu_open, hr_gpu_close,
 };
