@@ -1,6 +1,7 @@
 /* Scoring a model on rows with known answers. */
 #include "core/memory.h"
 #include "model/model.h"
+#include "model/targets.h"
 #include "select/metrics.h"
 #include "select/outliers.h"
 #include "select/regression.h"
@@ -11,12 +12,13 @@ static hr_status evaluate(hr_context *ctx, const hr_model *model, const hr_data 
     const hr_task_kind task = hr_model_task(model);
     hr_status status = HR_OK;
     hr_truth truth = {0};
+    const double *targets = NULL;
     double *predicted = NULL;
 
     /* Labels first, so that a bad one is reported before the long part. */
     if (task == HR_TASK_CLASSIFY)
         HR_TRY(hr_truth_find(ctx, collective, &model->classes, data, &truth));
-    if (task == HR_TASK_REGRESS) HR_TRY(hr_targets_check(ctx, data));
+    if (task == HR_TASK_REGRESS) HR_TRY(hr_target_numbers(ctx, data, &targets));
     HR_TRY(HR_ALLOC(ctx, &predicted, data->matrix.n_rows));
     HR_TRY(hr_model_predict(ctx, model, data, predicted));
     if (task == HR_TASK_REGRESS) status = hr_score_values(ctx, collective, data, predicted, scores);

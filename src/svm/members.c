@@ -111,9 +111,9 @@ hr_status hr_members_new(hr_context *ctx, const hr_training *training, hr_member
 
 /* Random number `index` of a seed, below `limit`. At 64 bits the bias of % is out of sight. */
 static int64_t draw(uint64_t seed, int64_t index, int64_t limit) {
-    const philox2x64_ctr_t bits =
-        philox2x64((philox2x64_ctr_t){{(uint64_t)index, 0}}, (philox2x64_key_t){{seed}});
-    return (int64_t)(bits.v[0] % (uint64_t)limit);
+    const philox2x64_ctr_t counter = {{(uint64_t)index, 0}};
+    const philox2x64_key_t key = {{seed}};
+    return (int64_t)(philox2x64(counter, key).v[0] % (uint64_t)limit);
 }
 
 hr_status hr_members_deal(hr_context *ctx, hr_members *members, uint64_t seed) {

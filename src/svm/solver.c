@@ -15,7 +15,7 @@ enum { MIN_STEP_LIMIT = 10000000, STEP_LIMIT_PER_VARIABLE = 100, N_STAGES = 10 }
 static const double TOLERABLE_ERROR = 10.0; /* In f, as a multiple of tol. */
 static const double FIRST_STAGE_PROGRESS = 0.9;
 
-static double setting(const hr_solver *self, int option) {
+static double setting(const hr_svm_solver *self, int option) {
     return self->options->values[option].number;
 }
 
@@ -23,31 +23,32 @@ static int64_t default_limit(int64_t n_variables) {
     return hr_max(MIN_STEP_LIMIT, STEP_LIMIT_PER_VARIABLE * n_variables);
 }
 
-static int64_t step_limit(const hr_solver *self, int64_t n_variables) {
+static int64_t step_limit(const hr_svm_solver *self, int64_t n_variables) {
     const int64_t max_iter = (int64_t)setting(self, HR_SVM_MAX_ITER);
     return max_iter < 0 ? default_limit(n_variables) : max_iter;
 }
 
-static hr_dual_state stage_state(const hr_solver *self, int64_t n_variables, int64_t steps_taken) {
+static hr_dual_state stage_state(const hr_svm_solver *self, int64_t n_variables,
+                                 int64_t steps_taken) {
     const int64_t left = hr_max(0, step_limit(self, n_variables) - steps_taken);
     const int64_t stage = self->request.wide ? left : default_limit(n_variables) / N_STAGES;
     return (hr_dual_state){.tol = setting(self, HR_SVM_TOL), .max_steps = hr_min(left, stage)};
 }
 
-static hr_status encode(hr_solver *self) {
+static hr_status encode(hr_svm_solver *self) {
     hr_encoding_free(self->worker.ctx, self->encoding);
     self->encoding = NULL;
     return hr_encoding_new(self->worker.ctx, self->matrix, self->request, &self->encoding);
 }
 
-hr_status hr_solver_start(hr_solver *solver) {
+hr_status hr_svm_solver_start(hr_svm_solver *solver) {
     solver->request.rule = solver->worker.backend->svm->layout_rule;
     HR_CHECK(encode(solver));
     return hr_audit_magnitude(solver->worker.ctx, solver->matrix, solver->request.kernel,
                               &solver->magnitude);
 }
 
-static hr_status solve(const hr_solver *self, hr_dual_batch *batch) {
+static hr_status solve(const hr_svm_solver *self, hr_dual_batch *batch) {
     batch->sources = hr_encoding_source(self->encoding);
     batch->n_sources = 1;
     batch->by_sign = hr_form_is_by_sign(self->form);
@@ -62,7 +63,7 @@ static hr_status solve(const hr_solver *self, hr_dual_batch *batch) {
 
 /* Estimates each problem's error in f. The largest is then measured, and clears them all if it
  * proves tolerable. */
-static hr_status estimate_errors(const hr_solver *self, const hr_dual_batch *batch,
+static hr_status estimate_errors(const hr_svm_solver *self, const hr_dual_batch *batch,
                                  double tolerable, double *errors) {
     hr_context *ctx = self->worker.ctx;
 #pragma omp parallel for num_threads(hr_threads_for(ctx, batch->n_variables))
@@ -87,7 +88,7 @@ typedef struct remainder_list {
     bool wide;
 } remainder_list;
 
-static hr_status list_remainder(const hr_solver *self, hr_dual_batch *batch, double *errors,
+static hr_status list_remainder(const hr_svm_solver *self, hr_dual_batch *batch, double *errors,
                                 remainder_list *rest) {
     const double tolerable = TOLERABLE_ERROR * setting(self, HR_SVM_TOL);
     HR_CHECK(estimate_errors(self, batch, tolerable, errors));
@@ -118,7 +119,7 @@ static void copy_variables(hr_variables from, hr_variables to) {
 }
 
 /* Gives the listed problems another stage, from their betas, as a batch of their own. */
-static hr_status carry_on(hr_solver *self, hr_dual_batch *batch, const remainder_list *rest) {
+static hr_status carry_on(hr_svm_solver *self, hr_dual_batch *batch, const remainder_list *rest) {
     hr_status status = HR_OK;
     hr_dual_batch part = {0};
     self->request.wide = rest->wide;
@@ -153,7 +154,7 @@ static double begin_stage(hr_context *ctx, double from, double to, double share)
     return end;
 }
 
-hr_status hr_solver_run(hr_solver *solver, hr_dual_batch *batch, double from, double to) {
+hr_status hr_svm_solver_run(hr_svm_solver *solver, hr_dual_batch *batch, double from, double to) {
     hr_context *ctx = solver->worker.ctx;
     hr_status status = HR_OK;
     double *errors = NULL;

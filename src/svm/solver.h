@@ -5,7 +5,7 @@
 #include "svm/encode.h"
 #include "svm/forms.h"
 
-typedef struct hr_solver {
+typedef struct hr_svm_solver {
     /* For the caller to set. */
     hr_worker worker;
     const hr_options *options;
@@ -15,10 +15,10 @@ typedef struct hr_solver {
 
     hr_encoding *encoding;
     double magnitude; /* Of svm/audit.h. */
-} hr_solver;
+} hr_svm_solver;
 
 /* Encodes the rows. The caller frees `encoding`, also on failure. */
-hr_status hr_solver_start(hr_solver *solver);
+hr_status hr_svm_solver_start(hr_svm_solver *solver);
 
 /* Solves a batch whose variables are set. It is the part [from, to] of the fit's progress. */
-hr_status hr_solver_run(hr_solver *solver, hr_dual_batch *batch, double from, double to);
+hr_status hr_svm_solver_run(hr_svm_solver *solver, hr_dual_batch *batch, double from, double to);

@@ -51,16 +51,16 @@ static hr_status set_kernel(hr_context *ctx, const hr_options *options, const hr
 }
 
 /* The first group stands for them all in the choice of a device. */
-static hr_status start_solver(hr_context *ctx, hr_solver *solver, const hr_group *first,
+static hr_status start_solver(hr_context *ctx, hr_svm_solver *solver, const hr_group *first,
                               int64_t n_pairs) {
     const double n_groups = (double)n_pairs / (double)first->n_pairs;
     const hr_cost cost =
         hr_svm_solve_cost(solver->matrix, &solver->request, &first->batch, n_groups);
     HR_CHECK(hr_worker_choose(ctx, solver->matrix->gpu, cost, &solver->worker));
-    return hr_solver_start(solver);
+    return hr_svm_solver_start(solver);
 }
 
-static hr_status store_encoding(hr_context *ctx, const hr_solver *solver, hr_arrays *arrays) {
+static hr_status store_encoding(hr_context *ctx, const hr_svm_solver *solver, hr_arrays *arrays) {
     const int64_t bytes = hr_encoding_bytes(solver->encoding);
     HR_CHECK(hr_arrays_put_text(ctx, arrays, "learner/precision",
                                 solver->request.wide ? "double" : "float"));
@@ -71,7 +71,7 @@ static hr_status store_encoding(hr_context *ctx, const hr_solver *solver, hr_arr
 static hr_status solve_pairs(hr_context *ctx, const hr_options *options, const hr_matrix *matrix,
                              hr_kernel kernel, hr_solution *solution) {
     const double n_pairs = (double)solution->n_pairs;
-    hr_solver solver = {
+    hr_svm_solver solver = {
         .options = options,
         .form = solution->form,
         .matrix = matrix,
@@ -84,8 +84,8 @@ static hr_status solve_pairs(hr_context *ctx, const hr_options *options, const h
     while (group.first_pair + group.n_pairs < solution->n_pairs) {
         HR_TRY(hr_group_next(ctx, solution->form, &group));
         if (!solver.encoding) HR_TRY(start_solver(ctx, &solver, &group, solution->n_pairs));
-        HR_TRY(hr_solver_run(&solver, &group.batch, (double)group.first_pair / n_pairs,
-                             (double)(group.first_pair + group.n_pairs) / n_pairs));
+        HR_TRY(hr_svm_solver_run(&solver, &group.batch, (double)group.first_pair / n_pairs,
+                                 (double)(group.first_pair + group.n_pairs) / n_pairs));
         HR_TRY(hr_solution_add(ctx, solution, &group));
     }
     HR_TRY(store_encoding(ctx, &solver, solution->arrays));
