@@ -4,11 +4,19 @@
 #include "support/random.h"
 #include "support/scratch.h"
 
-/* An RBF kernel of random points in a square, with a start of 0 and no ties in f. */
-static hr_subproblem random_problem(int64_t n, int64_t max_steps) {
+/* Each step rounds f by a unit in the last place; this allows for a hundred of those. */
+#define DRIFT HR_BY_PRECISION(1e-5, 2e-14)
+
+/* Within one sign, nothing could move from 0. */
+static double start_of(const hr_subproblem *p, int64_t i) {
+    return p->by_sign ? p->bound[i] / 2 : 0.0;
+}
+
+/* An RBF kernel of random points in a square, with no ties in f. */
+static hr_subproblem random_problem(int64_t n, int64_t max_steps, bool by_sign) {
     const int64_t stride = hr_round_up(n, HR_MAX_LANES);
-    float *tile = SCRATCH(float, n *stride);
-    float *f = SCRATCH(float, n);
+    hr_real *tile = SCRATCH(hr_real, n * stride);
+    hr_real *f = SCRATCH(hr_real, n);
     double *bound = SCRATCH(double, n);
     double *x = SCRATCH(double, 2 * n);
     uint64_t seed = n;
@@ -16,12 +24,15 @@ static hr_subproblem random_problem(int64_t n, int64_t max_steps) {
         x[i] = random_between(&seed, -3, 3);
         x[n + i] = random_between(&seed, -3, 3);
         bound[i] = (i % 2 ? -1 : 1) * random_between(&seed, 0.5, 2);
-        f[i] = (float)((i % 2 ? 1 : -1) * random_between(&seed, 0.5, 1.5));
+        f[i] = (hr_real)((i % 2 ? 1 : -1) * random_between(&seed, 0.5, 1.5));
         for (int64_t j = 0; j <= i; j++)
             tile[i * stride + j] = tile[j * stride + i] =
-                (float)exp(-pow(x[i] - x[j], 2) - pow(x[n + i] - x[n + j], 2));
+                (hr_real)exp(-pow(x[i] - x[j], 2) - pow(x[n + i] - x[n + j], 2));
     }
-    return (hr_subproblem){n, tile, stride, bound, f, SCRATCH(double, n), 1e-3F, max_steps};
+    const hr_subproblem p = {n,     tile,     stride, bound, by_sign, f, SCRATCH(double, n),
+                             1e-3F, max_steps};
+    for (int64_t i = 0; i < n; i++) p.beta[i] = start_of(&p, i);
+    return p;
 }
 
 static double kernel(const hr_subproblem *p, int64_t i, int64_t j) {
@@ -30,7 +41,7 @@ static double kernel(const hr_subproblem *p, int64_t i, int64_t j) {
 
 static double gradient(const hr_subproblem *p, int64_t i) {
     double f = p->f[i];
-    for (int64_t j = 0; j < p->n; j++) f += kernel(p, i, j) * p->beta[j];
+    for (int64_t j = 0; j < p->n; j++) f += kernel(p, i, j) * (p->beta[j] - start_of(p, j));
     return f;
 }
 
@@ -65,49 +76,63 @@ static void take_plain_step(const hr_subproblem *p) {
 static void the_first_steps_are_those_of_plain_smo(void **state) {
     (void)state;
     enum { N = 203, N_STEPS = 12 };
-    const hr_subproblem want = random_problem(N, N_STEPS);
+    const hr_subproblem want = random_problem(N, N_STEPS, false);
     for (int step = 0; step < N_STEPS; step++) take_plain_step(&want);
     for (int rank = 0; hr_isa_available(rank); rank++) {
-        const hr_subproblem got = random_problem(N, N_STEPS);
+        const hr_subproblem got = random_problem(N, N_STEPS, false);
         assert_int_equal(hr_isa_available(rank)->smo->descend(&got).n_steps, N_STEPS);
-        for (int i = 0; i < N; i++) assert_near(got.beta[i], want.beta[i], 1e-5); /* Float f. */
+        for (int i = 0; i < N; i++) assert_near(got.beta[i], want.beta[i], DRIFT);
     }
 }
 
 static void check_solution(const hr_subproblem *p, hr_descent descent) {
-    double lowest = INFINITY;
-    double highest = -INFINITY;
+    double lowest[] = {INFINITY, INFINITY};
+    double highest[] = {-INFINITY, -INFINITY};
+    double sum[] = {0.0, 0.0};
     double objective = 0.0;
-    double sum = 0.0;
     for (int64_t i = 0; i < p->n; i++) {
+        const int side = p->by_sign && p->bound[i] < 0;
         const double f = gradient(p, i);
+        const double move = p->beta[i] - start_of(p, i);
         assert_true(room_up(p, i) >= 0 && room_down(p, i) >= 0);
-        if (room_up(p, i) > 0) lowest = fmin(lowest, f);
-        if (room_down(p, i) > 0) highest = fmax(highest, f);
-        objective += p->beta[i] * (f + p->f[i]) / 2;
-        sum += p->beta[i];
+        if (room_up(p, i) > 0) lowest[side] = fmin(lowest[side], f);
+        if (room_down(p, i) > 0) highest[side] = fmax(highest[side], f);
+        objective += move * (f + p->f[i]) / 2;
+        sum[side] += move;
     }
-    /* Each step rounds f by some 1e-7. */
-    assert_true(highest - lowest < p->tol + 1e-4);
-    assert_near(descent.gain, -objective, 1e-5 * fabs(objective));
-    assert_near(sum, 0.0, 1e-11);
+    for (int side = 0; side < 2; side++) {
+        assert_true(highest[side] - lowest[side] < p->tol + 10 * DRIFT);
+        assert_near(sum[side], 0.0, 1e-11);
+    }
+    /* The gain is a sum in double of up to a million terms. */
+    assert_near(descent.gain, -objective, (DRIFT + 1e-12) * fabs(objective));
+}
+
+static void check_every_size(bool by_sign) {
+    const int64_t sizes[] = {1, 2, 15, 16, 17, 203, HR_MAX_WORKING_SET};
+    for (int rank = 0; hr_isa_available(rank); rank++) {
+        for (int64_t s = 0; s < HR_COUNT_OF(sizes); s++) {
+            const hr_subproblem problem = random_problem(sizes[s], 1000000, by_sign);
+            check_solution(&problem, hr_isa_available(rank)->smo->descend(&problem));
+        }
+    }
 }
 
 static void it_closes_the_gap_and_reports_the_gain(void **state) {
     (void)state;
-    const int64_t sizes[] = {1, 2, 15, 16, 17, 203, HR_MAX_WORKING_SET};
-    for (int rank = 0; hr_isa_available(rank); rank++) {
-        for (int64_t s = 0; s < HR_COUNT_OF(sizes); s++) {
-            const hr_subproblem problem = random_problem(sizes[s], 1000000);
-            check_solution(&problem, hr_isa_available(rank)->smo->descend(&problem));
-        }
-    }
+    check_every_size(false);
+}
+
+static void by_sign_it_closes_both_gaps_and_keeps_both_sums(void **state) {
+    (void)state;
+    check_every_size(true);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_first_steps_are_those_of_plain_smo),
         TEST(it_closes_the_gap_and_reports_the_gain),
+        TEST(by_sign_it_closes_both_gaps_and_keeps_both_sums),
     };
     return RUN_TESTS(tests);
 }
