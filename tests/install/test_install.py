@@ -62,10 +62,21 @@ def test_the_cuda_module_is_installed_beside_the_library(library):
     assert library.with_name("libhedgerow_cuda.so").exists()
 
 
-def test_the_example_builds_with_pkg_config_and_scores_its_pictures(library, tmp_path):
-    example = tmp_path / "fashion_mnist"
+def compiled(library, source, folder):
     flags = pkg_config(library, "--cflags", "--libs", "hedgerow", "zlib")
-    output_of("cc", ROOT / "examples" / "fashion_mnist.c", *flags, "-o", example)
+    output_of("cc", source, *flags, "-o", folder / source.stem)
+    return folder / source.stem
+
+
+def test_the_manuals_program_learns_xor(library, tmp_path):
+    source = tmp_path / "xor.c"
+    source.write_text((ROOT / "docs" / "c-api.md").read_text().split("```")[1].removeprefix("c"))
+    printed = output_of(compiled(library, source, tmp_path), LD_LIBRARY_PATH=library.parent)
+    assert printed.split() == ["same", "different", "different", "same"]
+
+
+def test_the_example_builds_with_pkg_config_and_scores_its_pictures(library, tmp_path):
+    example = compiled(library, ROOT / "examples" / "fashion_mnist.c", tmp_path)
 
     # A picture's brightness gives its class, but one test picture in twenty is mislabelled.
     labels = np.arange(20) % 4
