@@ -113,7 +113,8 @@ flag_table flags_of(const command *cmd, const char *learner) {
     add_heading(&flags, "Reading DATA:");
     add_group(&flags, OWNER_READER, "reader", 0);
     add_heading(&flags, "Running:");
-    add_group(&flags, OWNER_CONTEXT, "context", 0);
+    add_group(&flags, OWNER_CONTEXT, "context",
+              cmd->takes & TAKES_LEARNER ? 0 : HR_OPTION_PREDICTION);
     return flags;
 }
 

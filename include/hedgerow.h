@@ -123,7 +123,7 @@ typedef enum hr_option_type {
 
 enum {
     HR_OPTION_UNSAVED = 1,   /**< Does not change the result, so a model does not keep it. */
-    HR_OPTION_PREDICTION = 2 /**< Acts at prediction; hr_model_set_option() may change it. */
+    HR_OPTION_PREDICTION = 2 /**< Acts at prediction, so it may be changed after training. */
 };
 
 typedef struct hr_option_info {
@@ -294,8 +294,8 @@ HR_API int64_t hr_model_n_cols(const hr_model *model);
 HR_API int64_t hr_model_n_classes(const hr_model *model);
 HR_API const char *hr_model_class_name(const hr_model *model, int64_t index);
 
-/** What was learned ("learner/..."), how columns and labels are read ("transform/...") and how
- *  the fit went ("report/..."). docs/model-file.md lists the names. Owned by the model. */
+/** What was learned ("learner/", "calibration/"), how columns and labels are read ("transform/")
+ *  and how the fit went ("report/"). docs/model-file.md lists the names. Owned by the model. */
 HR_API const hr_arrays *hr_model_arrays(const hr_model *model);
 
 /** Works out an array that is too large to store, as the only member of a set that the caller

@@ -17,14 +17,14 @@ static const hr_option setting_rows[HR_N_SETTINGS] = {
     [HR_SET_DEVICE] = {.info = {.name = "device",
                                 .type = HR_OPT_TEXT,
                                 .default_text = "auto",
-                                .flags = HR_OPTION_UNSAVED,
+                                .flags = HR_OPTION_UNSAVED | HR_OPTION_PREDICTION,
                                 .help = "Where to work: cpu, cuda, cuda:N, or auto, which takes a "
                                         "GPU when the job is large enough to gain from it."}},
     [HR_SET_THREADS] = {.info = {.name = "threads",
                                  .alias = "n_jobs",
                                  .type = HR_OPT_INT,
                                  .default_text = "-1",
-                                 .flags = HR_OPTION_UNSAVED,
+                                 .flags = HR_OPTION_UNSAVED | HR_OPTION_PREDICTION,
                                  .help = "CPU threads. -1 or 0 is every usable core, -2 all but "
                                          "one, and so on."},
                         .min = -1024,
@@ -33,7 +33,7 @@ static const hr_option setting_rows[HR_N_SETTINGS] = {
                                     .type = HR_OPT_BYTES,
                                     .words = "auto",
                                     .default_text = "auto",
-                                    .flags = HR_OPTION_UNSAVED,
+                                    .flags = HR_OPTION_UNSAVED | HR_OPTION_PREDICTION,
                                     .help = "The most memory to use, on the host and on the GPU "
                                             "each, such as 4G. auto is 90% of what is free."},
                            .min = 1,

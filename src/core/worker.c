@@ -50,10 +50,13 @@ static hr_status load_module(hr_context *ctx) {
     char path[PATH_MAX];
     find_module(path);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library)
+    if (!library && access(path, F_OK) != 0)
         return hr_fail(ctx, HR_ERR_DEVICE,
-                       "the CUDA module, which is built only where nvcc is found, cannot be "
-                       "loaded: %s",
+                       "the CUDA module %s is missing; a plain 'make' builds it if nvcc is "
+                       "installed",
+                       path);
+    if (!library)
+        return hr_fail(ctx, HR_ERR_DEVICE, "the CUDA module cannot be loaded: %s",
                        dlerror()); /* NOLINT(concurrency-mt-unsafe): per thread in glibc. */
     const hr_module *module = dlsym(library, "hr_cuda_module");
     if (!module || module->abi != HR_MODULE_ABI || strcmp(module->version, HR_VERSION) != 0)

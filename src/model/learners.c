@@ -8,13 +8,14 @@
 #include "svm/svm.h"
 
 static const hr_learner *const learners[] = {&hr_svm_learner};
+enum { N_LEARNERS = sizeof learners / sizeof(const hr_learner *) };
 
 const char *hr_learner_name(int64_t index) {
-    return index >= 0 && index < HR_COUNT_OF(learners) ? learners[index]->options->group : NULL;
+    return index >= 0 && index < N_LEARNERS ? learners[index]->options->group : NULL;
 }
 
 hr_status hr_learner_of(hr_context *ctx, const hr_options *options, const hr_learner **learner) {
-    for (int64_t i = 0; i < HR_COUNT_OF(learners); i++) {
+    for (int64_t i = 0; i < N_LEARNERS; i++) {
         *learner = learners[i];
         if (options->table == learners[i]->options) return HR_OK;
     }
@@ -25,7 +26,7 @@ hr_status hr_learner_of(hr_context *ctx, const hr_options *options, const hr_lea
 static const hr_option_table *find_group(const char *group) {
     if (strcmp(group, hr_context_options.group) == 0) return &hr_context_options;
     if (strcmp(group, hr_reader_options.group) == 0) return &hr_reader_options;
-    for (int64_t i = 0; i < HR_COUNT_OF(learners); i++)
+    for (int64_t i = 0; i < N_LEARNERS; i++)
         if (strcmp(group, hr_learner_name(i)) == 0) return learners[i]->options;
     return NULL;
 }
@@ -40,7 +41,7 @@ hr_status hr_options_new(hr_context *ctx, const char *group, hr_options **option
     const hr_option_table *table = find_group(group);
     if (table && table != &hr_context_options) return hr_options_from_table(ctx, table, options);
     hr_explain(ctx, "unknown learner '%s'; the learners are", group);
-    for (int64_t i = 0; i < HR_COUNT_OF(learners); i++)
+    for (int64_t i = 0; i < N_LEARNERS; i++)
         hr_explain(ctx, "%s%s %s", hr_context_message(ctx), i ? "," : "", hr_learner_name(i));
     return HR_ERR_OPTION;
 }

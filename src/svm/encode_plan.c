@@ -112,7 +112,9 @@ hr_status hr_column_plan_make(hr_context *ctx, const hr_matrix *m, hr_encoding_r
         return hr_fail(ctx, HR_ERR_UNSUPPORTED,
                        "a sparse layout is built on the host, and the data is on a GPU: leave "
                        "layout at auto, or pass the data in host memory");
-    if (request.kernel.kind == HR_PRECOMPUTED || (m->layout != HR_CSR && may_be_dense)) {
+    /* Without rows no column is in use, and no memory may follow a width that is only claimed. */
+    const bool stays_dense = m->layout != HR_CSR && may_be_dense && m->n_rows > 0;
+    if (request.kernel.kind == HR_PRECOMPUTED || stays_dense) {
         plan->n_dense = m->n_cols;
         return HR_OK;
     }

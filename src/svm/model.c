@@ -21,6 +21,8 @@ static hr_status open_kernel(hr_context *ctx, const hr_arrays *arrays, hr_kernel
         return hr_arrays_refuse(ctx, "learner/kernel", "names no known kernel");
     if (!(*gamma >= 0.0 && *gamma <= FLT_MAX))
         return hr_arrays_refuse(ctx, "learner/gamma", "is out of range");
+    if (!(fabs(*coef0) <= FLT_MAX))
+        return hr_arrays_refuse(ctx, "learner/coef0", "is out of range");
     if (*degree < 0 || *degree > INT32_MAX)
         return hr_arrays_refuse(ctx, "learner/degree", "is out of range");
     *kernel = hr_kernel_of(kind, *gamma, *coef0, (int32_t)*degree);

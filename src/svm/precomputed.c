@@ -27,14 +27,15 @@ static hr_status check_line_widths(hr_context *ctx, const hr_data *data, int64_t
     return HR_OK;
 }
 
-static hr_status check_width(hr_context *ctx, const hr_data *data, int64_t n) {
+hr_status hr_precomputed_check_width(hr_context *ctx, const hr_data *data,
+                                     int64_t n_training_rows) {
     const hr_matrix *m = &data->matrix;
-    if (is_text(data)) return check_line_widths(ctx, data, n);
-    if (m->n_cols == n) return HR_OK;
+    if (is_text(data)) return check_line_widths(ctx, data, n_training_rows);
+    if (m->n_cols == n_training_rows) return HR_OK;
     return hr_fail(ctx, HR_ERR_SHAPE,
                    "a precomputed kernel needs a column for each of the %" PRId64
                    " training rows, and the data is %" PRId64 " x %" PRId64,
-                   n, m->n_rows, m->n_cols);
+                   n_training_rows, m->n_rows, m->n_cols);
 }
 
 static hr_status read_serial(hr_context *ctx, const hr_data *data, int64_t row, int64_t *column) {
@@ -55,15 +56,15 @@ static hr_status read_serial(hr_context *ctx, const hr_data *data, int64_t row, 
     return HR_OK;
 }
 
-/* A CSR row's value at a stored index. `guess` is tried first: the entry if none is absent. */
-static double value_at(const hr_matrix *m, hr_span span, int64_t index, int64_t guess) {
-    if (guess < span.last && written_index(m, guess) == index)
-        return hr_real_at(m->values, m->dtype, guess);
+/* A CSR row's value at a stored index. Its place in a full row is tried first. */
+static double value_at(const hr_matrix *m, hr_span span, int64_t index) {
+    if (index < span.last - span.first && written_index(m, span.first + index) == index)
+        return hr_real_at(m->values, m->dtype, span.first + index);
     return hr_csr_find(m, span, index - m->index_base);
 }
 
-/* Makes `n` dense columns from CSR data, in the order of the kernel's `columns`. */
-static hr_status fill_in(hr_context *ctx, const hr_data *data, int64_t n, hr_precomputed *kernel) {
+hr_status hr_precomputed_gather(hr_context *ctx, const hr_data *data, const int64_t *columns,
+                                int64_t n, hr_precomputed *kernel) {
     const hr_matrix *m = &data->matrix;
     const int64_t n_values = hr_product(m->n_rows, n);
     const int64_t first_index = is_text(data) ? 1 : m->index_base;
@@ -72,9 +73,8 @@ static hr_status fill_in(hr_context *ctx, const hr_data *data, int64_t n, hr_pre
     for (int64_t row = 0; row < m->n_rows; row++) {
         const hr_span span = hr_csr_row(m, row);
         for (int64_t j = 0; j < n; j++) {
-            const int64_t index = first_index + hr_precomputed_column(kernel, j);
-            hr_set_real(kernel->values, m->dtype, row * n + j,
-                        value_at(m, span, index, span.first + index));
+            const int64_t index = first_index + (columns ? columns[j] : j);
+            hr_set_real(kernel->values, m->dtype, row * n + j, value_at(m, span, index));
         }
     }
     kernel->matrix = (hr_matrix){.n_rows = m->n_rows,
@@ -100,15 +100,9 @@ hr_status hr_precomputed_for_training(hr_context *ctx, const hr_data *data,
         for (int64_t row = 0; row < n; row++)
             HR_CHECK(read_serial(ctx, data, row, &kernel->columns[row]));
     }
-    HR_CHECK(check_width(ctx, data, n));
-    return data->matrix.layout == HR_CSR ? fill_in(ctx, data, n, kernel) : HR_OK;
-}
-
-hr_status hr_precomputed_for_queries(hr_context *ctx, const hr_data *data, int64_t n_training_rows,
-                                     hr_precomputed *kernel) {
-    *kernel = (hr_precomputed){.matrix = data->matrix};
-    HR_CHECK(check_width(ctx, data, n_training_rows));
-    return data->matrix.layout == HR_CSR ? fill_in(ctx, data, n_training_rows, kernel) : HR_OK;
+    HR_CHECK(hr_precomputed_check_width(ctx, data, n));
+    if (data->matrix.layout != HR_CSR) return HR_OK;
+    return hr_precomputed_gather(ctx, data, kernel->columns, n, kernel);
 }
 
 void hr_precomputed_clear(hr_context *ctx, hr_precomputed *kernel) {

@@ -24,8 +24,11 @@ static inline int64_t hr_precomputed_column(const hr_precomputed *training, int6
     return training->columns ? training->columns[row] : row;
 }
 
-/* The queries, one column for each of `n_training_rows`. */
-hr_status hr_precomputed_for_queries(hr_context *ctx, const hr_data *data, int64_t n_training_rows,
-                                     hr_precomputed *kernel);
+/* Fails unless queries have a column for each of `n_training_rows`. */
+hr_status hr_precomputed_check_width(hr_context *ctx, const hr_data *data, int64_t n_training_rows);
+
+/* The `n` listed columns of CSR data, or the first `n` if `columns` is NULL. */
+hr_status hr_precomputed_gather(hr_context *ctx, const hr_data *data, const int64_t *columns,
+                                int64_t n, hr_precomputed *kernel);
 
 void hr_precomputed_clear(hr_context *ctx, hr_precomputed *kernel);

@@ -1,5 +1,6 @@
 /* Prediction with a kernel SVM: what to ask of which worker. */
 #include "core/context.h"
+#include "core/memory.h"
 #include "svm/cost.h"
 #include "svm/model.h"
 #include "svm/precomputed.h"
@@ -60,16 +61,39 @@ static hr_status predict_rows(hr_context *ctx, const hr_svm_model *model,
                                prediction->out);
 }
 
+/* Of sparse kernel values only the support vectors' columns are made dense, so that memory does not
+ * follow the number of training rows. They meet a model that has just those columns. */
+static hr_status predict_gathered(hr_context *ctx, const hr_svm_model *model,
+                                  const hr_prediction *prediction) {
+    const int64_t n_vectors = model->vectors.n_rows;
+    hr_status status = HR_OK;
+    hr_precomputed input = {0};
+    int64_t *in_order = NULL;
+    hr_svm_model narrow = {
+        .task = model->task, .vectors = model->vectors, .machine = model->machine};
+    /* Back ends are spared a matrix without columns. */
+    const int64_t *columns = n_vectors > 0 ? model->machine.columns : NULL;
+    narrow.vectors.n_cols = hr_max(1, n_vectors);
+    HR_TRY(hr_precomputed_gather(ctx, prediction->data, columns, narrow.vectors.n_cols, &input));
+    HR_TRY(HR_ALLOC(ctx, &in_order, n_vectors));
+    for (int64_t v = 0; v < n_vectors; v++) in_order[v] = v;
+    narrow.machine.columns = in_order;
+    HR_TRY(predict_rows(ctx, &narrow, prediction, &input.matrix));
+done:
+    hr_svm_prepared_free(ctx, narrow.prepared);
+    hr_free(ctx, in_order);
+    hr_precomputed_clear(ctx, &input);
+    return status;
+}
+
 hr_status hr_svm_predict(hr_context *ctx, const void *predictor, const hr_prediction *prediction) {
     const hr_svm_model *model = predictor;
     const hr_data *data = prediction->data;
     const hr_kernel_kind kind = model->machine.vectors.kernel.kind;
-    hr_status status = HR_OK;
-    hr_precomputed input = {.matrix = data->matrix};
     if (kind == HR_PRECOMPUTED)
-        HR_TRY(hr_precomputed_for_queries(ctx, data, model->vectors.n_cols, &input));
-    HR_TRY(predict_rows(ctx, model, prediction, &input.matrix));
-done:
-    hr_precomputed_clear(ctx, &input);
+        HR_CHECK(hr_precomputed_check_width(ctx, data, model->vectors.n_cols));
+    const hr_status status = kind == HR_PRECOMPUTED && data->matrix.layout == HR_CSR
+                                 ? predict_gathered(ctx, model, prediction)
+                                 : predict_rows(ctx, model, prediction, &data->matrix);
     return hr_svm_explain(ctx, data, kind, status);
 }

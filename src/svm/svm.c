@@ -1,6 +1,8 @@
 /* The kernel SVM learner as the rest of the library sees it: its options and its operations. */
 #include "svm/svm.h"
 
+#include <float.h>
+
 static const hr_option rows[HR_SVM_N_OPTIONS] = {
     [HR_SVM_TYPE] = {.info = {.name = "type",
                               .type = HR_OPT_WORD,
@@ -59,8 +61,8 @@ static const hr_option rows[HR_SVM_N_OPTIONS] = {
                                .type = HR_OPT_REAL,
                                .default_text = "0",
                                .help = "The constant in the poly and sigmoid kernels."},
-                      .min = -INFINITY,
-                      .max = INFINITY},
+                      .min = -FLT_MAX,
+                      .max = FLT_MAX},
     [HR_SVM_CLASS_WEIGHT] = {.info = {.name = "class_weight",
                                       .type = HR_OPT_MAP,
                                       .words = "none|balanced",

@@ -33,13 +33,14 @@ static hr_status find_gamma(hr_context *ctx, const hr_option_value *option, cons
                    FLT_MAX);
 }
 
-/* Settles the kernel, and stores it in the model. */
+/* Settles the kernel, and stores it in the model. A parameter that it lacks is stored as 0, so that
+ * an option without effect leaves the fingerprint alone. */
 static hr_status set_kernel(hr_context *ctx, const hr_options *options, const hr_matrix *matrix,
                             hr_kernel *kernel, hr_arrays *arrays) {
     const hr_option_value *values = options->values;
     const hr_kernel_kind kind = hr_svm_kernel_of(options);
-    const int64_t degree = (int64_t)values[HR_SVM_DEGREE].number;
-    const double coef0 = values[HR_SVM_COEF0].number;
+    const int64_t degree = kind == HR_POLY ? (int64_t)values[HR_SVM_DEGREE].number : 0;
+    const double coef0 = kind == HR_POLY || kind == HR_SIGMOID ? values[HR_SVM_COEF0].number : 0.0;
     double gamma = 0.0;
     if (kind == HR_POLY || kind == HR_RBF || kind == HR_SIGMOID || kind == HR_EXP_CHI2)
         HR_CHECK(find_gamma(ctx, &values[HR_SVM_GAMMA], matrix, &gamma));

@@ -123,7 +123,7 @@ def test_one_class_scores_and_probabilities(hedgerow, curve):
 
 def test_probabilities_have_one_header_spelt_as_in_training(hedgerow, blobs):
     x, y, x_test, _ = blobs
-    names = np.array([{-3: "sea lion", 7: "+1", 40: "żubr", 100: "Cat"}[label] for label in y])
+    names = np.array([{-3: "sea lion", 7: "+one", 40: "żubr", 100: "Cat"}[label] for label in y])
     Path("names.txt").write_text("\n".join(names), encoding="utf-8")
     hedgerow.ok(f"{TRAIN} train.svm --labels names.txt --probability")
     header, p = probabilities(hedgerow, "predict model.hr test.svm --chunk-size 1K")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.datasets import dump_svmlight_file
 
 COMMANDS = ["train", "predict", "eval", "info", "devices"]
 TRAIN = "train svm train.svm -o model.hr"
@@ -36,10 +37,17 @@ def test_each_command_has_help(hedgerow, command):
 
 
 @pytest.mark.parametrize("command", ["", *COMMANDS])
-def test_the_examples_in_the_help_run(hedgerow, blobs, model, command):
-    np.save("x.npy", blobs[0])
-    np.save("y.npy", blobs[1])
+def test_the_examples_in_the_help_run(hedgerow, blobs, command):
+    x, y, _, y_test = blobs
+    hedgerow.ok(f"{TRAIN} --probability")
+    np.save("x.npy", x)
+    np.save("normal.npy", x)
+    np.save("y.npy", y)
+    np.savetxt("weights.txt", np.ones(len(y_test if command == "eval" else y)))
+    dump_svmlight_file(x, x[:, 0], "prices.svm")
+    dump_svmlight_file(abs(x), y, "words.svm")
     Path("new.svm").write_bytes(Path("test.svm").read_bytes())
+    Path("huge.svm.xz").write_bytes(lzma.compress(Path("test.svm").read_bytes()))
     Path("train.svm.xz").write_bytes(lzma.compress(Path("train.svm").read_bytes()))
     examples = hedgerow.ok(f"{command} --help").split("Examples:\n")[1].splitlines()
     assert examples
@@ -59,6 +67,10 @@ def test_a_learners_help_has_every_option_that_a_model_keeps(hedgerow, model):
 def test_prediction_takes_only_the_options_that_act_then(hedgerow, model):
     assert "--break-ties" in hedgerow.ok("predict --help")
     assert "'--gamma'" in hedgerow.fails("predict model.hr test.svm --gamma 1", status=2)
+    for command in ["predict", "eval"]:
+        line = f"{command} model.hr test.svm --threads 1 --max-memory 1G"
+        hedgerow.ok(line)
+        assert "'--time-limit'" in hedgerow.fails(f"{line} --time-limit 1", status=2)
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,11 @@ static void without_the_module_auto_says_so_and_cuda_fails(void **state) {
     assert_ok(ctx, choose(ctx, "auto", HUGE_JOB));
     assert_string_equal(hr_context_device(ctx), "cpu");
     assert_contains(hr_context_device_reason(ctx), "/nonexistent/module.so");
-    assert_fails(ctx, choose(ctx, "cuda", TINY), HR_ERR_DEVICE, "/nonexistent/module.so");
+    assert_fails(ctx, choose(ctx, "cuda", TINY), HR_ERR_DEVICE, "/nonexistent/module.so",
+                 "missing");
+
+    use_module(scratch_file("not a library"));
+    assert_fails(ctx, choose(ctx, "cuda", TINY), HR_ERR_DEVICE, "cannot be loaded");
 }
 
 static void some_other_library_is_not_taken_for_the_module(void **state) {

@@ -118,27 +118,55 @@ static void a_change_to_any_byte_is_noticed(void **state) {
 }
 
 /* With the checksum made right, only the other checks stand between the bytes and prediction. */
-static void a_resealed_change_is_refused_or_harmless(void **state) {
-    hr_context *ctx = *state;
+static void assert_changes_refused_or_harmless(hr_context *ctx, blob file) {
     const hr_data *data = data_from_text(ctx, "1:1 2:1\n");
-    const blob file = bytes_of(ctx, small_model(ctx));
-    /* Any width is consistent with sparse vectors, so only the budget can refuse a huge one. */
-    assert_ok(ctx, hr_context_set(ctx, "max_memory", "64M"));
     int n_refused = 0;
     for (char *p = file.bytes + 8 + *(int64_t *)file.bytes; p < file.bytes + file.size - 4; p++) {
         const char old = *p;
         *p = 0x7f;
         hr_model *model = NULL;
-        const hr_status status = load(ctx, sealed(file), &model);
-        assert_true(model || status == HR_ERR_MODEL || status == HR_ERR_MEMORY);
+        const hr_status loaded = load(ctx, sealed(file), &model);
+        assert_int_equal(loaded, model ? HR_OK : HR_ERR_MODEL);
         double label = 0;
-        if (model && hr_model_predict(ctx, model, data, &label) == HR_OK)
-            assert_in_range(label, 0, 2);
+        const hr_status predicted = model ? hr_model_predict(ctx, model, data, &label) : HR_OK;
+        assert_true(predicted == HR_OK || predicted == HR_ERR_NUMERIC);
+        if (predicted == HR_OK) assert_in_range(label, 0, 2);
         n_refused += !model;
         hr_model_free(model);
         *p = old;
     }
     assert_true(n_refused > 0);
+}
+
+/* Any width is consistent with sparse vectors or a precomputed kernel, so none may cost memory. */
+static void a_resealed_change_is_refused_or_harmless(void **state) {
+    hr_context *ctx = *state;
+    const char *rows = "cat 1:1\ndog 2:0.5\nox 1:0.5 3:2\n";
+    const char *const cases[][2] = {
+        {rows, "kernel=poly"},
+        {rows, "kernel=rbf probability=true"},
+        {"cat 0:1 1:1\ndog 0:2 2:1\nox 0:3 3:1\n", "kernel=precomputed"}};
+    assert_ok(ctx, hr_context_set(ctx, "max_memory", "16M"));
+    for (int64_t i = 0; i < HR_COUNT_OF(cases); i++)
+        assert_changes_refused_or_harmless(
+            ctx, bytes_of(ctx, fit(ctx, data_from_text(ctx, cases[i][0]), cases[i][1])));
+}
+
+static void the_width_of_a_model_without_vectors_costs_no_memory(void **state) {
+    enum { WIDTH = 0x5432 };
+    hr_context *ctx = *state;
+    const sample s = {2, WIDTH, SCRATCH(double, 2 * WIDTH), (double[]){1, 2}, NULL};
+    memset(s.x, 0, 2 * WIDTH * sizeof *s.x);
+    const hr_model *flat = fit(ctx, sample_dense(ctx, &s), "type=epsilon-svr epsilon=9");
+    const blob file = edited(bytes_of(ctx, flat), "[0,21554]", "[0,4000000000]");
+    const int64_t width = WIDTH, claimed = 4000000000;
+    memcpy(memmem(file.bytes, file.size, &width, sizeof width), &claimed, sizeof claimed);
+
+    hr_model *model = NULL;
+    assert_ok(ctx, hr_context_set(ctx, "max_memory", "16M"));
+    assert_ok(ctx, load(ctx, sealed(file), &model));
+    assert_int_equal(hr_model_n_cols(keep_model(model)), claimed);
+    assert_near(predict(ctx, model, data_from_text(ctx, "1:1 2:1\n"))[0], 1.5, 1e-12);
 }
 
 static void wrong_headers_are_told_apart(void **state) {
@@ -197,6 +225,7 @@ int main(void) {
         TEST(a_file_cut_at_any_byte_is_truncated),
         TEST(a_change_to_any_byte_is_noticed),
         TEST(a_resealed_change_is_refused_or_harmless),
+        TEST(the_width_of_a_model_without_vectors_costs_no_memory),
         TEST(wrong_headers_are_told_apart),
         TEST(other_files_are_refused_without_being_read_through),
         TEST(a_size_that_is_only_claimed_is_not_allocated),

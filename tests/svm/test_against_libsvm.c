@@ -102,7 +102,8 @@ static void add_every_kernel(const char *type) {
                      .n_classes = 2 + (k + i) % 2);
 }
 
-/* The large ones have more variables than a working set holds; regression has two for each row. */
+/* The large ones have more variables than a working set holds; regression has two for each row.
+ * Those in double stop at LIBSVM's own gap, which float kernel values might not reach. */
 static void add_every_product(const char *type, int64_t turn) {
     const int64_t many = strstr(type, "svr") ? 650 : 1300;
     for (int64_t p = 0; p < HR_COUNT_OF(PRODUCTS); p++) {
@@ -113,7 +114,7 @@ static void add_every_product(const char *type, int64_t turn) {
                  .weighted = p == turn % 3);
         if (p == turn % 3)
             ADD_CASE(agrees, type, PRODUCTS[p], p < 2 && !layout ? "auto" : NULL, .n_rows = many,
-                     .n_classes = 2, .settings = "precision=double");
+                     .n_classes = 2, .settings = "precision=double tol=1e-5");
     }
 }
 

@@ -126,13 +126,6 @@ static void views_with_repeats_and_views_of_views(void **state) {
                         TIGHT_AGREEMENT);
 }
 
-static void columns_too_many_to_hold_are_refused_with_the_bytes_needed(void **state) {
-    hr_context *ctx = *state;
-    const hr_data *data = data_from_text(ctx, "1 1:1\n-1 2000000000:1\n");
-    assert_ok(ctx, hr_context_set(ctx, "max_memory", "256M"));
-    assert_fails(ctx, try_fit(ctx, data, ""), HR_ERR_MEMORY, "16000000000");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(either_precision_with_any_strides),
@@ -140,7 +133,6 @@ int main(void) {
         TEST(sparse_rows),
         TEST(sparse_rows_unsorted_and_with_stored_zeros_are_left_unchanged),
         TEST(views_with_repeats_and_views_of_views),
-        TEST(columns_too_many_to_hold_are_refused_with_the_bytes_needed),
     };
     return RUN_DEVICE_TESTS(tests);
 }

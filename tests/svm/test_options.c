@@ -31,12 +31,29 @@ static void gamma_scale_uses_the_variance_of_all_entries_unweighted(void **state
     assert_near(gamma_of(ctx, sample_dense(ctx, &s), "gamma=scale"), 1, 0);
 }
 
+static void options_that_the_kernel_lacks_leave_the_fingerprint_alone(void **state) {
+    const sample s = SAMPLE(.n_rows = 50, .n_cols = 3, .n_classes = 2);
+    const hr_data *data = sample_dense(*state, &s);
+    assert_int_equal(
+        hr_model_fingerprint(fit(*state, data, "kernel=linear")),
+        hr_model_fingerprint(fit(*state, data, "kernel=linear gamma=2 coef0=3 degree=4")));
+}
+
 static void impossible_values_are_refused_by_name_and_value(void **state) {
     hr_context *ctx = *state;
-    const char *const bad[][2] = {
-        {"C", "0"},         {"C", "inf"},        {"C", "nan"},      {"gamma", "-1"},
-        {"gamma", "large"}, {"degree", "-1"},    {"degree", "2.5"}, {"tol", "0"},
-        {"max_iter", "-2"}, {"kernel", "gauss"}, {"coef0", "-inf"}, {"class_weight", "a:-1"}};
+    const char *const bad[][2] = {{"C", "0"},
+                                  {"C", "inf"},
+                                  {"C", "nan"},
+                                  {"gamma", "-1"},
+                                  {"gamma", "large"},
+                                  {"degree", "-1"},
+                                  {"degree", "2.5"},
+                                  {"tol", "0"},
+                                  {"max_iter", "-2"},
+                                  {"kernel", "gauss"},
+                                  {"coef0", "-inf"},
+                                  {"coef0", "1e39"},
+                                  {"class_weight", "a:-1"}};
     hr_options *options = svm_options(ctx, "");
     for (int64_t i = 0; i < HR_COUNT_OF(bad); i++)
         assert_fails(ctx, hr_options_set(ctx, options, bad[i][0], bad[i][1]), HR_ERR_OPTION,
@@ -58,6 +75,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_defaults_are_those_of_scikit_learn),
         TEST(gamma_scale_uses_the_variance_of_all_entries_unweighted),
+        TEST(options_that_the_kernel_lacks_leave_the_fingerprint_alone),
         TEST(impossible_values_are_refused_by_name_and_value),
         TEST(a_model_lets_only_options_of_prediction_change),
     };
