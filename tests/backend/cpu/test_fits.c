@@ -28,9 +28,25 @@ static void dense_rows_that_shrink(void **state) {
     assert_optimal_everywhere(*state, SAMPLE(.n_rows = 2000, .n_cols = 5, .n_classes = 2), "C=4");
 }
 
-static void sparse_rows(void **state) {
+static void dense_rows_of_mostly_zeros(void **state) {
     const sample s = SAMPLE(.n_rows = 1000, .n_cols = 60, .n_classes = 3, .zeros = 0.9);
     assert_optimal_everywhere(*state, s, "");
+}
+
+static void sparse_rows(void **state) {
+    const sample s = SAMPLE(.n_rows = 700, .n_cols = 200, .n_classes = 3, .zeros = 0.9);
+    assert_optimal_everywhere(*state, s, "layout=sertilp");
+}
+
+static void chi_square_rows(void **state) {
+    const sample s = SAMPLE(.n_rows = 700, .n_cols = 30, .n_classes = 2);
+    sample_fold_signs(&s);
+    assert_optimal_everywhere(*state, s, "kernel=exp-chi2");
+}
+
+static void rows_in_double(void **state) {
+    const sample s = SAMPLE(.n_rows = 700, .n_cols = 9, .n_classes = 3);
+    assert_optimal_everywhere(*state, s, "precision=double");
 }
 
 static void rows_wide_enough_to_cache(void **state) {
@@ -49,6 +65,14 @@ static void no_size_of_cache_changes_a_bit(void **state) {
     assert_same_file(*state, fit(*state, data, "C=10 cache_size=1.2"), want);
 }
 
+/* Costly values that many pairs need are computed once, if the caches' budget holds them all. */
+static void a_shared_table_changes_no_bit(void **state) {
+    const sample s = SAMPLE(.n_rows = 900, .n_cols = 500, .n_classes = 3);
+    const hr_data *data = sample_dense(*state, &s);
+    assert_same_file(*state, fit(*state, data, "cache_size=200"),
+                     fit(*state, data, "cache_size=0.02"));
+}
+
 static void an_unknown_instruction_set_is_an_error(void **state) {
     const sample s = SAMPLE(.n_rows = 20, .n_cols = 2, .n_classes = 2);
     force("avx9");
@@ -59,8 +83,12 @@ static void an_unknown_instruction_set_is_an_error(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(no_size_of_cache_changes_a_bit),
+        TEST(a_shared_table_changes_no_bit),
         TEST(dense_rows_that_shrink),
+        TEST(dense_rows_of_mostly_zeros),
         TEST(sparse_rows),
+        TEST(chi_square_rows),
+        TEST(rows_in_double),
         TEST(rows_wide_enough_to_cache),
         TEST(an_unknown_instruction_set_is_an_error),
     };

@@ -47,6 +47,10 @@ static hr_kernel kernel_of(hr_kernel_kind kind) {
     return hr_kernel_of(kind, plain.gamma, plain.coef0, (int32_t)plain.degree);
 }
 
+static storage plainest(hr_kernel_kind kind) {
+    return (storage){.form = hr_kernel_is_chi2(kind) ? HR_FORM_COMPACT : HR_FORM_DENSE};
+}
+
 /* Rows */
 
 typedef struct fixture {
@@ -168,7 +172,7 @@ static void for_every_case(hr_context *ctx, int64_t n_cols,
         const sample x = random_rows(n_cols, !chi2);
         for (int rank = 0; hr_isa_available(rank); rank++) {
             for (int64_t s = 0; s < HR_COUNT_OF(storages); s++) {
-                if (chi2 && storages[s].form == HR_FORM_COMPACT) continue;
+                if (chi2 && storages[s].form == HR_FORM_DENSE) continue;
                 const fixture f =
                     read_rows(ctx, hr_isa_available(rank), kernel_of(kind), x, storages[s]);
                 check(ctx, &f);
@@ -205,7 +209,7 @@ static void values_match_the_definition(void **state) {
 }
 
 static void check_bits(hr_context *ctx, const fixture *f) {
-    const fixture twin = read_rows(ctx, f->isa, f->kernel, f->x, storages[0]);
+    const fixture twin = read_rows(ctx, f->isa, f->kernel, f->x, plainest(f->kernel.kind));
     const hr_panels panels = pack_first(f, N_ROWS);
     const hr_panels twin_panels = pack_first(&twin, N_LISTED);
     const hr_real *got = values(f, N_LISTED, &panels);
@@ -316,7 +320,7 @@ static sample points(bool negative) {
 static const hr_real *evaluate(hr_context *ctx, int rank, hr_kernel_kind kind, sample x,
                                int64_t row) {
     const fixture f =
-        read_rows(ctx, hr_isa_available(rank), hr_kernel_of(kind, 1.0, 0.0, 0), x, storages[0]);
+        read_rows(ctx, hr_isa_available(rank), hr_kernel_of(kind, 1.0, 0.0, 0), x, plainest(kind));
     const hr_panels panels = pack_first(&f, x.n_rows);
     return values(&f, 2, &panels) + row * panels.n;
 }
@@ -353,8 +357,7 @@ static void a_negative_value_leaves_no_chi_square_norm(void **state) {
     for (int rank = 0; hr_isa_available(rank); rank++) {
         for (int64_t s = 0; s < HR_COUNT_OF(storages); s++) {
             fixture f = {.isa = hr_isa_available(rank), .kernel = kernel_of(HR_CHI2), .x = x};
-            if (storages[s].form != HR_FORM_COMPACT)
-                assert_false(try_read(*state, &f, storages[s]));
+            if (storages[s].form != HR_FORM_DENSE) assert_false(try_read(*state, &f, storages[s]));
         }
     }
 }

@@ -89,22 +89,45 @@ typedef struct tiling {
     product work;
     hr_real *tile;
     int64_t stride;
+    bool mirrors; /* Whether values cost enough to be copied across the diagonal instead. */
 } tiling;
+
+/* How many columns are computed in a block of the tile's rows. */
+static int64_t computed_columns(const tiling *job, int64_t index) {
+    const hr_panels *panels = &job->work.panels;
+    const int64_t past_diagonal = hr_round_up((index + 1) * job->work.block, panels->width);
+    return job->mirrors ? hr_min(panels->n, past_diagonal) : panels->n;
+}
 
 static void tile_piece(hr_member *self, void *untyped, int64_t index) {
     (void)self;
     const tiling *job = untyped;
     const product *work = &job->work;
     const int64_t first = index * work->block;
+    const hr_panels columns = hr_panels_part(&work->panels, 0, computed_columns(job, index));
     work->gram->isa->tile->values(work->gram->kernel,
-                                  hr_row_list_part(work->packed, first, work->block), &work->panels,
+                                  hr_row_list_part(work->packed, first, work->block), &columns,
                                   job->tile + first * job->stride, job->stride);
+}
+
+static void mirror_piece(hr_member *self, void *untyped, int64_t index) {
+    (void)self;
+    const tiling *job = untyped;
+    const int64_t n = job->work.targets.n;
+    const int64_t first = index * job->work.block;
+    const int64_t last = hr_min(n, first + job->work.block);
+    for (int64_t j = computed_columns(job, index); j < job->work.panels.n; j++) {
+        const hr_real *from = job->tile + hr_min(j, n - 1) * job->stride;
+        for (int64_t i = first; i < last; i++) job->tile[i * job->stride + j] = from[i];
+    }
 }
 
 void hr_gram_tile(hr_gram *gram, hr_member *self, hr_variables set, hr_real *tile, int64_t stride) {
     tiling job = {.work = {.gram = gram, .targets = set}, .stride = stride};
     job.tile = tile;
+    job.mirrors = hr_gram_wants_cache(gram->rows);
     multiply(self, &job.work, set, tile_piece);
+    if (job.mirrors) hr_team_share(self, hr_ceil_div(set.n, job.work.block), mirror_piece, &job);
 }
 
 /* Updates that keep nothing */

@@ -2,6 +2,7 @@
 #include "backend/cpu/svm/rows.h"
 
 #include "backend/cpu/team.h"
+#include "core/context.h"
 #include "core/memory.h"
 
 enum {
@@ -15,7 +16,6 @@ enum {
     /* The rest are in whole columns. */
     SPARSE_ENTRY_COST = 4,
     CHI2_ENTRY_COST = 10,
-    LOOKUP_COST = 48,
     KERNEL_FUNCTION_COST = 16
 };
 
@@ -59,10 +59,10 @@ static int64_t count_entries(const hr_real *line, int64_t n_cols) {
     return n_entries;
 }
 
-static int64_t list_entries(const hr_real *line, int64_t n_cols, hr_entry *entries) {
+static int64_t list_entries(const hr_real *line, int64_t n_cols, hr_nonzero *entries) {
     int64_t n_entries = 0;
     for (int64_t c = 0; c < n_cols; c++)
-        if (line[c] != 0.0F) entries[n_entries++] = (hr_entry){(uint32_t)c, line[c]};
+        if (line[c] != 0.0F) entries[n_entries++] = (hr_nonzero){(uint32_t)c, line[c]};
     return n_entries;
 }
 
@@ -76,9 +76,16 @@ hr_status hr_rows_choose_form(hr_context *ctx, const hr_svm_source *source, hr_f
     *form = source->sparse           ? HR_FORM_SPARSE
             : kind == HR_PRECOMPUTED ? HR_FORM_TABLE
                                      : HR_FORM_DENSE;
-    if (*form != HR_FORM_DENSE || hr_kernel_is_chi2(kind)) return HR_OK;
+    if (*form != HR_FORM_DENSE) return HR_OK;
     const hr_matrix *matrix = source->matrix;
     const int64_t n_cols = matrix->n_cols;
+    if (hr_kernel_is_chi2(kind)) {
+        *form = HR_FORM_COMPACT; /* A term costs so much that skipping a zero always pays. */
+        if (n_cols <= UINT32_MAX) return HR_OK;
+        return hr_fail(ctx, HR_ERR_UNSUPPORTED,
+                       "a chi-square kernel takes fewer than 2^32 dense columns, not %" PRId64,
+                       n_cols);
+    }
     const int64_t n_sampled = hr_min(SAMPLE_ROWS, matrix->n_rows);
     hr_real *line = NULL;
     HR_CHECK(HR_ALLOC(ctx, &line, n_cols));
@@ -182,18 +189,12 @@ static hr_status read_compact(hr_context *ctx, hr_plan plan, hr_rows *rows) {
     return run_pass(ctx, plan, fill_task);
 }
 
-static hr_status read_dense(hr_context *ctx, hr_plan plan, hr_rows *rows) {
-    HR_CHECK(run_pass(ctx, plan, fill_task));
-    if (rows->chi2) rows->n_entries = count_entries(rows->values, rows->n_rows * rows->n_cols);
-    return HR_OK;
-}
-
 /* Over the copy in `values` if there is one, or else over the matrix itself. */
 static hr_status read_table(hr_context *ctx, hr_plan plan, const hr_matrix *m, hr_rows *rows) {
-    rows->table =
-        rows->values ? (hr_table){rows->values, HR_REAL_DTYPE, rows->n_cols, 1, .cost = LOOKUP_COST}
-                     : (hr_table){m->values,     m->dtype, m->row_stride,
-                                  m->col_stride, m->rows,  .cost = LOOKUP_COST};
+    rows->table = rows->values ? (hr_table){rows->values, HR_REAL_DTYPE, rows->n_cols, 1,
+                                            .cost = HR_LOOKUP_COST}
+                               : (hr_table){m->values,     m->dtype, m->row_stride,
+                                            m->col_stride, m->rows,  .cost = HR_LOOKUP_COST};
     return run_pass(ctx, plan, check_task);
 }
 
@@ -207,7 +208,7 @@ static hr_status read_matrix(hr_context *ctx, const hr_isa *isa, const hr_svm_so
     HR_CHECK(copied ? HR_ALLOC(ctx, &rows->values, n_values)
                     : HR_ALLOC(ctx, &job.lines, plan.n_threads * job.line_stride));
     hr_status status = HR_OK;
-    if (rows->form == HR_FORM_DENSE) status = read_dense(ctx, plan, rows);
+    if (rows->form == HR_FORM_DENSE) status = run_pass(ctx, plan, fill_task);
     else if (rows->form == HR_FORM_COMPACT) status = read_compact(ctx, plan, rows);
     else status = read_table(ctx, plan, source->matrix, rows);
     hr_free(ctx, job.lines);

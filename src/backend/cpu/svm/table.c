@@ -10,10 +10,11 @@
 static const double SECONDS_PER_COLUMN = 3e-11;
 
 enum {
-    PAYS_FROM_COST = 160, /* A cheaper value is computed as fast as it is looked up. */
     STRETCH = 16 * HR_STRIP_ROWS,
-    /* Left alone, a problem computes about the lines of this many variables, and a quarter more. */
-    TYPICAL_LINES = 256
+    STORING_COST = 256, /* In columns: a value is written twice, to pages that are new. */
+    /* Left alone, a problem computes the lines of a quarter of its variables, and tiles worth this
+     * many more. */
+    LINES_IN_TILES = 768
 };
 
 typedef struct tabulation {
@@ -31,7 +32,7 @@ static double values_without_table(const hr_dual_batch *batch, int64_t source) {
     double n_values = 0.0;
     for (int64_t p = 0; p < batch->n_problems; p++) {
         const int64_t n = batch->problems[p].source == source ? batch->problems[p].n : 0;
-        n_values += (double)n * (double)hr_min(n, TYPICAL_LINES + n / 4);
+        n_values += (double)n * (double)hr_min(n, LINES_IN_TILES + n / 4);
     }
     return n_values;
 }
@@ -117,10 +118,12 @@ hr_status hr_table_share(hr_context *ctx, const hr_isa *isa, const hr_dual_batch
                          int64_t source, const hr_rows *rows, int64_t budget, int64_t reserve,
                          hr_shared_table *table) {
     const int64_t cost = hr_rows_cost(rows);
-    const double n_values = (double)rows->n_rows * (double)rows->n_rows;
-    if (cost < PAYS_FROM_COST || values_without_table(batch, source) <= n_values) return HR_OK;
+    const double triangle = (double)rows->n_rows * (double)rows->n_rows / 2;
+    const double spent = triangle * (double)(cost + STORING_COST);
+    const double saved = values_without_table(batch, source) * (double)(cost - HR_LOOKUP_COST);
+    if (saved <= spent) return HR_OK;
 
-    const double seconds = n_values / 2 * (double)cost * SECONDS_PER_COLUMN;
+    const double seconds = spent * SECONDS_PER_COLUMN;
     tabulation job = {.isa = isa,
                       .kernel = batch->sources[source].kernel,
                       .list = {.rows = rows},

@@ -12,14 +12,14 @@
 #include "data/sparse.h"
 #include "svm/kernel.h"
 
-typedef struct hr_entry {
+typedef struct hr_nonzero {
     uint32_t column;
     hr_real value;
-} hr_entry;
+} hr_nonzero;
 
 typedef enum hr_form {
     HR_FORM_DENSE,
-    HR_FORM_COMPACT, /* Dense rows that are mostly zeros, without them. Their panels are dense. */
+    HR_FORM_COMPACT, /* Dense rows without their zeros. Their panels are dense. */
     HR_FORM_SPARSE,  /* Their panels have only the columns that their own rows use. */
     HR_FORM_TABLE    /* No rows, but their kernel values. */
 } hr_form;
@@ -38,13 +38,13 @@ typedef struct hr_table {
 typedef struct hr_rows {
     int64_t n_rows, n_cols;
     hr_form form;
-    bool chi2;         /* Which product they take part in. Such rows are never compact. */
-    hr_real *values;   /* Dense: row-major. */
-    hr_entry *entries; /* Compact: those of row i, from starts[i] to starts[i + 1]. */
+    bool chi2;           /* Which product they take part in. Chi-square rows are never dense. */
+    hr_real *values;     /* Dense: row-major. */
+    hr_nonzero *entries; /* Compact: those of row i, from starts[i] to starts[i + 1]. */
     int64_t *starts;
     const hr_sparse *sparse;
     hr_table table;
-    int64_t n_entries; /* That are not 0: known for compact, sparse and chi-square rows. */
+    int64_t n_entries; /* That are not 0: known for compact and sparse rows. */
     hr_real *norms;    /* Squared. A table has none. */
 } hr_rows;
 

@@ -1,6 +1,5 @@
-/* Products that go through a row's entries a chunk at a time: those of sparse rows, and all
- * chi-square products. Listing first, without branches, the entries that can add anything leaves
- * the arithmetic with no idle work. */
+/* Products that go through a row's entries: those of compact and sparse rows. A sparse row's are
+ * listed first, a chunk at a time and without branches, to leave out those that a panel lacks. */
 #pragma once
 
 #include <float.h>
@@ -16,24 +15,9 @@ enum {
 
 /* Listing */
 
-INLINE int64_t row_length(const hr_rows *rows, int64_t row) {
-    return rows->form == HR_FORM_SPARSE ? rows->sparse->lengths[row] : rows->n_cols;
-}
-
-INLINE int64_t list_dense(const hr_rows *rows, int64_t row, int64_t first, hr_entry *entries) {
-    const hr_real *x = rows->values + row * rows->n_cols;
-    const int64_t end = hr_min(first + CHUNK, rows->n_cols);
-    int64_t n = 0;
-    for (int64_t c = first; c < end; c++) {
-        entries[n] = (hr_entry){(uint32_t)c, x[c]};
-        n += x[c] != 0;
-    }
-    return n;
-}
-
 /* `run` is that of `row`, as a constant. */
 INLINE int64_t list_runs(const hr_sparse *m, hr_sparse_row row, int run, int64_t first,
-                         const uint32_t *slots, hr_entry *entries) {
+                         const uint32_t *slots, hr_nonzero *entries) {
     const int32_t *columns = m->columns;
     const hr_real *values = m->values;
     int64_t at = row.first + first / run * row.stride;
@@ -41,7 +25,7 @@ INLINE int64_t list_runs(const hr_sparse *m, hr_sparse_row row, int run, int64_t
     for (int64_t left = hr_min(CHUNK, row.length - first); left > 0; left -= run) {
         for (int64_t k = 0; k < hr_min(run, left); k++) {
             const uint32_t slot = slots[columns[at + k]];
-            entries[n] = (hr_entry){slot, values[at + k]};
+            entries[n] = (hr_nonzero){slot, values[at + k]};
             n += slot != 0;
         }
         at += row.stride;
@@ -50,23 +34,22 @@ INLINE int64_t list_runs(const hr_sparse *m, hr_sparse_row row, int run, int64_t
 }
 
 /* The entries of the chunk that starts at `first`, by their columns in the panel. */
-static int64_t list_chunk(const hr_rows *rows, int64_t id, int64_t first, const hr_panels *panel,
-                          hr_entry *entries) {
-    if (rows->form == HR_FORM_DENSE) return list_dense(rows, id, first, entries);
-    const hr_sparse_row row = hr_sparse_row_of(rows->sparse, id);
-    if (row.run == 1) return list_runs(rows->sparse, row, 1, first, panel->slots, entries);
-    return list_runs(rows->sparse, row, HR_ELLPACK_RUN, first, panel->slots, entries);
+static int64_t list_chunk(const hr_sparse *m, hr_sparse_row row, int64_t first,
+                          const hr_panels *panel, hr_nonzero *entries) {
+    if (row.run == 1) return list_runs(m, row, 1, first, panel->slots, entries);
+    return list_runs(m, row, HR_ELLPACK_RUN, first, panel->slots, entries);
 }
 
 /* Arithmetic */
 
-/* sum + a b / (a + b), for a and b that are not negative. */
+/* sum + a b / (a + b), for a and b that are not negative. Raising a keeps the divisor normal, and
+ * changes it only where a b is 0. */
 INLINE reals add_chi2_term(reals a, reals b, reals sum) {
-    return add_ratio(a * b, greater(a + b, splat(HR_BY_PRECISION(FLT_MIN, DBL_MIN))), sum);
+    return add_ratio(a * b, greater(a, splat(HR_BY_PRECISION(FLT_MIN, DBL_MIN))) + b, sum);
 }
 
-INLINE void add_entries(bool chi2, const hr_entry *entry, const hr_entry *end, const hr_real *panel,
-                        int n_vectors, reals *sums) {
+INLINE void add_terms(bool chi2, const hr_nonzero *entry, const hr_nonzero *end,
+                      const hr_real *panel, int n_vectors, reals *sums) {
     for (; entry < end; entry++) {
         const hr_real *column = panel + (int64_t)entry->column * n_vectors * LANES;
         const reals value = splat(entry->value);
@@ -78,47 +61,63 @@ INLINE void add_entries(bool chi2, const hr_entry *entry, const hr_entry *end, c
     }
 }
 
-INLINE void add_chunk(bool chi2, const hr_entry *entries, int64_t n, const hr_real *panel,
+INLINE void add_chunk(bool chi2, const hr_nonzero *entries, int64_t n, const hr_real *panel,
                       int n_vectors, hr_real *products) {
     reals sums[SPARSE_VECTORS];
     UNROLL for (int64_t v = 0; v < n_vectors; v++) sums[v] = load(products + v * LANES);
-    if (chi2) add_entries(true, entries, entries + n, panel, n_vectors, sums);
-    else add_entries(false, entries, entries + n, panel, n_vectors, sums);
+    if (chi2) add_terms(true, entries, entries + n, panel, n_vectors, sums);
+    else add_terms(false, entries, entries + n, panel, n_vectors, sums);
     UNROLL for (int64_t v = 0; v < n_vectors; v++) store(products + v * LANES, sums[v]);
 }
 
-/* The products of one dense or sparse row with the rows of a panel. */
+static void add_entries(bool chi2, const hr_nonzero *entries, int64_t n, const hr_panels *panel,
+                        hr_real *products) {
+    switch (panel->n / LANES) {
+    case 1: add_chunk(chi2, entries, n, panel->values, 1, products); break;
+    case 2: add_chunk(chi2, entries, n, panel->values, 2, products); break;
+    case 3: add_chunk(chi2, entries, n, panel->values, 3, products); break;
+    case 4: add_chunk(chi2, entries, n, panel->values, 4, products); break;
+    case 5: add_chunk(chi2, entries, n, panel->values, 5, products); break;
+    case 6: add_chunk(chi2, entries, n, panel->values, 6, products); break;
+    case 7: add_chunk(chi2, entries, n, panel->values, 7, products); break;
+    default: add_chunk(chi2, entries, n, panel->values, SPARSE_VECTORS, products); break;
+    }
+}
+
+/* The products of one compact or sparse row with the rows of a panel. */
 static void entry_products(const hr_rows *rows, int64_t id, const hr_panels *panel, hr_real *out) {
     for (int64_t j = 0; j < panel->n; j += LANES) store(out + j, splat(0));
-    for (int64_t first = 0; first < row_length(rows, id); first += CHUNK) {
-        hr_entry entries[CHUNK];
-        const int64_t n = list_chunk(rows, id, first, panel, entries);
-        switch (panel->n / LANES) {
-        case 1: add_chunk(rows->chi2, entries, n, panel->values, 1, out); break;
-        case 2: add_chunk(rows->chi2, entries, n, panel->values, 2, out); break;
-        case 3: add_chunk(rows->chi2, entries, n, panel->values, 3, out); break;
-        case 4: add_chunk(rows->chi2, entries, n, panel->values, 4, out); break;
-        case 5: add_chunk(rows->chi2, entries, n, panel->values, 5, out); break;
-        case 6: add_chunk(rows->chi2, entries, n, panel->values, 6, out); break;
-        case 7: add_chunk(rows->chi2, entries, n, panel->values, 7, out); break;
-        default: add_chunk(rows->chi2, entries, n, panel->values, SPARSE_VECTORS, out); break;
-        }
+    if (rows->form == HR_FORM_COMPACT) {
+        const int64_t *span = rows->starts + id;
+        add_entries(rows->chi2, rows->entries + span[0], span[1] - span[0], panel, out);
+        return;
+    }
+    const hr_sparse_row row = hr_sparse_row_of(rows->sparse, id);
+    for (int64_t first = 0; first < row.length; first += CHUNK) {
+        hr_nonzero entries[CHUNK];
+        const int64_t n = list_chunk(rows->sparse, row, first, panel, entries);
+        add_entries(rows->chi2, entries, n, panel, out);
     }
 }
 
-INLINE hr_real row_value(const hr_rows *rows, int64_t id, int64_t j) {
-    if (rows->form == HR_FORM_DENSE) return rows->values[id * rows->n_cols + j];
-    const hr_real *values = rows->sparse->values;
-    return values[hr_sparse_slot(hr_sparse_row_of(rows->sparse, id), (int32_t)j)];
+/* A negative value makes a chi-square norm NaN. */
+INLINE reals add_own_term(bool chi2, hr_real value, reals sum) {
+    const reals x = splat(value);
+    if (!chi2) return mul_add(x, x, sum);
+    return value < 0 ? splat(NAN) : add_chi2_term(x, x, sum);
 }
 
-/* The product of such a row with itself; NaN for a chi-square product with a negative value. */
+/* The product of such a row with itself. */
 static hr_real entry_norm(const hr_rows *rows, int64_t id) {
     reals sum = {0};
-    for (int64_t j = 0; j < row_length(rows, id); j++) {
-        const reals value = splat(row_value(rows, id, j));
-        if (rows->chi2 && value[0] < 0) return NAN;
-        sum = rows->chi2 ? add_chi2_term(value, value, sum) : mul_add(value, value, sum);
+    if (rows->form == HR_FORM_COMPACT) {
+        for (int64_t e = rows->starts[id]; e < rows->starts[id + 1]; e++)
+            sum = add_own_term(rows->chi2, rows->entries[e].value, sum);
+        return sum[0];
     }
+    const hr_sparse_row row = hr_sparse_row_of(rows->sparse, id);
+    const hr_real *values = rows->sparse->values;
+    for (int32_t j = 0; j < row.length; j++)
+        sum = add_own_term(rows->chi2, values[hr_sparse_slot(row, j)], sum);
     return sum[0];
 }

@@ -32,25 +32,14 @@ INLINE void dense_norms(const hr_rows *rows, int64_t first, int n_rows) {
     UNROLL for (int i = 0; i < n_rows; i++) rows->norms[first + i] = sums[i][0];
 }
 
-static hr_real compact_norm(const hr_rows *rows, int64_t row) {
-    reals sum = {0};
-    for (int64_t e = rows->starts[row]; e < rows->starts[row + 1]; e++) {
-        const reals value = splat(rows->entries[e].value);
-        sum = mul_add(value, value, sum);
-    }
-    return sum[0];
-}
-
 /* Every lane does the same sum, for the sake of rounding exactly as the products do. */
 static void tile_measure(const hr_rows *rows, int64_t first, int64_t n) {
     const int64_t end = first + n;
-    if (rows->chi2 || rows->form == HR_FORM_SPARSE) {
-        for (; first < end; first++) rows->norms[first] = entry_norm(rows, first);
-    } else if (rows->form == HR_FORM_COMPACT) {
-        for (; first < end; first++) rows->norms[first] = compact_norm(rows, first);
-    } else {
+    if (rows->form == HR_FORM_DENSE) {
         for (; first + STRIP <= end; first += STRIP) dense_norms(rows, first, STRIP);
         for (; first < end; first++) dense_norms(rows, first, 1);
+    } else {
+        for (; first < end; first++) rows->norms[first] = entry_norm(rows, first);
     }
 }
 
@@ -103,8 +92,7 @@ INLINE void compact_dots(const hr_rows *rows, const int32_t *ids, int n_rows, co
         reals sums[SPARSE_VECTORS];
         UNROLL for (int v = 0; v < n_vectors; v++) sums[v] = splat(0.0F);
         const int64_t *span = rows->starts + ids[i];
-        add_entries(false, rows->entries + span[0], rows->entries + span[1], panel, n_vectors,
-                    sums);
+        add_terms(false, rows->entries + span[0], rows->entries + span[1], panel, n_vectors, sums);
         UNROLL for (int64_t v = 0; v < n_vectors; v++) store(strip + v * LANES, sums[v]);
     }
 }
