@@ -3,22 +3,33 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["SVC", "Device", "DeviceError", "__version__", "devices", "load"]
+__all__ = [
+    "SVC",
+    "SVR",
+    "Device",
+    "DeviceError",
+    "NuSVC",
+    "NuSVR",
+    "OneClassSVM",
+    "__version__",
+    "devices",
+    "load",
+]
 
 if TYPE_CHECKING:
     from ._context import Device, DeviceError, devices
     from ._library import __version__
     from ._load import load
-    from .svm import SVC
+    from .svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 else:
     # Imported on first use: the command starts here too, and scikit-learn takes a second to load.
     _HOMES = {
         "Device": "._context",
         "DeviceError": "._context",
-        "SVC": ".svm",
         "__version__": "._library",
         "devices": "._context",
         "load": "._load",
+        **dict.fromkeys(["SVC", "NuSVC", "OneClassSVM", "SVR", "NuSVR"], ".svm"),
     }
 
     def __getattr__(name: str) -> object:

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_array
 
 from ._context import Context
 from ._dlpack import LEGACY_STREAM
-from ._gpu import Producer, producer_of, to_host
+from ._gpu import HOST, Producer, producer_of, to_host
 from ._library import DTYPE_CODES, Column, lib, packed
 
 _FLOATS = (np.dtype("float32"), np.dtype("float64"))
@@ -29,8 +29,8 @@ class Features(NamedTuple):
     function: Any
     arguments: tuple[Any, ...]
     owner: object
-    producer: Producer | None = None
-    """The library of an array that is on a GPU."""
+    producer: Producer = HOST
+    """The library that results are returned in."""
 
     @contextmanager
     def lend(self, context: Context) -> Iterator[c_void_p]:

@@ -1,34 +1,78 @@
 """What every estimator does alike: fit, predict and save by way of the library."""
 
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, ClassVar, TypeVar
+from ctypes import c_void_p
+from dataclasses import dataclass
+from inspect import cleandoc
+from typing import Any, ClassVar, Protocol, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import accuracy_score
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _context
-from ._context import DeviceError, ShowProgress
+from ._context import Context, DeviceError, ShowProgress
 from ._data import Features, as_features, column_names, set_weights
-from ._gpu import empty_on_host, to_host
-from ._labels import Labels, classes_of, fit_in_a_file
-from ._library import OPTION_PREDICTION, OPTION_UNSAVED, OptionType, c_texts, lib
+from ._gpu import HOST, Producer
+from ._library import OPTION_PREDICTION, OPTION_UNSAVED, c_texts, lib
 from ._model import FilePath, Model
 from ._options import Option, learner_options, parameters_of, run_settings, spell
 
-_Classifier = TypeVar("_Classifier", bound="Classifier")
+_Class = TypeVar("_Class", bound=type)
+
+_PARAMETERS = """\
+verbose : bool, default=False
+    Whether to show a progress bar.
+device : {"auto", "cpu", "cuda", "cuda:N"}, default="auto"
+    Where to train and predict. "auto" takes a GPU where that is faster, start-up included.
+    After `fit`, `device_` says where it ran.
+n_jobs : int, default=-1
+    CPU threads: -1 or None for all, -2 for all but one. It does not change the model.
+max_memory : "auto", int or str, default="auto"
+    A limit on working memory, in bytes or as "512M" or "8G".
+time_limit : float, default=None
+    Seconds after which training ends, with a usable model and a ConvergenceWarning.
+"""
 
 
+def documented(*parameters: str) -> Callable[[_Class], _Class]:
+    """Continues a docstring that ends in "Parameters" with these, and those of every estimator."""
+
+    def extend(estimator: _Class) -> _Class:
+        estimator.__doc__ = "".join([cleandoc(estimator.__doc__ or ""), "\n", *parameters])
+        estimator.__doc__ += _PARAMETERS
+        return estimator
+
+    return extend
+
+
+class Target(Protocol):
+    """What is to be learned."""
+
+    def attach(self, context: Context, data: c_void_p) -> None: ...
+
+    def key(self, label: Any) -> str:
+        """What the library calls `label`."""
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
 class Estimator(BaseEstimator):  # type: ignore[misc]
-    """A subclass names its learner, and stores parameters that are named as its options are.
+    """A subclass names its learner, and has fields that are named as the learner's options are.
 
-    It also stores `verbose`, `device`, `n_jobs`, `max_memory` and `time_limit`.
+    As a dataclass it gets the constructor that scikit-learn asks for, which only stores keywords.
     """
 
     _learner: ClassVar[str]
-    verbose: bool | int
+    _fixed_options: ClassVar[Mapping[str, str]] = {}
+    """Those that tell this class from the learner's others."""
+
+    verbose: bool | int = False
+    device: str = "auto"
+    n_jobs: int | None = -1
+    max_memory: int | str = "auto"
+    time_limit: float | None = None
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)
@@ -58,16 +102,21 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _bar(self, stage: str, delay: float = 0.0) -> AbstractContextManager[ShowProgress | None]:
         return _context.progress_bar(stage, delay) if self.verbose else nullcontext()
 
-    def _train(self, X: Any, target: Labels, sample_weight: Any) -> None:
+    def _training_options(self) -> dict[str, Any]:
+        return {**vars(self), **self._fixed_options}
+
+    def _train(self, X: Any, target: Target | None, sample_weight: Any) -> None:
         """Changes `self` only once training has succeeded."""
         context, settings = _context.current(), run_settings(vars(self))
         context.configure(settings)
         features, names = as_features(X, self), column_names(X)
+        key = target.key if target else str
         with (
-            learner_options(context, self._learner, vars(self), target.key) as options,
+            learner_options(context, self._learner, self._training_options(), key) as options,
             features.lend(context) as data,
         ):
-            target.attach(context, data)
+            if target:
+                target.attach(context, data)
             if sample_weight is not None:
                 set_weights(context, data, sample_weight)
             if names:
@@ -86,10 +135,19 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if model.has("transform/column_names"):
             self.feature_names_in_ = np.array(model.texts("transform/column_names"), dtype=object)
 
+    @classmethod
+    def _trains(cls, model: Model) -> bool:
+        """Whether `model` is of the kind that this class trains."""
+        fixed = cls._fixed_options.items()
+        return model.learner == cls._learner and all(model.option(k) == v for k, v in fixed)
+
     def _restore(self, model: Model) -> None:
         """Takes on a model from a file, with the parameters that it was trained with."""
-        if model.learner != self._learner:
-            raise ValueError(f"{type(self).__name__} cannot hold a model of {model.learner!r}")
+        if not self._trains(model):
+            raise ValueError(
+                f"{type(self).__name__} does not train this kind of model; hedgerow.load gives an "
+                "estimator that does"
+            )
         self._adopt(model)
         for name, option in list(parameters_of(self._learner, vars(self))):
             text = model.option(option.name)
@@ -117,16 +175,36 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             validate_data(self, X, reset=False, skip_check_array=True, ensure_2d=False)
             if names and trained:  # An older scikit-learn does not see a Polars frame's names.
                 raise ValueError(f"X needs the columns {trained} in the same order, not {names}")
-        features = as_features(X, self)
-        if features.shape[1] != self.n_features_in_:
+        features, n_cols = as_features(X, self), self._model.n_cols
+        if features.shape[1] != n_cols:
             raise ValueError(
                 f"X has {features.shape[1]} features, but {type(self).__name__} is expecting "
-                f"{self.n_features_in_} features as input."
+                f"{n_cols} features as input."
             )
         return features
 
+    def _predict(self, X: Any, on_host: bool = False) -> tuple[Any, Producer]:
+        return self._answer(lib.hr_model_predict, X, 1, on_host)
+
+    def _decide(self, X: Any) -> Any:
+        return self._answer(lib.hr_model_decide, X, self._for_predicting().n_decisions)[0]
+
+    def _predict_proba(self, X: Any) -> tuple[Any, Producer]:
+        if (width := self._fitted().n_probabilities) == 0:
+            raise NotFittedError("predict_proba is not available: `fit` made no probabilities")
+        return self._answer(lib.hr_model_predict_proba, X, width)
+
+    def _answer(
+        self, function: Any, X: Any, width: int, on_host: bool = False
+    ) -> tuple[Any, Producer]:
+        """The doubles that hr_model_predict, or one of its like, gives; and their library."""
+        model, features = self._for_predicting(), self._features_to_predict(X)
+        producer = HOST if on_host else features.producer
+        out, address = producer.empty(features.shape[:1] + ((width,) if width > 1 else ()))
+        self._apply(function, model, features, address)
+        return out, producer
+
     def _apply(self, function: Any, model: Model, features: Features, out: int) -> None:
-        """Runs hr_model_predict, or one of its like, to write to the address `out`."""
         context, settings = _context.current(), run_settings(vars(self))
         context.configure(settings)
         with features.lend(context) as data, self._bar("predicting", delay=1.0) as show:
@@ -144,67 +222,3 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return device_setting == vars(self).get("_device_setting") and all(
             device.name != self.device_ for device in _context.devices()
         )
-
-
-class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
-    """An estimator whose model predicts the index of a class."""
-
-    classes_: NDArray[Any]
-
-    def fit(self: _Classifier, X: Any, y: Any, sample_weight: Any = None) -> _Classifier:
-        """Trains on the rows of `X` and their labels `y`.
-
-        Parameters
-        ----------
-        X : array, sparse matrix or data frame of shape (n_samples, n_features)
-            In host memory, or a CuPy or PyTorch array on a GPU. It is never changed.
-        y : array-like of shape (n_samples,)
-        sample_weight : array-like of shape (n_samples,), default=None
-            Not negative. A weight of 0 removes its row.
-        """
-        labels = Labels(y)
-        self._train(X, labels, sample_weight)
-        self.classes_ = labels.classes
-        return self
-
-    def predict(self, X: Any) -> Any:
-        """The label of each row. For `X` on a GPU, numeric labels are returned there."""
-        model, features = self._for_predicting(), self._features_to_predict(X)
-        gpu = features.producer if self.classes_.dtype.kind in "biuf" else None
-        indices, address = (gpu.empty if gpu else empty_on_host)(features.shape[:1])
-        self._apply(lib.hr_model_predict, model, features, address)
-        if gpu:
-            return gpu.take(self.classes_, indices)
-        return self.classes_.take(indices.astype(np.intp))
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The accuracy of `predict(X)`. Any of the arrays may be on a GPU."""
-        predicted, weights = to_host(self.predict(X)), to_host(sample_weight)
-        return float(accuracy_score(to_host(y), predicted, sample_weight=weights))
-
-    def _decide(self, X: Any) -> Any:
-        model, features = self._for_predicting(), self._features_to_predict(X)
-        n_rows, gpu = features.shape[0], features.producer
-        shape = (n_rows,) if model.n_decisions == 1 else (n_rows, model.n_decisions)
-        decisions, address = (gpu.empty if gpu else empty_on_host)(shape)
-        self._apply(lib.hr_model_decide, model, features, address)
-        return decisions
-
-    def _for_saving(self) -> Model:
-        model = super()._for_saving()
-        if not fit_in_a_file(self.classes_):
-            raise ValueError(
-                f"a model file holds labels that are text or numbers up to 2**53, which these "
-                f"of dtype {self.classes_.dtype} are not; pickle keeps them"
-            )
-        return model
-
-    def _restore(self, model: Model) -> None:
-        super()._restore(model)
-        self.classes_ = classes_of(model)
-
-    def _parse(self, option: Option, text: str) -> Any:
-        if option.type is not OptionType.MAP or text in option.words:
-            return super()._parse(option, text)
-        weights = self._model.array("report/class_weight")
-        return dict(zip(classes_of(self._model).tolist(), weights.tolist(), strict=True))

@@ -24,11 +24,22 @@ class Producer:
 
     def empty(self, shape: tuple[int, ...]) -> tuple[Any, int]:
         """An array of doubles for results, and its address."""
-        return empty_on_host(shape)
+        out = np.empty(shape)
+        return out, out.ctypes.data
+
+    def integers(self, results: Any) -> Any:
+        """An array from `empty` as int64."""
+        return results.astype(np.int64)
+
+    def log(self, results: Any) -> Any:
+        return np.log(results)
 
     def take(self, values: NDArray[Any], indices: Any) -> Any:
         """`values[indices]`, for indices that were written to an array from `empty`."""
-        return values.take(indices.astype(np.intp))
+        return values.take(self.integers(indices))
+
+
+HOST = Producer(None)
 
 
 # Pooled memory may still be in use by work queued on the producer's stream. Borrowing it, as both
@@ -55,9 +66,17 @@ class _CuPy(Producer):
             out = sys.modules["cupy"].empty(shape, np.float64)
             return out, borrow(out, LEGACY_STREAM).address
 
+    def integers(self, results: Any) -> Any:
+        with self.array.device:
+            return results.astype(np.int64)
+
+    def log(self, results: Any) -> Any:
+        with self.array.device:
+            return sys.modules["cupy"].log(results)
+
     def take(self, values: NDArray[Any], indices: Any) -> Any:
         with self.array.device:
-            return sys.modules["cupy"].asarray(values)[indices.astype(np.int64)]
+            return sys.modules["cupy"].asarray(values)[self.integers(indices)]
 
 
 class _Torch(Producer):
@@ -80,13 +99,14 @@ class _Torch(Producer):
             out = torch.empty(shape, dtype=torch.float64, device=self.array.device)
             return out, borrow(out, LEGACY_STREAM).address
 
+    def integers(self, results: Any) -> Any:
+        return results.long()
+
+    def log(self, results: Any) -> Any:
+        return results.log()
+
     def take(self, values: NDArray[Any], indices: Any) -> Any:
         return sys.modules["torch"].tensor(values, device=indices.device)[indices.long()]
-
-
-def empty_on_host(shape: tuple[int, ...]) -> tuple[NDArray[np.float64], int]:
-    out = np.empty(shape)
-    return out, out.ctypes.data
 
 
 def producer_of(array: Any) -> Producer | None:

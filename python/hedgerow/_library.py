@@ -136,6 +136,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hr_model_predict": (_status, _ptr, _ptr, _ptr, _ptr),
     "hr_model_decide": (_status, _ptr, _ptr, _ptr, _ptr),
     "hr_model_n_decisions": (_size, _ptr),
+    "hr_model_predict_proba": (_status, _ptr, _ptr, _ptr, _ptr),
+    "hr_model_n_probabilities": (_size, _ptr),
     "hr_model_save": (_status, _ptr, _ptr, _text),
     "hr_model_save_buffer": (_status, _ptr, _ptr, _ptr, POINTER(_size)),
     "hr_model_load": (_status, _ptr, _text, _out),

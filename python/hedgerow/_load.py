@@ -1,17 +1,23 @@
 """Makes the right estimator for a model file."""
 
+from typing import Any
+
 from ._model import FilePath, Model
-from .svm import SVC
+from .svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
-_ESTIMATORS = {"svm": SVC}
+_ESTIMATORS = (SVC, NuSVC, OneClassSVM, SVR, NuSVR)
 
 
-def load(path: FilePath) -> SVC:
+def load(path: FilePath) -> Any:
     """Reads a file written by an estimator's `save` or by `hedgerow train`, with or without a GPU.
 
-    Raises OSError if it cannot be read, and ValueError if it is not a whole model.
+    Gives an estimator of the class that trains such a model. Raises OSError if the file cannot be
+    read, and ValueError if it is not a whole model.
     """
     model = Model.load(path)
-    estimator = _ESTIMATORS[model.learner]()
-    estimator._restore(model)
-    return estimator
+    for kind in _ESTIMATORS:
+        if kind._trains(model):
+            estimator = kind()
+            estimator._restore(model)
+            return estimator
+    raise NotImplementedError(f"the package has no estimator for a model of {model.learner!r}")

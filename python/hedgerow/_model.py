@@ -106,6 +106,10 @@ class Model:
     def n_decisions(self) -> int:
         return int(lib.hr_model_n_decisions(self.handle))
 
+    @property
+    def n_probabilities(self) -> int:
+        return int(lib.hr_model_n_probabilities(self.handle))
+
     def option(self, name: str) -> str:
         return str(lib.hr_options_get(lib.hr_model_options(self.handle), name.encode()).decode())
 

@@ -38,6 +38,17 @@ def svc(device):
     return partial(hedgerow.SVC, device=device)
 
 
+@pytest.fixture(scope="session", params=["SVC", "NuSVC", "OneClassSVM", "SVR", "NuSVR"])
+def name(request):
+    return request.param
+
+
+@pytest.fixture
+def make(name, device):
+    """Makes each estimator in turn, on the back end under test."""
+    return partial(getattr(hedgerow, name), device=device)
+
+
 @pytest.fixture
 def iris():
     return load_iris(return_X_y=True)

@@ -1,4 +1,4 @@
-"""SVC behaves as scikit-learn expects of an estimator."""
+"""The estimators behave as scikit-learn expects."""
 
 import gc
 
@@ -25,32 +25,48 @@ def names_with(status, estimator):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_no_check_fails_that_scikit_learns_own_class_passes(svc):
-    failed, excused = names_with("failed", svc()), names_with("failed", sklearn.svm.SVC())
-    assert {name: error for name, error in failed.items() if name not in excused} == {}
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        *((name, {}) for name in ("SVC", "NuSVC", "OneClassSVM", "SVR", "NuSVR")),
+        ("SVC", {"probability": True}),
+        ("SVC", {"kernel": "precomputed"}),
+    ],
+    ids=str,
+)
+def test_no_check_fails_that_scikit_learns_own_class_passes(make, name, parameters):
+    failed = names_with("failed", make(**parameters))
+    excused = names_with("failed", getattr(sklearn.svm, name)(**parameters))
+    assert {check: error for check, error in failed.items() if check not in excused} == {}
 
 
-def test_column_names_are_checked_as_in_scikit_learn(svc):
-    check_dataframe_column_names_consistency("SVC", svc())
+def test_column_names_are_checked_as_in_scikit_learn(make, name):
+    check_dataframe_column_names_consistency(name, make())
 
 
+@pytest.mark.filterwarnings("ignore::FutureWarning")
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_matrix])
-def test_fitted_attributes_are_scikit_learns(svc, iris, layout):
+def test_fitted_attributes_are_scikit_learns(make, name, iris, layout):
     X, y = iris
     ours, theirs = (
-        make(kernel="linear", C=0.1, tol=1e-6).fit(layout(X), y) for make in (svc, sklearn.svm.SVC)
+        kind(kernel="linear", tol=1e-6).fit(layout(X), y)
+        for kind in (make, getattr(sklearn.svm, name))
     )
-    for name in ("classes_", "class_weight_", "n_features_in_", "shape_fit_", "fit_status_"):
-        assert_array_equal(getattr(ours, name), getattr(theirs, name))
-    for name in ("coef_", "dual_coef_", "support_vectors_", "intercept_"):
-        assert type(getattr(ours, name)) is type(getattr(theirs, name)), name
-        assert getattr(ours, name).dtype == np.float64
-    assert ours.coef_.shape == theirs.coef_.shape
-    assert ours.n_iter_.shape == theirs.n_iter_.shape
-    assert ours.dual_coef_.shape == (2, ours.n_support_.sum())
-    assert ours.probA_.shape == ours.probB_.shape == (0,)
+    fitted = [a for a in dir(theirs) if a[0] != "_" and a[-1] == "_" and hasattr(theirs, a)]
+    assert [a for a in fitted if not hasattr(ours, a)] == []
+    for a in ("classes_", "class_weight_", "n_features_in_", "shape_fit_", "fit_status_"):
+        assert_array_equal(getattr(ours, a, None), getattr(theirs, a, None))
+    for a in ("coef_", "dual_coef_", "support_vectors_", "intercept_"):
+        assert type(getattr(ours, a)) is type(getattr(theirs, a)), a
+        assert getattr(ours, a).dtype == np.float64
+    for a in ("coef_", "n_iter_", "n_support_", "intercept_"):
+        assert np.shape(getattr(ours, a)) == np.shape(getattr(theirs, a)), a
+    assert abs(ours.coef_ - theirs.coef_).max() <= 2e-3 * abs(theirs.coef_).max()
+    assert ours.dual_coef_.shape == (theirs.dual_coef_.shape[0], ours.n_support_.sum())
     assert_array_equal(sparse.csr_array(ours.support_vectors_).toarray(), X[ours.support_])
-    assert_array_equal(y[ours.support_], np.repeat([0, 1, 2], ours.n_support_))
+    if name.endswith("SVC"):
+        assert ours.probA_.shape == ours.probB_.shape == (0,)
+        assert_array_equal(y[ours.support_], np.repeat([0, 1, 2], ours.n_support_))
 
 
 def test_the_order_of_classes_and_the_sign_do_not_follow_the_first_row(svc):

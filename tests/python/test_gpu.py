@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+import hedgerow
 from hedgerow import SVC, DeviceError
 
 pytestmark = pytest.mark.gpu
@@ -121,6 +122,41 @@ def test_labels_and_weights_on_the_gpu(library, problem):
     assert model.score(*given) == pytest.approx(np.average((got > 0) == y, weights=weights))
 
 
+@pytest.mark.parametrize("kernel", ["rbf", "exp-chi2"])
+def test_every_estimator_answers_on_the_gpu(library, problem, name, kernel):
+    X, y = problem[0], np.sign(problem[1]) + (problem[1] > 10)
+    kind, given = getattr(hedgerow, name), library.put(X)
+    # A nu that leaves a coefficient inside its bounds, and so only one optimal intercept.
+    own = {"nu": 0.613, "decision_function_shape": "ovo"}
+    parameters = {key: value for key, value in own.items() if hasattr(kind(), key)}
+    parameters |= {"kernel": kernel, "tol": TOL, "probability": True}
+    model = kind(**parameters).fit(given, library.put(y))
+    assert model.device_ == "cuda:0"
+
+    values = "predict" if name.endswith("SVR") else "decision_function"
+    expected = getattr(kind(device="cpu", **parameters).fit(X, y), values)(X)
+    assert_allclose(library.get(getattr(model, values)(given)), expected, atol=5 * ATOL)
+
+    model.set_params(device="cuda")  # The same arithmetic, then, for rows from the host.
+    methods = ("predict", "predict_proba", "predict_log_proba", "score_samples")
+    for method in (getattr(model, m) for m in methods if hasattr(model, m)):
+        got, expected = library.get(method(given)), method(X)
+        assert (got.dtype, got.shape) == (expected.dtype, expected.shape)
+        # A one-class support vector may lie either side of 0 by rounding.
+        assert np.isclose(got, expected, atol=ATOL).mean() >= (0.9 if name == "OneClassSVM" else 1)
+    if hasattr(model, "score"):
+        assert model.score(given, library.put(y)) == pytest.approx(model.score(X, y), abs=ATOL)
+
+
+def test_a_kernel_matrix_stays_on_the_gpu(library, problem):
+    X, y = problem
+    given, expected = library.put(X), expected_decisions(X, y, kernel="linear", C=0.1)
+    for kernel, rows in (("precomputed", given @ given.T), (lambda a, b: a @ b.T, given)):
+        model = by_pair(kernel=kernel, C=0.1).fit(rows, y)
+        assert model.device_ == "cuda:0"
+        assert_allclose(library.get(model.decision_function(rows)), expected, atol=ATOL)
+
+
 def test_text_labels_come_back_on_the_host(library, problem):
     X, y = problem[0], problem[1].astype(str)
     model = SVC().fit(library.put(X), y)
@@ -190,6 +226,7 @@ numpy.save("got.npy", [m.decision_function(X) for m in (model, hedgerow.load("mo
 def test_a_forked_child_is_told_to_spawn_and_still_has_the_cpu(python):
     script = """
 import multiprocessing
+import hedgerow
 from hedgerow import SVC, DeviceError
 def fit(device):
     try:
@@ -209,6 +246,7 @@ print(fit("cuda"))
 def test_a_small_fit_does_not_start_the_driver(python):
     script = """
 from sklearn.datasets import load_iris
+import hedgerow
 from hedgerow import SVC
 X, y = load_iris(return_X_y=True)
 SVC().fit(X, y).predict(X[:1])
@@ -222,6 +260,7 @@ def test_torch_may_be_imported_first(python):
     pytest.importorskip("torch")
     script = """
 import torch
+import hedgerow
 from hedgerow import SVC
 x = torch.arange(100.0, device="cuda")[:, None]
 for given in (x, x.cpu()):

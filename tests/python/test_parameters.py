@@ -1,6 +1,7 @@
 """Parameters agree with the library's option tables and with scikit-learn's."""
 
 import inspect
+import re
 
 import numpy as np
 import pytest
@@ -8,33 +9,44 @@ import sklearn.svm
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
 
+import hedgerow
 from hedgerow import SVC, DeviceError
 from hedgerow._options import option_table
 
-PYTHON_ONLY = {"probability", "verbose", "gpu_id", "max_mem_size"}
+PYTHON_ONLY = {"verbose", "gpu_id", "max_mem_size"}
+OF_CLASSIFIERS = {"class_weight", "decision_function_shape", "break_ties"}
+NOT_SHARED = {
+    "SVC": {"C", *OF_CLASSIFIERS},
+    "NuSVC": {"nu", *OF_CLASSIFIERS},
+    "OneClassSVM": {"nu"},
+    "SVR": {"C", "epsilon"},
+    "NuSVR": {"C", "nu"},
+}
 
 
-def test_the_constructor_has_every_option_with_its_default():
-    defaults = SVC().get_params()
+def test_the_constructor_has_every_option_of_its_formulation_with_its_default(name):
+    defaults = getattr(hedgerow, name)().get_params()
     assert defaults.pop("random_state") is None  # Which leaves the library's seed.
+    absent = {"seed", "type", *set.union(*NOT_SHARED.values())} - NOT_SHARED[name]
     for option in (*option_table("svm"), *option_table("context")):
-        if option.alias != "random_state":
-            name = option.name if option.name in defaults else option.alias
-            assert defaults.pop(name) == option.parse(option.default), name
+        if option.name not in absent:
+            keyword = option.name if option.name in defaults else option.alias
+            assert defaults.pop(keyword) == option.parse(option.default), keyword
     assert set(defaults) == PYTHON_ONLY
 
 
-def test_every_parameter_is_a_documented_keyword():
-    for name, parameter in inspect.signature(SVC).parameters.items():
-        assert parameter.kind is parameter.KEYWORD_ONLY
-        assert f"\n{name} : " in inspect.getdoc(SVC)
+def test_every_parameter_is_a_keyword_that_is_documented_once(name):
+    estimator = getattr(hedgerow, name)
+    parameters = inspect.signature(estimator).parameters
+    assert all(p.kind is p.KEYWORD_ONLY for p in parameters.values())
+    assert sorted(re.findall(r"^(\w+) : ", inspect.getdoc(estimator), re.M)) == sorted(parameters)
 
 
-def test_scikit_learns_parameters_and_defaults_are_ours(iris):
-    theirs = sklearn.svm.SVC().get_params()
-    assert SVC(**theirs).fit(*iris).score(*iris) > 0.9
+def test_scikit_learns_parameters_and_defaults_are_ours(name, iris):
+    ours, theirs = getattr(hedgerow, name), getattr(sklearn.svm, name)().get_params()
+    assert not hasattr(ours(**theirs).fit(*iris), "predict_proba")
     theirs.pop("probability", None)  # Deprecated there, with a default that says so.
-    assert theirs.items() <= SVC().get_params().items()
+    assert theirs.items() <= ours().get_params().items()
 
 
 @pytest.mark.parametrize(
@@ -49,6 +61,9 @@ def test_scikit_learns_parameters_and_defaults_are_ours(iris):
         ("tol", 0),
         ("kernel", "cubic"),
         ("max_iter", -2),
+        ("layout", "coo"),
+        ("precision", "half"),
+        ("probability", "maybe"),
         ("class_weight", "even"),
         ("class_weight", {0: -1}),
         ("decision_function_shape", "flat"),
@@ -61,14 +76,6 @@ def test_a_bad_parameter_is_named_at_fit(iris, name, value):
     model = SVC(**{name: value})
     with pytest.raises(ValueError, match=name):
         model.fit(*iris)
-
-
-@pytest.mark.parametrize(
-    "parameters", [{"probability": True}, {"kernel": "precomputed"}, {"kernel": np.dot}]
-)
-def test_what_is_not_supported_says_so(iris, parameters):
-    with pytest.raises(NotImplementedError, match=next(iter(parameters))):
-        SVC(**parameters).fit(*iris)
 
 
 def test_numpy_scalars_mean_their_values(svc, iris):

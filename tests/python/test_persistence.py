@@ -68,9 +68,28 @@ def test_a_round_trip_changes_nothing(svc, iris, trip, layout, tmp_path):
     assert_array_equal(clone(back).fit(X, y).intercept_, model.intercept_)
 
 
-def test_a_default_model_loads_with_default_parameters(iris, tmp_path):
-    hedgerow.SVC(n_jobs=1, cache_size=50).fit(*iris).save(tmp_path / "m.hr")
-    assert hedgerow.load(tmp_path / "m.hr").get_params() == hedgerow.SVC().get_params()
+def test_a_default_model_loads_as_its_class_with_default_parameters(name, iris, tmp_path):
+    kind = getattr(hedgerow, name)
+    kind(n_jobs=1, cache_size=50).fit(*iris).save(tmp_path / "m.hr")
+    loaded = hedgerow.load(tmp_path / "m.hr")
+    assert (type(loaded), loaded.get_params()) == (kind, kind().get_params())
+
+
+@pytest.mark.parametrize("trip", [by_pickle, by_file])
+def test_every_estimator_keeps_its_answers(make, iris, trip, tmp_path):
+    model = make(kernel="exp-chi2", probability=True, layout="csr").fit(*iris)
+    back = trip(model, tmp_path / "model")
+    assert back.get_params() == model.get_params()
+    for method in ("predict", "decision_function", "predict_proba"):
+        if hasattr(model, method):
+            got, expected = (getattr(m, method)(iris[0]) for m in (back, model))
+            assert_array_equal(got, expected, strict=True)
+    assert getattr(back, "noise_scale_", None) == getattr(model, "noise_scale_", None)
+
+
+def test_an_estimator_refuses_the_model_of_another(iris):
+    with pytest.raises(ValueError, match=r"NuSVC does not train.*hedgerow\.load"):
+        hedgerow.NuSVC().load_from_string(hedgerow.SVC().fit(*iris).save_to_string())
 
 
 def test_shallow_copies_do_not_share_prediction_parameters(svc):

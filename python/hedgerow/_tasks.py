@@ -1,0 +1,131 @@
+"""What classifiers, regressors and outlier detectors do alike, whatever their learner."""
+
+from ctypes import c_void_p
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin, OutlierMixin, RegressorMixin
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils.validation import check_array, column_or_1d
+
+from ._context import Context
+from ._estimator import Estimator
+from ._gpu import to_host
+from ._labels import Labels, classes_of, fit_in_a_file
+from ._library import DTYPE_CODES, OptionType, lib, packed
+from ._model import Model
+from ._options import Option
+
+_Self = TypeVar("_Self", bound=Estimator)
+_Classifier = TypeVar("_Classifier", bound="Classifier")
+
+
+def _score(metric: Any, y: Any, predicted: Any, weights: Any) -> float:
+    return float(metric(to_host(y), to_host(predicted), sample_weight=to_host(weights)))
+
+
+class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
+    """An estimator whose model predicts the index of a class."""
+
+    classes_: NDArray[Any]
+
+    def fit(self: _Classifier, X: Any, y: Any, sample_weight: Any = None) -> _Classifier:
+        """Trains on the rows of `X` and their labels `y`.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame of shape (n_samples, n_features)
+            In host memory, or a CuPy or PyTorch array on a GPU. It is never changed.
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), default=None
+            Not negative. A weight of 0 removes its row.
+        """
+        labels = Labels(y)
+        self._train(X, labels, sample_weight)
+        self.classes_ = labels.classes
+        return self
+
+    def predict(self, X: Any) -> Any:
+        """The label of each row. For `X` on a GPU, numeric labels are returned there."""
+        self._fitted()
+        indices, producer = self._predict(X, on_host=self.classes_.dtype.kind not in "biuf")
+        return producer.take(self.classes_, indices)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy of `predict(X)`. Any of the arrays may be on a GPU."""
+        return _score(accuracy_score, y, self.predict(X), sample_weight)
+
+    def _for_saving(self) -> Model:
+        model = super()._for_saving()
+        if not fit_in_a_file(self.classes_):
+            raise ValueError(
+                f"a model file holds labels that are text or numbers up to 2**53, which these "
+                f"of dtype {self.classes_.dtype} are not; pickle keeps them"
+            )
+        return model
+
+    def _restore(self, model: Model) -> None:
+        super()._restore(model)
+        self.classes_ = classes_of(model)
+
+    def _parse(self, option: Option, text: str) -> Any:
+        if option.type is not OptionType.MAP or text in option.words:
+            return super()._parse(option, text)
+        weights = self._model.array("report/class_weight")
+        return dict(zip(classes_of(self._model).tolist(), weights.tolist(), strict=True))
+
+
+class _Numbers:
+    """The target of a regressor."""
+
+    def __init__(self, y: Any) -> None:
+        y = to_host(y)
+        if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biuf"):
+            y = column_or_1d(y, warn=True)
+            y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
+        self._y = packed(y, np.float64)
+
+    def key(self, label: Any) -> str:
+        return str(label)
+
+    def attach(self, context: Context, data: c_void_p) -> None:
+        y = self._y
+        context.call(lib.hr_data_set_target, data, y.ctypes.data, DTYPE_CODES[y.dtype], len(y), 1)
+
+
+class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
+    """An estimator whose model predicts a number."""
+
+    def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
+        """Trains on the rows of `X` and their numbers `y`. Any of the arrays may be on a GPU.
+
+        No `sample_weight` may be negative, and one of 0 removes its row.
+        """
+        self._train(X, _Numbers(y), sample_weight)
+        return self
+
+    def predict(self, X: Any) -> Any:
+        """The value of each row, on the GPU if `X` is."""
+        return self._predict(X)[0]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The R² of `predict(X)`. Any of the arrays may be on a GPU."""
+        return _score(r2_score, y, self.predict(X), sample_weight)
+
+
+class Detector(OutlierMixin, Estimator):  # type: ignore[misc]
+    """An estimator whose model tells normal rows from outliers."""
+
+    def fit(self: _Self, X: Any, y: Any = None, sample_weight: Any = None) -> _Self:
+        """Trains on the rows of `X`, and ignores `y`. Any of the arrays may be on a GPU.
+
+        No `sample_weight` may be negative, and one of 0 removes its row.
+        """
+        self._train(X, None, sample_weight)
+        return self
+
+    def predict(self, X: Any) -> Any:
+        """1 for each normal row and -1 for each outlier, on the GPU if `X` is."""
+        signs, producer = self._predict(X)
+        return producer.integers(signs)
