@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -9,21 +10,34 @@ from tempfile import TemporaryDirectory
 
 from . import datasets, measure, process
 from .libraries import HEDGEROW, PEERS, SKLEARN, Library
+from .process import PROCESS
 from .report import Report
-from .workloads import PROCESS, WORKLOADS
+from .workload import Workload
+from .workloads import TABLES, WORKLOADS
 
 DESCRIPTION = """\
-Times hedgerow beside the peers that are installed, on dense float32 arrays in host memory, in a
+Times hedgerow beside the peers that are installed, on float32 arrays in host memory, in a
 warm process, and prints Markdown. The exit status is 1 if an answer of hedgerow's is wrong.
 HEDGEROW_DATA names the folder of data sets, and HEDGEROW_BUILD the build (default: build)."""
 
-NAMES = [*WORKLOADS, PROCESS]
+NAMES = list(dict.fromkeys([*TABLES, *WORKLOADS, PROCESS]))
 
 
 def _count(text: str) -> int:
     if not text.isdigit() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def _expand(names: list[str], device: str) -> list[str]:
+    """The workloads that are named, each after the one whose answer it must repeat."""
+    if not names:
+        return [*(w.name for w in WORKLOADS.values() if device != "cpu" or not w.long), PROCESS]
+    chosen = []
+    for name in names:
+        for workload in [] if name == PROCESS else TABLES.get(name) or [WORKLOADS[name]]:
+            chosen += filter(None, (workload.same_as, workload.name))
+    return [*dict.fromkeys(chosen), *{PROCESS}.intersection(names)]
 
 
 def _parse() -> argparse.Namespace:
@@ -35,10 +49,13 @@ def _parse() -> argparse.Namespace:
     add("--peers", metavar="LIST", help=peers)
     add("--repeats", type=_count, default=5, metavar="N", help="runs to a median (default: 5)")
     add("--slow-repeats", type=_count, default=1, metavar="N", help="for slow peers (default: 1)")
-    add("--json", type=argparse.FileType("w"), metavar="FILE", help="also write the results here")
+    budget = "stop repeating a fit or a prediction after so many seconds of it"
+    add("--budget", type=_count, default=math.inf, metavar="S", help=budget)
+    add("--timeout", type=_count, default=0, metavar="S", help="give up a workload after so long")
+    add("--cache", type=Path, metavar="FOLDER", help="keep parsed data sets here between runs")
+    add("--json", type=Path, metavar="FILE", help="also write the results here")
     arguments = parser.parse_args()
 
-    arguments.workloads = list(dict.fromkeys(arguments.workloads or NAMES))
     if arguments.peers is None:
         arguments.peers = [name for name, p in PEERS.items() if arguments.device in p.devices]
     else:
@@ -46,30 +63,43 @@ def _parse() -> argparse.Namespace:
     for kind, known in (("workloads", NAMES), ("peers", list(PEERS))):
         if unknown := [name for name in getattr(arguments, kind) if name not in known]:
             parser.error(f"unknown {kind}: {', '.join(unknown)}; choose from {', '.join(known)}")
+    arguments.workloads = _expand(arguments.workloads, arguments.device)
     return arguments
 
 
-def _runs(library: Library, name: str, peers: list[str]) -> bool:
-    workload = WORKLOADS[name]
+def _runs(library: Library, workload: Workload, peers: list[str]) -> bool:
     if library is HEDGEROW:
         return True
     if workload.latency:  # That comparison is with scikit-learn, and takes no time.
         return library is SKLEARN
-    return library.name in peers and workload.estimator in library.estimators and library.installed
+    able = workload.peers and workload.estimator in library.estimators
+    return able and library.name in peers and library.installed
+
+
+def _save(report: Report, path: Path | None) -> None:
+    if path:
+        path.write_text(json.dumps(asdict(report), indent=1))
 
 
 def _run(arguments: argparse.Namespace, folder: Path) -> Report:
-    names = [name for name in arguments.workloads if name != PROCESS]
-    datasets.prepare({WORKLOADS[name].dataset for name in names}, folder)
     absent = [name for name in arguments.peers if not PEERS[name].installed]
-    report = Report(arguments.device, absent, [], None)
+    report, cache = Report(arguments.device, absent, [], None), arguments.cache or folder
+    _save(report, arguments.json)
+    cache.mkdir(parents=True, exist_ok=True)
+    workloads = [WORKLOADS[name] for name in arguments.workloads if name != PROCESS]
+    datasets.prepare({workload.dataset for workload in workloads}, cache)
     for library in (HEDGEROW, *PEERS.values()):
-        if share := [name for name in names if _runs(library, name, arguments.peers)]:
-            repeats = arguments.slow_repeats if library.slow else arguments.repeats
-            job = measure.Job(library.name, share, arguments.device, repeats, folder)
-            report.results += measure.run(job)
+        repeats = arguments.slow_repeats if library.slow else arguments.repeats
+        limits = (repeats, arguments.budget, arguments.timeout)
+        job = measure.Job(library.name, arguments.device, cache, *limits)
+        for result in measure.run(
+            job, [w for w in workloads if _runs(library, w, arguments.peers)]
+        ):
+            print(report.add(result), file=sys.stderr, flush=True)
+            _save(report, arguments.json)
     if PROCESS in arguments.workloads:
         report.process = process.run(arguments.device, arguments.repeats, folder)
+        _save(report, arguments.json)
     return report
 
 
@@ -78,12 +108,9 @@ def main() -> int:
     with TemporaryDirectory(prefix="hedgerow-bench-") as folder:
         try:
             report = _run(arguments, Path(folder))
-        except FileNotFoundError as error:
+        except OSError as error:
             sys.exit(f"bench: {error}")
     print(report.markdown())
-    if arguments.json:
-        with arguments.json as file:
-            json.dump(asdict(report), file, indent=1)
     return int(report.failed)
 
 

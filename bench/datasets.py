@@ -1,26 +1,36 @@
-"""Reads the data sets once, into dense float32 files that each timed process loads at once."""
+"""Gives a data set by name. Files are parsed once, into a cache that timed processes load."""
 
 import gzip
 import lzma
 import os
+import pickle
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import lru_cache
 from io import BytesIO
-from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.datasets import load_iris, load_svmlight_files
+
+from . import synthetic
 
 DEBIAN_FASHION = Path("/usr/share/datasets/fashion-mnist")
 
 
 class Dataset(NamedTuple):
-    train_x: NDArray[Any]
+    """Rows are float32, dense or CSR."""
+
+    train_x: Any
     train_y: NDArray[Any]
-    test_x: NDArray[Any]
+    test_x: Any
     test_y: NDArray[Any]
+
+    def map_rows(self, change: Callable[[Any], Any]) -> "Dataset":
+        return self._replace(train_x=change(self.train_x), test_x=change(self.test_x))
 
 
 def _find(name: str, *fallbacks: Path) -> Path:
@@ -38,7 +48,9 @@ def libsvm_text(name: str, part: str) -> bytes:
 def _libsvm(name: str) -> Dataset:
     files = [BytesIO(libsvm_text(name, part)) for part in ("train", "test")]
     x, y, test_x, test_y = load_svmlight_files(files, dtype=np.float32, zero_based=False)
-    return Dataset(x.toarray(), y.astype(np.int64), test_x.toarray(), test_y.astype(np.int64))
+    data = Dataset(x, y.astype(np.int64), test_x, test_y.astype(np.int64))
+    # This narrows the indices to 32 bits, the only ones that scikit-learn's SVMs take.
+    return data.map_rows(lambda m: sparse.csr_matrix((m.data, m.indices, m.indptr), m.shape))
 
 
 def _fashion() -> Dataset:
@@ -58,17 +70,62 @@ def _iris() -> Dataset:
     return Dataset(x.astype(np.float32), y, x.astype(np.float32), y)
 
 
-def _prepare(name: str, folder: Path) -> None:
-    special = {"fashion": _fashion, "iris": _iris}
-    dataset = special[name]() if name in special else _libsvm(name)
-    for part, array in zip(Dataset._fields, dataset, strict=True):
-        np.save(folder / f"{name}.{part}.npy", array)
+def _dense(data: Dataset) -> Dataset:
+    return data.map_rows(lambda x: x.toarray() if sparse.issparse(x) else x)
 
 
-def prepare(names: set[str], folder: Path) -> None:
-    with ProcessPoolExecutor(max(1, min(len(names), len(os.sched_getaffinity(0))))) as pool:
-        list(pool.map(_prepare, names, repeat(folder)))
+def _class_2_against_the_rest(data: Dataset) -> Dataset:
+    x, y, test_x, test_y = _dense(data)
+    low, width = x.min(axis=0), np.ptp(x, axis=0)
+    width[width == 0] = 1
+    binary = Dataset(x, np.where(y == 2, 1, -1), test_x, np.where(test_y == 2, 1, -1))
+    return binary.map_rows(lambda rows: (rows - low) / width)
 
 
-def load(name: str, folder: Path) -> Dataset:
-    return Dataset(*(np.load(folder / f"{name}.{part}.npy") for part in Dataset._fields))
+# The name of a file, alone or with one of these suffixes.
+_VARIANTS: dict[str, Callable[[Dataset], Dataset]] = {
+    "csr": lambda data: data,
+    "bin": _class_2_against_the_rest,
+    "l1": lambda data: data.map_rows(lambda x: x / x.sum(axis=1, keepdims=True)),
+}
+
+# One of these names, then the function's arguments: friedman-50k, embed-100.
+_GENERATED: dict[str, Callable[..., synthetic.Arrays]] = {
+    "embed": synthetic.embed,
+    "friedman": synthetic.friedman,
+    "text": synthetic.text,
+}
+
+
+def _file_and_variant(name: str) -> tuple[str, Callable[[Dataset], Dataset]]:
+    file, _, suffix = name.rpartition("-")
+    return (file, _VARIANTS[suffix]) if suffix in _VARIANTS else (name, _dense)
+
+
+def _cached(file: str, cache: Path) -> Path:
+    path = cache / f"{file}.pickle"
+    if not path.exists():
+        special = {"fashion": _fashion, "iris": _iris}
+        data = special[file]() if file in special else _libsvm(file)
+        partial = path.with_suffix(f".{os.getpid()}")
+        partial.write_bytes(pickle.dumps(data, pickle.HIGHEST_PROTOCOL))
+        partial.replace(path)
+    return path
+
+
+def prepare(names: set[str], cache: Path) -> None:
+    """Parses files side by side. One that fails does so again in `load`, which reports it."""
+    files = {_file_and_variant(name)[0] for name in names if name.split("-")[0] not in _GENERATED}
+    with ProcessPoolExecutor(max(1, min(len(files), synthetic.N_CORES))) as pool:
+        for file in files:
+            pool.submit(_cached, file, cache)
+
+
+@lru_cache(maxsize=1)
+def load(name: str, cache: Path) -> Dataset:
+    kind, *counts = name.split("-")
+    if kind in _GENERATED:
+        arguments = (int(n.replace("k", "000").replace("M", "000000")) for n in counts)
+        return Dataset(*_GENERATED[kind](*arguments))
+    file, variant = _file_and_variant(name)
+    return variant(pickle.loads(_cached(file, cache).read_bytes()))

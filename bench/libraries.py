@@ -5,7 +5,7 @@ from importlib import import_module, metadata
 from importlib.util import find_spec
 from typing import Any
 
-from .workloads import Workload
+from .workload import Workload
 
 
 @dataclass(frozen=True)
@@ -38,16 +38,20 @@ class Library:
     def make(self, workload: Workload, device: str) -> Any:
         parameters = dict(workload.parameters)
         if self is HEDGEROW and not workload.latency:  # Latency is that of the default device.
-            parameters["device"] = device
+            parameters.update(workload.settings, device=device)
         module = import_module(self.estimators[workload.estimator])
         return getattr(module, workload.estimator)(**parameters)
 
 
-HEDGEROW = Library("hedgerow", "hedgerow", {"SVC": "hedgerow"}, ("cpu", "cuda"))
-ONEDAL = Library("onedal", "oneDAL", {"SVC": "sklearnex.svm"}, ("cpu",), True, "daal")
-SKLEARN = Library("sklearn", "scikit-learn", {"SVC": "sklearn.svm"}, ("cpu",), True)
-CUML = Library("cuml", "cuML", {"SVC": "cuml.svm"}, ("cuda",))
-THUNDERSVM = Library("thundersvm", "ThunderSVM", {"SVC": "thundersvm"}, ("cuda",), True)
+def _svms(module: str) -> dict[str, str]:
+    return dict.fromkeys(("SVC", "SVR"), module)
+
+
+HEDGEROW = Library("hedgerow", "hedgerow", _svms("hedgerow"), ("cpu", "cuda"))
+ONEDAL = Library("onedal", "oneDAL", _svms("sklearnex.svm"), ("cpu",), True, "daal")
+SKLEARN = Library("sklearn", "scikit-learn", _svms("sklearn.svm"), ("cpu",), True)
+CUML = Library("cuml", "cuML", _svms("cuml.svm"), ("cuda",))
+THUNDERSVM = Library("thundersvm", "ThunderSVM", _svms("thundersvm"), ("cuda",), True)
 
 PEERS = {peer.name: peer for peer in (ONEDAL, SKLEARN, CUML, THUNDERSVM)}
 LIBRARIES = {HEDGEROW.name: HEDGEROW, **PEERS}

@@ -3,10 +3,11 @@
 import json
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from statistics import median
@@ -15,12 +16,13 @@ from typing import Any
 import numpy as np
 
 from . import datasets
-from .libraries import HEDGEROW, LIBRARIES, Library
-from .workloads import WORKLOADS, Workload
+from .libraries import HEDGEROW, LIBRARIES
+from .peak import watch_memory
+from .workload import Figures, Workload
 
 ROOT = Path(__file__).resolve().parents[1]
 LATENCY_REPEATS = 301
-WARM_UP_ROWS = 2000
+WARM_UP_ROWS = 1000
 
 
 @dataclass
@@ -32,26 +34,23 @@ class Result:
     version: str = ""
     fit: float | None = None
     predict: float | None = None
-    objective: float | None = None
-    accuracy: float | None = None
-    n_support: int | None = None
-    n_steps: int | None = None
+    figures: Figures = field(default_factory=dict)
     fit_runs: list[float] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    refusal: str = ""
+    """Why it does not fit in memory, where that is no fault."""
 
 
 @dataclass
 class Job:
     library: str
-    workloads: list[str]
     device: str
-    repeats: int
-    folder: Path
-    """Holds the prepared data sets, and takes the results."""
-
-    @property
-    def results_file(self) -> Path:
-        return self.folder / f"{self.library}.jsonl"
+    cache: Path
+    repeats: int = 1
+    budget: float = float("inf")
+    """Seconds of fitting, or of predicting, after which it is not repeated."""
+    timeout: int = 0
+    """Seconds after which a workload is given up, or 0."""
 
 
 def timed_environment() -> dict[str, str]:
@@ -64,67 +63,100 @@ def timed_environment() -> dict[str, str]:
     return environment
 
 
-def _time(work: Callable[[], Any], repeats: int) -> tuple[list[float], Any]:
-    seconds, outcome = [], None
-    for _ in range(repeats):
+def time_runs(work: Callable[[], Any], repeats: int, budget: float) -> tuple[list[float], Any]:
+    """The first run fills memory pools, and counts only if it is the only one."""
+    seconds: list[float] = []
+    outcome = None
+    while len(seconds) < repeats + (repeats > 1) and sum(seconds) <= budget:
         outcome = None  # Freeing the last model is no part of the next fit.
         start = time.perf_counter()
         outcome = work()
         seconds.append(time.perf_counter() - start)
-    return seconds, outcome
+    return seconds[1:] or seconds, outcome
 
 
-def _measure(library: Library, workload: Workload, job: Job) -> Result:
-    x, y, test_x, test_y = datasets.load(workload.dataset, job.folder)
-    repeats = LATENCY_REPEATS if workload.latency else job.repeats
+def _score(model: Any, predicted: Any, truth: Any) -> Figures:
+    predicted = np.asarray(predicted)
+    if truth.dtype.kind == "f":
+        return {"rmse": float(np.sqrt(np.mean((predicted - truth) ** 2)))}
+    if predicted.ndim == 2:
+        predicted = np.asarray(model.classes_)[predicted.argmax(axis=1)]
+    return {"accuracy": float(np.mean(predicted == truth))}
 
-    # Loads code, starts threads and fills memory pools. A single run is worth only a sample.
-    step = 1 if repeats > 1 else max(1, len(y) // WARM_UP_ROWS)
-    library.make(workload, job.device).fit(x[::step], y[::step]).predict(test_x[::step])
 
-    fits, model = _time(lambda: library.make(workload, job.device).fit(x, y), repeats)
-    rows = test_x[:1] if workload.latency else test_x
-    predictions, labels = _time(lambda: model.predict(rows), repeats)
-    if workload.latency:
-        labels = model.predict(test_x)
+def _measure(workload: Workload, job: Job) -> Result:
+    library, result = LIBRARIES[job.library], Result(job.library, workload.name)
+    x, y, test_x, test_y = data = datasets.load(workload.dataset, job.cache)
+    repeats = LATENCY_REPEATS if workload.latency else 1 if workload.memory else job.repeats
+    method = "predict_proba" if workload.parameters.get("probability") else "predict"
 
-    result = Result(library.name, workload.name, fit=median(fits), predict=median(predictions))
-    result.version = library.version
+    def fit(rows: Any = x, targets: Any = y) -> Any:
+        return library.make(workload, job.device).fit(rows, targets)
+
+    if workload.memory:
+        library.make(workload, job.device)  # Loads the package.
+        with watch_memory(job.device, result.figures):
+            fits, model = time_runs(fit, repeats, job.budget)
+    else:
+        step = max(1, len(y) // WARM_UP_ROWS)  # A sample loads code and starts threads.
+        getattr(fit(x[::step], y[::step]), method)(test_x[:WARM_UP_ROWS])
+        fits, model = time_runs(fit, repeats, job.budget)
+    predict, rows = getattr(model, method), test_x[:1] if workload.latency else test_x
+    predictions, predicted = time_runs(lambda: predict(rows), repeats, job.budget)
+
+    result.version, result.fit, result.predict = library.version, median(fits), median(predictions)
     result.fit_runs = [] if workload.latency else fits
-    result.accuracy = float(np.mean(np.asarray(labels) == test_y))
-    if library is HEDGEROW:  # No peer reports its objective.
-        result.objective = float(model.objective_.sum())
-        result.n_support, result.n_steps = len(model.support_), int(model.n_iter_.sum())
-    result.faults = workload.faults(result.objective, result.accuracy)
+    result.figures |= _score(model, predict(test_x) if workload.latency else predicted, test_y)
+    if library is HEDGEROW:
+        for inspect in workload.inspectors:
+            result.figures |= inspect(model, data)
+        if model.stop_reason_ != "converged":
+            result.faults.append(f"training ended by {model.stop_reason_}")
     return result
 
 
-def _work(job: Job) -> None:
-    library = LIBRARIES[job.library]
-    for name in job.workloads:
+def _work(job: Job, workloads: list[Workload]) -> None:
+    """Writes a line for each workload, for as long as this process is fit to measure the next."""
+    results = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # Peers print.
+    for index, workload in enumerate(workloads):
+        if workload.memory and index > 0:
+            return
+        signal.alarm(job.timeout)
         try:
-            result = _measure(library, WORKLOADS[name], job)
-            summary = f"fit {result.fit:.4g} s, predict {result.predict:.4g} s"
-        except Exception as error:  # The other workloads are still worth their time.
-            result = Result(job.library, name, faults=[f"{type(error).__name__}: {error}"])
-            summary = "failed"
-        print("; ".join([f"{library.title}, {name}: {summary}", *result.faults]), flush=True)
-        with job.results_file.open("a") as file:
-            print(json.dumps(asdict(result)), file=file)
+            result = _measure(workload, job)
+        except Exception as error:
+            result = Result(job.library, workload.name)
+            if isinstance(error, MemoryError) and workload.may_not_fit:
+                result.refusal = str(error)
+            else:
+                result.faults = [f"{type(error).__name__}: {error}"]
+        signal.alarm(0)
+        print(json.dumps(asdict(result)), file=results, flush=True)
+        if result.fit is None and result.faults:  # A fault of the GPU outlives its call.
+            return
 
 
-def run(job: Job) -> list[Result]:
-    """A result for each workload of the job, even if its process dies. It talks on stderr."""
-    job.results_file.touch()
-    command = [sys.executable, "-m", __name__]
-    child = subprocess.run(
-        command, input=pickle.dumps(vars(job)), stdout=sys.stderr, env=timed_environment()
-    )
-    results = [Result(**json.loads(line)) for line in job.results_file.read_text().splitlines()]
-    fault = f"its process ended with status {child.returncode}"
-    lost = [Result(job.library, name, faults=[fault]) for name in job.workloads[len(results) :]]
-    return results + lost
+def run(job: Job, workloads: list[Workload]) -> Iterator[Result]:
+    """A result for each workload as soon as it exists, from as many processes as that takes."""
+    command, pipe, left = [sys.executable, "-m", __name__], subprocess.PIPE, list(workloads)
+    while left:
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=timed_environment()) as child:
+            assert child.stdin
+            assert child.stdout
+            n_given = len(left)
+            pickle.dump((vars(job), left), child.stdin)
+            child.stdin.close()
+            for line in child.stdout:
+                left.pop(0)
+                yield Result(**json.loads(line))
+        if left and (child.returncode or len(left) == n_given):
+            fault = f"its process ended with status {child.returncode}"
+            if child.returncode == -signal.SIGALRM:
+                fault = f"given up after {job.timeout} s"
+            yield Result(job.library, left.pop(0).name, faults=[fault])
 
 
 if __name__ == "__main__":
-    _work(Job(**pickle.load(sys.stdin.buffer)))
+    settings, share = pickle.load(sys.stdin.buffer)
+    _work(Job(**settings), share)

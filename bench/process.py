@@ -10,7 +10,12 @@ from statistics import median
 
 from .datasets import libsvm_text
 from .measure import ROOT, timed_environment
-from .workloads import PROCESS_WORKLOAD
+from .svm import A9A
+from .workload import faults
+
+PROCESS = "process"
+PROCESS_WORKLOAD = A9A
+PROCESS_MUST = 0.25  # Seconds beyond an empty CUDA program.
 
 
 @dataclass
@@ -54,8 +59,8 @@ def _measure(device: str, repeats: int, folder: Path) -> ProcessResult:
         trains.append(seconds)
         if empty:
             empties.append(_run(empty)[0])
-    faults = PROCESS_WORKLOAD.faults(json.loads(output)["objective"], None)
-    return ProcessResult(median(trains[1:]), median(empties[1:]) if empty else None, faults)
+    wrong = faults({"objective": json.loads(output)["objective"]}, PROCESS_WORKLOAD.right)
+    return ProcessResult(median(trains[1:]), median(empties[1:]) if empty else None, wrong)
 
 
 def run(device: str, repeats: int, folder: Path) -> ProcessResult:

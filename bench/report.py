@@ -1,13 +1,14 @@
-"""Lays out results as Markdown tables."""
+"""Keeps the results of a run, and lays them out as Markdown tables."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from .libraries import HEDGEROW, LIBRARIES, ONEDAL, SKLEARN
+from .libraries import HEDGEROW, LIBRARIES, SKLEARN
 from .measure import Result
-from .process import ProcessResult
-from .workloads import ONEDAL_MUST, PROCESS, PROCESS_MUST, PROCESS_WORKLOAD, WORKLOADS
+from .process import PROCESS, PROCESS_MUST, PROCESS_WORKLOAD, ProcessResult
+from .workload import FIGURES, faults, like
+from .workloads import RACES, TABLES, WORKLOADS
 
 PHASES = ("fit", "predict")
 
@@ -16,6 +17,10 @@ Row = list[str]
 
 def _number(value: float | None, layout: str = ".3g") -> str:
     return "" if value is None else format(value, layout)
+
+
+def _figure(result: Result, name: str) -> str:
+    return _number(result.figures.get(name), FIGURES[name][1])
 
 
 def _ratio(numerator: float | None, denominator: float | None) -> float | None:
@@ -54,14 +59,32 @@ class Report:
         """Whether hedgerow gave a wrong answer, or none. A peer's only loses its ratios."""
         return any(r.faults for r in self._ours()) or bool(self.process and self.process.faults)
 
+    def add(self, result: Result) -> str:
+        """Judges a result, which may be by an earlier one, and keeps it. Gives a line about it."""
+        workload = WORKLOADS[result.workload]
+        result.faults += faults(result.figures, workload.right)
+        # Where no reference is known a peer is held to our answer, which has been checked.
+        earlier = workload.same_as or ("gap" in workload.right and workload.name)
+        if earlier and (reference := self._right(HEDGEROW.name, earlier)):
+            differences = faults(result.figures, like(reference.figures))
+            result.faults += [f"{fault}, as is hedgerow's {earlier}" for fault in differences]
+        self.results.append(result)
+
+        parts = [f"{p} {getattr(result, p):.4g} s" for p in PHASES if result.fit is not None]
+        parts += [f"{name} {_figure(result, name)}" for name in result.figures]
+        parts += [f"does not fit: {result.refusal}"] if result.refusal else []
+        parts += [f"WRONG: {fault}" for fault in result.faults]
+        return f"{LIBRARIES[result.library].title}, {result.workload}: {'; '.join(parts)}"
+
     def markdown(self) -> str:
-        fits = [result for result in self._ours() if not WORKLOADS[result.workload].latency]
         blocks = []
-        if fits:
-            blocks += [f"Seconds on {self.device}:", _table(self._own_rows(fits))]
-            if rows := self._peer_rows(fits):
-                blocks += ["Peers' seconds, and hedgerow's speed-up:", _table(rows)]
-        if targets := [*self._gpu_targets(), *self._cpu_targets(fits), *self._latency_targets()]:
+        for title, table in TABLES.items():
+            names = {workload.name for workload in table if not workload.latency}
+            if fits := [result for result in self._ours() if result.workload in names]:
+                blocks += [f"`{title}`, in seconds on {self.device}:", _table(self._own_rows(fits))]
+                if rows := self._peer_rows(fits):
+                    blocks += ["Peers' seconds, and hedgerow's speed-up:", _table(rows)]
+        if targets := [*self._gpu_targets(), *self._cpu_targets(), *self._latency_targets()]:
             blocks.append(_table([["Also", "Measured", "Must", "Met"], *targets]))
         if notes := list(self._notes()):
             blocks.append("\n".join(f"- {note}" for note in notes))
@@ -70,31 +93,38 @@ class Report:
     def _ours(self) -> list[Result]:
         return [result for result in self.results if result.library == HEDGEROW.name]
 
-    def _seconds(self, library: str, workload: str, phase: str) -> float | None:
-        """A time, if it came with the right answer."""
+    def _right(self, library: str, workload: str) -> Result | None:
         for result in self.results:
             if (result.library, result.workload) == (library, workload) and not result.faults:
-                return result.fit if phase == "fit" else result.predict
+                return result
         return None
+
+    def _seconds(self, library: str, workload: str, phase: str) -> float | None:
+        """A time, if it came with the right answer."""
+        result = self._right(library, workload)
+        return result and (result.fit if phase == "fit" else result.predict)
 
     def _speed_up(self, peer: str, workload: str, phase: str) -> float | None:
         return _ratio(*(self._seconds(name, workload, phase) for name in (peer, HEDGEROW.name)))
 
     def _own_rows(self, fits: list[Result]) -> list[Row]:
-        rows = [["Workload", "Objective", "Accuracy", "Vectors", "Steps", "Predict", "Fit"]]
+        shown = [name for name in FIGURES if any(name in r.figures for r in fits)]
+        rows = [["Workload", *(FIGURES[name][0] for name in shown), "Runs", "Predict", "Fit"]]
         for r in fits:
-            answer = [_number(r.objective, ".2f"), _number(r.accuracy, ".4f")]
-            counts = [_number(count, ",") for count in (r.n_support, r.n_steps)]
             name = r.workload + (" (WRONG)" if r.faults else "")
-            rows.append([name, *answer, *counts, _number(r.predict), _number(r.fit)])
+            fit = "does not fit" if r.refusal else _number(r.fit)
+            figures = (_figure(r, figure) for figure in shown)
+            rows.append([name, *figures, str(len(r.fit_runs)), _number(r.predict), fit])
         times = ([self._seconds(r.library, r.workload, p) for r in fits] for p in PHASES)
         fit_times, predict_times = times
         means = [_number(_mean(seconds)) for seconds in (predict_times, fit_times)]
-        rows.append(["geometric mean", "", "", "", "", *means])
+        rows.append(["geometric mean", *("" for _ in shown), "", *means])
+        musts = [WORKLOADS[r.workload].fit_must for r in fits]
+        if not any(musts):
+            return rows[:-1]
         if self.device == "cpu":
             return rows
 
-        musts = [WORKLOADS[r.workload].fit_must for r in fits]
         ratios = list(map(_ratio, fit_times, musts))
         rows[0] += ["Must", "Fit / must"]
         for row, must, ratio in zip(
@@ -134,14 +164,14 @@ class Report:
                 extra = train - empty
                 yield _target(what, f"{extra:.3g} s", f"{PROCESS_MUST} s", extra <= PROCESS_MUST)
 
-    def _cpu_targets(self, fits: list[Result]) -> Iterator[Row]:
-        for phase in PHASES if self.device == "cpu" else ():
-            ratios = [x for r in fits if (x := self._speed_up(ONEDAL.name, r.workload, phase))]
-            if ratios:
+    def _cpu_targets(self) -> Iterator[Row]:
+        for title, peer, names, phase, must in RACES if self.device == "cpu" else ():
+            if ratios := [x for name in names if (x := self._speed_up(peer, name, phase))]:
                 mean, least = geometric_mean(ratios), min(ratios)
-                what = f"Speed-up of {phase} over {ONEDAL.title}: mean and least of {len(ratios)}"
-                met = mean >= ONEDAL_MUST and least >= 1
-                yield _target(what, f"{mean:.3g}, {least:.3g}", f"{ONEDAL_MUST:g}, 1", met)
+                what = f"Speed-up of {phase} over {LIBRARIES[peer].title} on {title}"
+                what += f": mean and least of {len(ratios)}"
+                met = mean >= must and least >= 1
+                yield _target(what, f"{mean:.3g}, {least:.3g}", f"{must:g}, 1", met)
 
     def _latency_targets(self) -> Iterator[Row]:
         for name in (r.workload for r in self._ours() if WORKLOADS[r.workload].latency):
@@ -156,6 +186,8 @@ class Report:
         for result in self.results:
             for fault in result.faults:
                 yield f"WRONG: {LIBRARIES[result.library].title}, {result.workload}: {fault}"
+            if result.refusal:
+                yield f"{result.workload} does not fit: {result.refusal}"
         for fault in self.process.faults if self.process else ():
             yield f"WRONG: {PROCESS}: {fault}"
         versions = {LIBRARIES[r.library].title: r.version for r in self.results if r.version}
