@@ -125,7 +125,7 @@ typedef enum hr_option_type {
 
 enum {
     HR_OPTION_UNSAVED = 1,   /**< Does not change the result, so a model does not keep it. */
-    HR_OPTION_PREDICTION = 2 /**< Acts at prediction; hr_model_set_option() may change it. */
+    HR_OPTION_PREDICTION = 2 /**< Acts at prediction, so it may be changed after training. */
 };
 
 typedef struct hr_option_info {
@@ -304,9 +304,9 @@ HR_API int64_t hr_model_n_outputs(const hr_model *model);
  *  the index of an output's first, or hr_model_n_classes() past the last output. */
 HR_API int64_t hr_model_first_class(const hr_model *model, int64_t output);
 
-/** What was learned ("learner/..."), how columns and labels are read ("transform/...") and how
- *  the fit went ("report/..."). A model fresh from hr_train() may also say who did the work
- *  ("run/..."), which is not saved. docs/model-file.md lists the names. Owned by the model. */
+/** What was learned ("learner/", "calibration/"), how columns and labels are read ("transform/")
+ *  and how the fit went ("report/"). A model fresh from hr_train() may also say who did the work
+ *  ("run/"), which is not saved. docs/model-file.md lists the names. Owned by the model. */
 HR_API const hr_arrays *hr_model_arrays(const hr_model *model);
 
 /** Works out an array that is too large to store, as the only member of a set that the caller
