@@ -1,0 +1,155 @@
+/* A back end predicts the very bits that a plain walk of each tree gives. */
+#include "core/context.h"
+#include "support/fit.h"
+#include "support/forest_case.h"
+#include "support/harness.h"
+#include "support/plain_forest.h"
+#include "support/scratch.h"
+#include "tree/backend.h"
+
+static hr_status ask(hr_context *ctx, const hr_tree_query *query) {
+    const hr_worker worker = test_worker(ctx);
+    if (!worker.backend->tree) skip_because("this back end walks no trees");
+    hr_enter(ctx);
+    return hr_leave(ctx, worker.backend->tree->predict(&worker, query));
+}
+
+static uint64_t new_identity(void) {
+    static uint64_t last;
+    return ++last;
+}
+
+static void *answer(hr_context *ctx, hr_tree_query query, hr_tree_output output, int64_t width) {
+    query.output = output;
+    query.out = SCRATCH(double, query.matrix->n_rows *width);
+    memset(query.out, 0xFF, query.matrix->n_rows * width * sizeof(double));
+    assert_ok(ctx, ask(ctx, &query));
+    return query.out;
+}
+
+static void add_leaf(const hr_ensemble *trees, int64_t tree, hr_link leaf, double *sums) {
+    const int64_t payload = -1 - leaf;
+    int64_t at = trees->starts[tree].value + payload - trees->n_classes;
+    if (trees->n_classes == 0)
+        for (int64_t o = 0; o < trees->n_outputs; o++) sums[o] += trees->values[at + o];
+    else if (payload < trees->n_classes) sums[payload] += 1.0;
+    else
+        for (bool last = false; !last; at++) {
+            last = trees->classes[at] < 0;
+            sums[last ? -1 - trees->classes[at] : trees->classes[at]] += trees->values[at];
+        }
+}
+
+static void assert_predicts(hr_context *ctx, const hr_ensemble *trees, const hr_matrix *m) {
+    if (testing_gpu() && hr_matrix_is_sparse(m, trees->n_cols)) return;
+    const hr_tree_query query = {.trees = trees, .identity = new_identity(), .matrix = m};
+    const int64_t width = hr_ensemble_width(trees);
+    const int64_t *leaves = answer(ctx, query, HR_TREE_LEAVES, trees->n_trees);
+    double *means = SCRATCH(double, m->n_rows *width);
+    for (int64_t row = 0; row < m->n_rows; row++) {
+        for (int64_t t = 0; t < trees->n_trees; t++) {
+            hr_link leaf = 0;
+            assert_int_equal(leaves[row * trees->n_trees + t], plain_walk(trees, t, m, row, &leaf));
+            add_leaf(trees, t, leaf, means + row * width);
+        }
+        for (int64_t i = 0; i < width; i++) means[row * width + i] /= trees->divisor;
+    }
+    assert_all_near(answer(ctx, query, HR_TREE_MEANS, width), means, m->n_rows * width, 0.0);
+    if (trees->n_classes == 0) return;
+
+    const double *chosen = answer(ctx, query, HR_TREE_CLASSES, trees->n_outputs);
+    for (int64_t i = 0; i < m->n_rows * trees->n_outputs; i++) {
+        const double *shares = means + i / trees->n_outputs * width;
+        const int64_t *range = trees->class_starts + i % trees->n_outputs;
+        const int64_t best = (int64_t)chosen[i];
+        assert_in_range(best, range[0], range[1] - 1);
+        for (int64_t c = range[0]; c < range[1]; c++)
+            assert_true(c < best ? shares[c] < shares[best] : shares[c] <= shares[best]);
+    }
+}
+
+static void every_kind_of_tree_on_every_layout(void **state) {
+    static const int64_t n_queries[] = {1, 2, 7, 33, 257, 1000, 64};
+    for (int i = 0; i < 42; i++) {
+        case_spec spec = {.n_rows = i % 13 == 12 ? 1 : 150,
+                          .n_cols = 1 + i % 11 * 2,
+                          .criterion = i % 3 ? HR_GINI : HR_SQUARED_ERROR,
+                          .n_classes = i % 8 == 1 ? 70 : 2 + i % 5,
+                          .n_outputs = i % 7 == 3 ? 2 : 1,
+                          .n_categories = i % 4 == 2 ? 12 : 0,
+                          .missing = i % 2 ? 0.1 : 0.0,
+                          .seed = i};
+        hr_forest_plan plan = forest_case(spec);
+        if (i % 2) plan.max_depth = 4;
+        const hr_ensemble trees = plain_ensemble(&plan, 1 + i * 5 % 19);
+        spec.n_rows = n_queries[i % HR_COUNT_OF(n_queries)];
+        spec.layout = (case_layout)(i % N_CASE_LAYOUTS);
+        spec.missing = i % 3 == 2 ? 0.0 : 0.2;
+        spec.zeros = 0.3;
+        spec.seed += 100;
+        assert_ok(*state, hr_context_set(*state, "threads", i % 3 ? "1" : "3"));
+        assert_predicts(*state, &trees, forest_case(spec).matrix);
+        release_kept();
+    }
+}
+
+static void thresholds_and_their_neighbours(void **state) {
+    enum { N_COLS = 9 };
+    const hr_forest_plan plan =
+        FOREST_CASE(.n_rows = 300, .n_cols = N_COLS, .criterion = HR_SQUARED_ERROR);
+    const hr_ensemble trees = plain_ensemble(&plan, 3);
+    const int64_t n_rows = 3 * trees.starts[3].split;
+    const hr_matrix *m = FOREST_CASE(.n_rows = n_rows, .n_cols = N_COLS).matrix;
+    for (int64_t row = 0; row < n_rows; row++) {
+        const hr_split split = trees.splits[row / 3];
+        const float towards[] = {-FLT_MAX, split.threshold, FLT_MAX};
+        ((float *)m->values)[row * N_COLS + hr_split_column(split)] =
+            nextafterf(split.threshold, towards[row % 3]);
+    }
+    assert_predicts(*state, &trees, m);
+}
+
+static void sparse_rows_of_another_width(void **state) {
+    const hr_forest_plan plan = FOREST_CASE(.n_rows = 200, .n_cols = 40, .zeros = 0.8);
+    const hr_ensemble trees = plain_ensemble(&plan, 5);
+    for (int i = 0; i < 6; i++)
+        assert_predicts(*state, &trees,
+                        FOREST_CASE(.n_rows = 90, .n_cols = 25 + i / 2 * 15,
+                                    .zeros = i % 2 ? 0.98 : 0.5, .layout = CASE_CSR)
+                            .matrix);
+}
+
+static void many_rows_or_columns(void **state) {
+    const hr_forest_plan plan = FOREST_CASE(.n_rows = 400, .n_cols = 12);
+    const hr_ensemble trees = plain_ensemble(&plan, 3);
+    const int64_t n_rows = testing_gpu() ? 300001 : 20001;
+    assert_predicts(*state, &trees, FOREST_CASE(.n_rows = n_rows, .n_cols = 12).matrix);
+
+    hr_forest_plan wide = FOREST_CASE(.n_rows = 40, .n_cols = 20000);
+    wide.max_features = 5;
+    const hr_ensemble wide_trees = plain_ensemble(&wide, 3);
+    assert_predicts(*state, &wide_trees, wide.matrix);
+}
+
+static void infinite_values_are_refused(void **state) {
+    const hr_forest_plan plan = FOREST_CASE(.n_rows = 100, .n_cols = 6);
+    const hr_ensemble trees = plain_ensemble(&plan, 2);
+    for (int i = 0; i < 4; i++) {
+        const int64_t n_rows = i < 2 ? 1 : 300;
+        const hr_matrix *m = FOREST_CASE(.n_rows = n_rows, .n_cols = 6, .layout = i % 2).matrix;
+        /* The last column is constant in training, so no walk reads it. */
+        hr_set_real((void *)m->values, m->dtype, n_rows * 6 - 1, i % 2 ? -1e39 : INFINITY);
+        const hr_tree_query query = {&trees, new_identity(), m, HR_TREE_CLASSES,
+                                     SCRATCH(double, n_rows)};
+        assert_int_equal(ask(*state, &query), HR_ERR_NUMERIC);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(every_kind_of_tree_on_every_layout), TEST(thresholds_and_their_neighbours),
+        TEST(sparse_rows_of_another_width),       TEST(many_rows_or_columns),
+        TEST(infinite_values_are_refused),
+    };
+    return RUN_DEVICE_TESTS(tests);
+}
