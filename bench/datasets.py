@@ -4,7 +4,7 @@ import gzip
 import lzma
 import os
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import lru_cache
 from io import BytesIO
@@ -14,11 +14,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.datasets import load_iris, load_svmlight_files
+from sklearn.datasets import load_iris, load_svmlight_file
 
 from . import synthetic
 
 DEBIAN_FASHION = Path("/usr/share/datasets/fashion-mnist")
+_PIECE_BYTES = 2 << 20  # Of text, for one process to parse.
 
 
 class Dataset(NamedTuple):
@@ -45,12 +46,25 @@ def libsvm_text(name: str, part: str) -> bytes:
     return lzma.decompress(_find(f"{name}.{part}.svm.xz").read_bytes())
 
 
+def _pieces(text: bytes) -> Iterator[bytes]:
+    file = BytesIO(text)
+    while piece := file.read(_PIECE_BYTES) + file.readline():
+        yield piece
+
+
+def _parse(piece: bytes) -> Any:
+    return load_svmlight_file(BytesIO(piece), dtype=np.float32, zero_based=False)
+
+
 def _libsvm(name: str) -> Dataset:
-    files = [BytesIO(libsvm_text(name, part)) for part in ("train", "test")]
-    x, y, test_x, test_y = load_svmlight_files(files, dtype=np.float32, zero_based=False)
-    data = Dataset(x, y.astype(np.int64), test_x, test_y.astype(np.int64))
-    # This narrows the indices to 32 bits, the only ones that scikit-learn's SVMs take.
-    return data.map_rows(lambda m: sparse.csr_matrix((m.data, m.indices, m.indptr), m.shape))
+    train, test = (list(_pieces(libsvm_text(name, part))) for part in ("train", "test"))
+    with ProcessPoolExecutor(min(len(train), synthetic.N_CORES)) as pool:
+        rows, labels = zip(*pool.map(_parse, train + test), strict=True)
+    n_cols, n = max(x.shape[1] for x in rows), len(train)
+    # This also narrows the indices to 32 bits, the only ones that scikit-learn's SVMs take.
+    wide = [sparse.csr_matrix((x.data, x.indices, x.indptr), (x.shape[0], n_cols)) for x in rows]
+    y, test_y = (np.concatenate(part).astype(np.int64) for part in (labels[:n], labels[n:]))
+    return Dataset(sparse.vstack(wide[:n], "csr"), y, sparse.vstack(wide[n:], "csr"), test_y)
 
 
 def _fashion() -> Dataset:
