@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "core/context_state.h"
 #include "core/system.h"
@@ -21,24 +22,29 @@ int64_t hr_memory_cap(const hr_context *ctx) {
     return cap->word == HR_NO_WORD ? (int64_t)cap->number : 0;
 }
 
-int64_t hr_memory_left(hr_context *ctx) {
+/* Negative if the allocator's rounding has taken the call past its budget. */
+static int64_t balance(hr_context *ctx) {
     int64_t allowed = ctx->bytes_allowed;
     if (allowed == 0) allowed = hr_memory_cap(ctx);
     if (allowed == 0) allowed = ctx->bytes_held + hr_system_free_memory() / 10 * 9;
     if (ctx->depth > 0) ctx->bytes_allowed = allowed;
-    return hr_max(0, allowed - ctx->bytes_held);
+    return allowed - ctx->bytes_held;
 }
+
+int64_t hr_memory_left(hr_context *ctx) { return hr_max(0, balance(ctx)); }
 
 static hr_status check_budget(hr_context *ctx, int64_t bytes) {
     /* The cap is on work. Outside it, even a tiny one must not stop the settings being changed. */
     const bool capped = ctx->depth > 0 && hr_memory_cap(ctx) > 0;
     if (!capped && bytes <= UNASKED_BYTES - ctx->bytes_held) return HR_OK;
-    const int64_t left = hr_memory_left(ctx);
-    if (bytes <= left) return HR_OK;
+    const int64_t left = balance(ctx);
+    /* A share of what is free is no hard limit, and blocks sized to fill it are rounded up. */
+    if (bytes <= hr_max(0, left + (capped ? 0 : UNASKED_BYTES))) return HR_OK;
     return hr_fail(ctx, HR_ERR_MEMORY,
                    "not enough host memory: %" PRId64 " more bytes are needed beside the %" PRId64
                    " in use, and %" PRId64 " are available%s",
-                   bytes, ctx->bytes_held, left, hr_memory_cap(ctx) ? " under max_memory" : "");
+                   bytes, ctx->bytes_held, hr_max(0, left),
+                   hr_memory_cap(ctx) ? " under max_memory" : "");
 }
 
 static void count_bytes(hr_context *ctx, int64_t change) {
@@ -58,13 +64,19 @@ hr_status hr_memory_charge(hr_context *ctx, int64_t bytes) {
     return HR_OK;
 }
 
+void hr_memory_refund(hr_context *ctx, int64_t bytes) {
+    if (hr_memory_cap(ctx) > 0) count_bytes(ctx, -bytes);
+}
+
 hr_status hr_alloc(hr_context *ctx, int64_t count, int64_t size, bool zero, void *pointer) {
     const int64_t bytes = hr_max(1, hr_product(count, size));
     HR_CHECK(check_budget(ctx, bytes));
-    /* Huge pages take 512 times fewer faults, which otherwise cost more than filling the array. */
+    /* Huge pages take 512 times fewer faults, which otherwise cost more than filling the array.
+     * Aligning a block to one can add as much to its size, for which a cap leaves no room. */
     const bool huge = bytes >= HUGE_PAGE;
+    const int64_t huge_alignment = hr_memory_cap(ctx) > 0 ? sysconf(_SC_PAGESIZE) : HUGE_PAGE;
     void *memory = NULL;
-    if (posix_memalign(&memory, huge ? HUGE_PAGE : CACHE_LINE, bytes) != 0)
+    if (posix_memalign(&memory, huge ? huge_alignment : CACHE_LINE, bytes) != 0)
         return refuse(ctx, bytes);
     if (huge) madvise(memory, bytes, MADV_HUGEPAGE);
     if (zero) memset(memory, 0, bytes);

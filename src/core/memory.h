@@ -20,8 +20,10 @@ void hr_free(hr_context *ctx, void *memory);
 
 hr_status hr_strdup(hr_context *ctx, const char *text, char **copy);
 
-/* Counts `bytes` that an earlier call allocated, such as a data set's, against this one. */
+/* Counts `bytes` that an earlier call allocated, such as a data set's, against this one, until
+ * it ends or they are refunded. */
 hr_status hr_memory_charge(hr_context *ctx, int64_t bytes);
+void hr_memory_refund(hr_context *ctx, int64_t bytes);
 
 /* What the call may still allocate. Without a `max_memory` it asks the system (some 50 us), so
  * small jobs should not. */

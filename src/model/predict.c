@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/context.h"
+#include "core/memory.h"
 #include "data/learner.h"
 #include "model/model.h"
 
@@ -41,6 +42,25 @@ static hr_status check_columns(hr_context *ctx, const hr_model *model, const hr_
     return HR_OK;
 }
 
+static int64_t model_bytes(const hr_model *model) {
+    int64_t bytes = 0;
+    const hr_array *array = NULL;
+    for (int64_t i = 0; (array = hr_arrays_at(model->arrays, i)); i++)
+        bytes += array->n_values * hr_dtype_size(array->dtype);
+    return bytes;
+}
+
+/* A cap covers all that the library holds for the call, and not only what the call adds. */
+static hr_status predict_within_cap(hr_context *ctx, const hr_model *model,
+                                    const hr_prediction *prediction) {
+    const int64_t held = model_bytes(model) + hr_data_owned_bytes(prediction->data);
+    HR_CHECK(hr_poll(ctx));
+    HR_CHECK(hr_memory_charge(ctx, held));
+    const hr_status status = model->learner->predict(ctx, model->predictor, prediction);
+    hr_memory_refund(ctx, held);
+    return status;
+}
+
 static hr_status run(hr_context *ctx, const hr_model *model, hr_prediction prediction) {
     hr_data matched = *prediction.data; /* Borrows everything. */
     if (!model->purpose.pairwise) {
@@ -49,9 +69,7 @@ static hr_status run(hr_context *ctx, const hr_model *model, hr_prediction predi
     }
     prediction.data = &matched;
     hr_enter(ctx);
-    hr_status status = hr_poll(ctx);
-    if (status == HR_OK) status = model->learner->predict(ctx, model->predictor, &prediction);
-    return hr_leave(ctx, status);
+    return hr_leave(ctx, predict_within_cap(ctx, model, &prediction));
 }
 
 hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const hr_data *data,

@@ -1,6 +1,7 @@
 /* Allocations are counted against the budget of the running call. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/context.h"
 #include "core/memory.h"
@@ -41,6 +42,20 @@ static void what_does_not_fit_is_refused_until_memory_is_freed(void **state) {
     hr_free(ctx, second);
 }
 
+/* Caches are sized to fill a cap, but for a few pages. */
+static void a_large_block_is_counted_to_within_two_pages(void **state) {
+    enum { CAP = 64 << 20 };
+    hr_context *ctx = *state;
+    assert_ok(ctx, hr_context_set(ctx, "max_memory", "64M"));
+    hr_enter(ctx);
+    for (int64_t bytes = 40 << 20; bytes < 44 << 20; bytes += 300001) {
+        char *block = NULL;
+        assert_ok(ctx, HR_ALLOC(ctx, &block, bytes));
+        assert_in_range(CAP - hr_memory_left(ctx), bytes, bytes + 2 * sysconf(_SC_PAGESIZE));
+        hr_free(ctx, block);
+    }
+}
+
 static void resizing_counts_the_growth_and_a_refusal_keeps_the_array(void **state) {
     hr_context *ctx = enter_with_budget(*state);
     char *text = NULL;
@@ -76,6 +91,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(arrays_are_aligned_zeroed_on_request_and_never_null),
         TEST(what_does_not_fit_is_refused_until_memory_is_freed),
+        TEST(a_large_block_is_counted_to_within_two_pages),
         TEST(resizing_counts_the_growth_and_a_refusal_keeps_the_array),
         TEST(nested_calls_share_a_budget_and_the_next_call_has_a_new_one),
         TEST(without_a_cap_sizes_beyond_the_machine_are_refused),

@@ -92,6 +92,17 @@ static void many_rows_are_predicted_alike_under_a_cap(void **state) {
     }
 }
 
+static void the_model_counts_against_the_cap_of_a_prediction(void **state) {
+    hr_context *ctx = *state;
+    const sample s = SAMPLE(.n_rows = 100, .n_cols = 5000, .n_classes = 2);
+    const hr_model *model = fit(ctx, sample_dense(ctx, &s), "C=0.01");
+    const hr_data *query = sample_dense(ctx, &(sample){1, s.n_cols, s.x, NULL, NULL});
+    double label = predict(ctx, model, query)[0];
+    const int64_t bytes = model_array(model, "learner/vectors")->n_values * (int64_t)sizeof *s.x;
+    assert_ok(ctx, hr_context_set(ctx, "max_memory", scratch_text("%" PRId64, bytes)));
+    assert_fails(ctx, hr_model_predict(ctx, model, query, &label), HR_ERR_MEMORY, "max_memory");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(columns_that_are_not_used_cost_nothing),
@@ -99,6 +110,7 @@ int main(void) {
         TEST(hundreds_of_classes_train_in_batches),
         TEST(too_many_classes_are_refused_with_the_bytes_needed),
         TEST(many_rows_are_predicted_alike_under_a_cap),
+        TEST(the_model_counts_against_the_cap_of_a_prediction),
     };
     return RUN_DEVICE_TESTS(tests);
 }
