@@ -84,6 +84,8 @@ bool hr_team_affords(hr_context *ctx, int n_threads, int64_t n_bytes) {
     return n_bytes <= hr_team_memory(ctx, n_threads);
 }
 
+int hr_team_count(const hr_member *self) { return self->team->plan->n_threads; }
+
 int hr_member_index(const hr_member *self) { return self->index; }
 
 void hr_team_fail(hr_member *self, hr_status status) {

@@ -34,6 +34,9 @@ bool hr_team_affords(hr_context *ctx, int n_threads, int64_t n_bytes);
 /* Returns the first failure of a task, or HR_INTERRUPTED. */
 hr_status hr_team_run(hr_context *ctx, const hr_plan *plan);
 
+/* The plan's n_threads. */
+int hr_team_count(const hr_member *self);
+
 /* From 0; below n_leaders in a task. */
 int hr_member_index(const hr_member *self);
 

@@ -54,15 +54,24 @@ static void rows_wide_enough_to_cache(void **state) {
 }
 
 /* The caches hold a few lines, under a working set's worth, more than that, and every line. */
+static void assert_no_cache_changes_a_bit(hr_context *ctx, const hr_data *data) {
+    assert_ok(ctx, hr_context_set(ctx, "threads", "1"));
+    const hr_model *want = fit(ctx, data, "C=10 cache_size=200");
+    assert_same_file(ctx, fit(ctx, data, "C=10 cache_size=0.02"), want);
+    assert_same_file(ctx, fit(ctx, data, "C=10 cache_size=1"), want);
+    assert_ok(ctx, hr_context_set(ctx, "threads", "3"));
+    assert_same_file(ctx, fit(ctx, data, "C=10 cache_size=1.2"), want);
+}
+
 static void no_size_of_cache_changes_a_bit(void **state) {
     const sample s = SAMPLE(.n_rows = 1500, .n_cols = 170, .n_classes = 2);
-    const hr_data *data = sample_dense(*state, &s);
-    assert_ok(*state, hr_context_set(*state, "threads", "1"));
-    const hr_model *want = fit(*state, data, "C=10 cache_size=200");
-    assert_same_file(*state, fit(*state, data, "C=10 cache_size=0.02"), want);
-    assert_same_file(*state, fit(*state, data, "C=10 cache_size=1"), want);
-    assert_ok(*state, hr_context_set(*state, "threads", "3"));
-    assert_same_file(*state, fit(*state, data, "C=10 cache_size=1.2"), want);
+    assert_no_cache_changes_a_bit(*state, sample_dense(*state, &s));
+}
+
+/* Here the number of threads also sets the length of a block. */
+static void no_size_of_cache_changes_a_bit_of_sparse_rows(void **state) {
+    const sample s = SAMPLE(.n_rows = 1500, .n_cols = 3000, .n_classes = 2, .zeros = 0.985);
+    assert_no_cache_changes_a_bit(*state, sample_csr(*state, &s));
 }
 
 /* Costly values that many pairs need are computed once, if the caches' budget holds them all. */
@@ -83,6 +92,7 @@ static void an_unknown_instruction_set_is_an_error(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(no_size_of_cache_changes_a_bit),
+        TEST(no_size_of_cache_changes_a_bit_of_sparse_rows),
         TEST(a_shared_table_changes_no_bit),
         TEST(dense_rows_that_shrink),
         TEST(dense_rows_of_mostly_zeros),

@@ -18,7 +18,7 @@ enum {
     /* Rows enough for a panel of every width, and a ragged strip. */
     N_ROWS = HR_MAX_PANEL_WIDTH + HR_MAX_LANES + 7,
     N_LISTED = 2 * HR_STRIP_ROWS + 5,
-    LONG_ROW = 531 /* Entries are listed 256 at a time. */
+    LONG_ROW = 531 /* So many columns that a panel leaves some out. */
 };
 
 typedef struct storage {

@@ -13,6 +13,10 @@ enum {
      * to stay in the second-level cache beside one of them. */
     MAX_BLOCK = 96,
     BLOCK_COLUMNS = 1 << 17,
+    /* Rows of entries use little of a panel each, so it takes many more of them to repay that. */
+    ENTRY_BLOCKS = 16,
+    MAX_ENTRY_BLOCK = ENTRY_BLOCKS * MAX_BLOCK,
+    BLOCKS_PER_THREAD = 4,
     SHARED_PACKING_FROM_COST = 256
 };
 
@@ -64,6 +68,16 @@ static void pack_piece(hr_member *self, void *job, int64_t index) {
     hr_panels_fill(&panel, hr_row_list_part(work->packed, index * width, width));
 }
 
+/* A number of whole vectors, which changes no result. */
+static int64_t block_size(const hr_member *self, const hr_rows *rows, int64_t n_targets) {
+    const int64_t fitting = hr_ceil_div(BLOCK_COLUMNS, hr_rows_cost(rows));
+    const int64_t block = hr_min(MAX_BLOCK, hr_round_up(fitting, HR_MAX_LANES));
+    if (rows->form == HR_FORM_DENSE || rows->form == HR_FORM_TABLE) return block;
+    const int64_t share = n_targets / ((int64_t)hr_team_count(self) * BLOCKS_PER_THREAD);
+    const int64_t most = hr_min(share, ENTRY_BLOCKS * hr_min(MAX_BLOCK, fitting));
+    return block * hr_max(1, most / block);
+}
+
 /* Packs `variables`, and runs `piece` on each block of the targets. `work` begins the job. */
 static void multiply(hr_member *self, product *work, hr_variables variables, hr_task *piece) {
     const hr_gram *gram = work->gram;
@@ -74,7 +88,7 @@ static void multiply(hr_member *self, product *work, hr_variables variables, hr_
     if (cost < SHARED_PACKING_FROM_COST) hr_panels_fill(&work->panels, work->packed);
     else hr_team_share(self, hr_ceil_div(variables.n, work->panels.width), pack_piece, work);
 
-    work->block = hr_min(MAX_BLOCK, hr_round_up(hr_ceil_div(BLOCK_COLUMNS, cost), HR_MAX_LANES));
+    work->block = block_size(self, gram->rows, work->targets.n);
     hr_team_share(self, hr_ceil_div(work->targets.n, work->block), piece, work);
     hr_panels_erase(&work->panels, work->packed);
 }
@@ -143,9 +157,9 @@ static void update_piece(hr_member *self, void *untyped, int64_t index) {
     const update *job = untyped;
     const hr_gram *gram = job->work.gram;
     const hr_variables targets = block_of(&job->work, index);
-    int32_t ids[MAX_BLOCK];
-    _Alignas(HR_ARENA_ALIGNMENT) double scratch[MAX_BLOCK * HR_MAX_LANES / 2];
-    double sums[MAX_BLOCK];
+    int32_t ids[MAX_ENTRY_BLOCK];
+    _Alignas(HR_ARENA_ALIGNMENT) double scratch[MAX_ENTRY_BLOCK * HR_MAX_LANES / 2];
+    double sums[MAX_ENTRY_BLOCK];
     gram->isa->tile->weigh(gram->kernel, list_rows(gram, targets, ids), &job->work.panels,
                            (hr_weights){job->weights, 1, 0}, scratch, sums);
     for (int64_t i = 0; i < targets.n; i++) job->f[targets.at[i]] += sums[i];
@@ -173,10 +187,16 @@ typedef struct cached_update {
     int32_t lacking[HR_MAX_WORKING_SET]; /* For each row of the panels, its move. */
 } cached_update;
 
-/* Computes a block of the lines of the panel that starts at `first`, into the cache or else into
- * `spare`, and points `lines` at them. Returns the move at which the next panel starts. */
-static int64_t compute_lines(const cached_update *job, int64_t first, hr_row_list targets,
-                             int64_t offset, hr_real (*spare)[MAX_BLOCK], const hr_real **lines) {
+/* The move at which the panel that starts at `first` takes over from the one before. */
+static int64_t first_move(const cached_update *job, int64_t first) {
+    if (first == 0) return 0;
+    return first < job->work.packed.n ? job->lacking[first] : job->moves.variables.n;
+}
+
+/* Computes up to MAX_BLOCK values of each line of the panel that starts at `first`, into the cache
+ * or else into `spare`, and points `lines` at them. */
+static void compute_lines(const cached_update *job, int64_t first, hr_row_list targets,
+                          int64_t offset, hr_real (*spare)[MAX_BLOCK], const hr_real **lines) {
     const product *work = &job->work;
     const hr_panels panel = hr_panels_part(&work->panels, first, work->panels.width);
     const int64_t n_lines = hr_min(panel.n, work->packed.n - first);
@@ -189,31 +209,35 @@ static int64_t compute_lines(const cached_update *job, int64_t first, hr_row_lis
         for (int64_t i = targets.n; i % HR_MAX_LANES != 0; i++) line[i] = 0.0F;
         lines[move] = line;
     }
-    const int64_t next = first + n_lines;
-    return next < work->packed.n ? job->lacking[next] : job->moves.variables.n;
+}
+
+/* Adds, for as many targets, the lines of that panel and the cached ones up to the next panel. */
+static void add_panel(const cached_update *job, int64_t first, hr_row_list targets, int64_t offset,
+                      double *sums) {
+    const int64_t from = first_move(job, first);
+    const int64_t to = first_move(job, first + job->work.panels.width);
+    const hr_real *lines[HR_MAX_WORKING_SET];
+    for (int64_t j = from; j < to; j++) lines[j] = job->lines[j] ? job->lines[j] + offset : NULL;
+    _Alignas(HR_ARENA_ALIGNMENT) hr_real spare[HR_MAX_PANEL_WIDTH][MAX_BLOCK];
+    if (job->work.packed.n > 0) compute_lines(job, first, targets, offset, spare, lines);
+    job->work.gram->isa->tile->add_lines(lines + from, job->moves.delta + from, to - from,
+                                         targets.n, sums);
 }
 
 /* Adds the lines in the order of the moves, wherever each comes from. */
 static void cached_update_piece(hr_member *self, void *untyped, int64_t index) {
-    (void)self;
     const cached_update *job = untyped;
     const product *work = &job->work;
-    const int64_t n_moves = job->moves.variables.n;
-    const int64_t offset = index * work->block;
     const hr_variables targets = block_of(work, index);
-    int32_t ids[MAX_BLOCK];
+    int32_t ids[MAX_ENTRY_BLOCK];
     const hr_row_list list = list_rows(work->gram, targets, ids);
-    const hr_real *lines[HR_MAX_WORKING_SET];
-    for (int64_t j = 0; j < n_moves; j++) lines[j] = job->lines[j] ? job->lines[j] + offset : NULL;
-
-    _Alignas(HR_ARENA_ALIGNMENT) hr_real spare[HR_MAX_PANEL_WIDTH][MAX_BLOCK];
-    _Alignas(HR_ARENA_ALIGNMENT) double sums[MAX_BLOCK] = {0};
-    for (int64_t first = 0, added = 0; added < n_moves; first += work->panels.width) {
-        const int64_t ready =
-            work->packed.n > 0 ? compute_lines(job, first, list, offset, spare, lines) : n_moves;
-        work->gram->isa->tile->add_lines(lines + added, job->moves.delta + added, ready - added,
-                                         targets.n, sums);
-        added = ready;
+    _Alignas(HR_ARENA_ALIGNMENT) double sums[MAX_ENTRY_BLOCK];
+    memset(sums, 0, hr_round_up(targets.n, HR_MAX_LANES) * sizeof *sums);
+    for (int64_t first = 0; first < hr_max(1, work->packed.n); first += work->panels.width) {
+        if (work->block > MAX_BLOCK && hr_team_stopped(self)) return;
+        for (int64_t i = 0; i < targets.n; i += MAX_BLOCK)
+            add_panel(job, first, hr_row_list_part(list, i, MAX_BLOCK), index * work->block + i,
+                      sums + i);
     }
     for (int64_t i = 0; i < targets.n; i++) job->f[targets.at[i]] += sums[i];
 }

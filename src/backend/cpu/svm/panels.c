@@ -6,7 +6,7 @@
 enum {
     GROUP = HR_BY_PRECISION(4, 2), /* Divides the length of every vector. */
     /* Sparse panels grow with the square of their width, so long rows get narrower ones. */
-    SPARSE_PANEL_BYTES = 8 << 20
+    SPARSE_PANEL_BYTES = 4 << 20
 };
 
 int64_t hr_panel_width(const hr_isa *isa, hr_form form) {
@@ -88,6 +88,7 @@ static void fill_slots(const hr_panels *panel, hr_row_list list) {
     const hr_sparse *sparse = list.rows->sparse;
     const hr_real *values = sparse->values;
     uint32_t n_slots = 0;
+    memset(panel->values, 0, panel->n * sizeof(hr_real));
     for (int64_t i = 0; i < list.n; i++) {
         const hr_sparse_row row = hr_sparse_row_of(sparse, list.ids[i]);
         for (int32_t j = 0; j < row.length; j++) {

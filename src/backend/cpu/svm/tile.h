@@ -60,8 +60,8 @@ typedef struct hr_row_list {
 typedef struct hr_panels {
     int64_t n, n_cols, width;
     hr_real *values, *norms;
-    /* For sparse rows, each panel maps `n_mapped` columns to its own, from 1; 0 where it has none.
-     */
+    /* For sparse rows, each panel maps `n_mapped` columns to its own. Those that it lacks go to its
+     * column 0, which holds zeros. */
     uint32_t *slots;
     int64_t n_mapped;
     int64_t *offsets; /* For a table, where each row starts. */

@@ -91,8 +91,7 @@ INLINE void compact_dots(const hr_rows *rows, const int32_t *ids, int n_rows, co
     for (int i = 0; i < n_rows; i++, strip += STRIP_STRIDE) {
         reals sums[SPARSE_VECTORS];
         UNROLL for (int v = 0; v < n_vectors; v++) sums[v] = splat(0.0F);
-        const int64_t *span = rows->starts + ids[i];
-        add_terms(false, rows->entries + span[0], rows->entries + span[1], panel, n_vectors, sums);
+        add_compact_row(false, rows, ids[i], panel, n_vectors, sums);
         UNROLL for (int64_t v = 0; v < n_vectors; v++) store(strip + v * LANES, sums[v]);
     }
 }
