@@ -33,7 +33,7 @@ def _expand(names: list[str], device: str) -> list[str]:
     """The workloads that are named, each after the one whose answer it must repeat."""
     if not names:
         return [*(w.name for w in WORKLOADS.values() if device != "cpu" or not w.long), PROCESS]
-    chosen = []
+    chosen: list[str] = []
     for name in names:
         for workload in [] if name == PROCESS else TABLES.get(name) or [WORKLOADS[name]]:
             chosen += filter(None, (workload.same_as, workload.name))

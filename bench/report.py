@@ -101,8 +101,9 @@ class Report:
 
     def _seconds(self, library: str, workload: str, phase: str) -> float | None:
         """A time, if it came with the right answer."""
-        result = self._right(library, workload)
-        return result and (result.fit if phase == "fit" else result.predict)
+        if result := self._right(library, workload):
+            return result.fit if phase == "fit" else result.predict
+        return None
 
     def _speed_up(self, peer: str, workload: str, phase: str) -> float | None:
         return _ratio(*(self._seconds(name, workload, phase) for name in (peer, HEDGEROW.name)))

@@ -8,6 +8,7 @@ import numpy as np
 import sklearn
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.utils import assert_all_finite
 
 from ._data import Features
 from ._estimator import Estimator, Target
@@ -92,7 +93,7 @@ class KernelMachine(Estimator):
 
     def _training_options(self) -> dict[str, Any]:
         options = super()._training_options()
-        if self.probability in ("deprecated",):  # scikit-learn's default, from 1.9.
+        if options["probability"] == "deprecated":  # scikit-learn's default, from 1.9.
             options["probability"] = False
         if callable(self.kernel):
             options["kernel"] = "precomputed"
@@ -103,8 +104,15 @@ class KernelMachine(Estimator):
             raise AttributeError("predict_proba is not available when probability=False")
         return True
 
+    def _name_bad_values_first(self, X: Any, n_cols: int | None = None) -> None:
+        """scikit-learn's checks expect to hear of a kernel matrix's NaN before its shape."""
+        is_matrix = self.kernel == "precomputed" and isinstance(X, np.ndarray) and X.ndim == 2
+        if is_matrix and X.shape[1] != (n_cols or len(X)):
+            assert_all_finite(X, input_name="X")
+
     def _train(self, X: Any, target: Target | None, sample_weight: Any) -> None:
         if not callable(self.kernel):
+            self._name_bad_values_first(X)
             super()._train(X, target, sample_weight)
             return
         super()._train(_call_kernel(self.kernel, X, X), target, sample_weight)
@@ -119,6 +127,7 @@ class KernelMachine(Estimator):
         if "_callable" in vars(self):
             kernel, training_rows = self._callable
             X = _call_kernel(kernel, X, training_rows)
+        self._name_bad_values_first(X, self._model.n_cols)
         return super()._features_to_predict(X)
 
     def _for_saving(self) -> Model:

@@ -48,7 +48,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Any:
         """The label of each row. For `X` on a GPU, numeric labels are returned there."""
-        self._fitted()
+        self._fitted()  # Or there is no `classes_`.
         indices, producer = self._predict(X, on_host=self.classes_.dtype.kind not in "biuf")
         return producer.take(self.classes_, indices)
 

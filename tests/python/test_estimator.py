@@ -61,7 +61,8 @@ def test_fitted_attributes_are_scikit_learns(make, name, iris, layout):
         assert getattr(ours, a).dtype == np.float64
     for a in ("coef_", "n_iter_", "n_support_", "intercept_"):
         assert np.shape(getattr(ours, a)) == np.shape(getattr(theirs, a)), a
-    assert abs(ours.coef_ - theirs.coef_).max() <= 2e-3 * abs(theirs.coef_).max()
+    got, expected = (sparse.csr_array(model.coef_).toarray() for model in (ours, theirs))
+    assert_allclose(got, expected, atol=2e-3 * np.abs(expected).max())
     assert ours.dual_coef_.shape == (theirs.dual_coef_.shape[0], ours.n_support_.sum())
     assert_array_equal(sparse.csr_array(ours.support_vectors_).toarray(), X[ours.support_])
     if name.endswith("SVC"):

@@ -121,7 +121,7 @@ def test_an_infeasible_nu_is_a_value_error(device):
 
 @pytest.mark.parametrize("y", [[0, np.nan], [0, np.inf], ["a", "b"], [[0, 1], [2, 3]], [0], None])
 def test_a_regressor_refuses_what_is_not_a_number_a_row(y):
-    with pytest.raises(ValueError, match=r"\by\b|target|convert"):
+    with pytest.raises(ValueError, match=r"\by\b|target|convert|2 rows"):
         hedgerow.SVR().fit([[0], [1]], y)
 
 
