@@ -149,6 +149,7 @@ static hr_status predict_with_plain_vectors(const prediction *p) {
 
 hr_status hr_encoding_predict(const hr_worker *worker, const hr_encoding *vectors,
                               const hr_svm_machine *machine, const hr_matrix *matrix,
+                              /* NOLINTNEXTLINE(readability-non-const-parameter): written via p. */
                               hr_vote_output output, double *out) {
     const prediction p = {worker, vectors, machine, matrix, output, out};
     if (matrix->n_rows == 0) return HR_OK;

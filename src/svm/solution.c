@@ -154,8 +154,7 @@ static hr_status store_marks(hr_context *ctx, const hr_solution *self, const hr_
 
 static hr_status add_pairs(hr_context *ctx, hr_solution *self, const hr_group *group,
                            summary *found) {
-    const int n_threads = hr_threads_for(ctx, group->batch.n_variables);
-#pragma omp parallel for schedule(guided) num_threads(n_threads)
+#pragma omp parallel for schedule(guided) num_threads(hr_threads_for(ctx, group->batch.n_variables))
     for (int64_t p = 0; p < group->n_pairs; p++)
         found[p] =
             summarise(self->form, &group->pairs[p], hr_group_variables(group, p, HR_NO_FOLD));
@@ -165,7 +164,7 @@ static hr_status add_pairs(hr_context *ctx, hr_solution *self, const hr_group *g
     const int64_t n_coefs = self->coef_starts[group->first_pair + group->n_pairs];
     HR_CHECK(HR_RESIZE(ctx, &self->coef_member, n_coefs));
     HR_CHECK(HR_RESIZE(ctx, &self->coef, n_coefs));
-#pragma omp parallel for schedule(guided) num_threads(n_threads)
+#pragma omp parallel for schedule(guided) num_threads(hr_threads_for(ctx, group->batch.n_variables))
     for (int64_t p = 0; p < group->n_pairs; p++) {
         keep_coefficients(self, group, p, found[p].outcome.margin);
         if (self->platt_a) fit_sigmoid(self, group, p);

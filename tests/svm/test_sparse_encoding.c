@@ -82,7 +82,8 @@ static hr_status distance_to_first(const hr_worker *worker, const hr_svm_machine
     (void)worker;
     const hr_svm_source *vectors = &machine->vectors;
     assert_int_equal(!query->sparse, !vectors->sparse);
-    if (query->sparse) assert_int_equal(query->sparse->layout, vectors->sparse->layout);
+    if (query->sparse && vectors->sparse)
+        assert_int_equal(query->sparse->layout, vectors->sparse->layout);
     double vector[N_COLS];
     double row[N_COLS];
     read_back(vectors, vectors->matrix, vectors->sparse, 0, vector);
@@ -158,8 +159,8 @@ static void other_kernels_keep_the_origin(void **state) {
 static void dense_rows_and_full_csr_are_not_copied(void **state) {
     const sample s = skewed_rows(3000, false, 1);
     const hr_svm_layout_rule eager = {0.01, 2, HR_SPARSE_CSR};
-    const hr_matrix *inputs[] = {&sample_dense(*state, &s)->matrix, spread(*state, &s, 1)};
-    for (int64_t i = 0; i < HR_COUNT_OF(inputs); i++) {
+    const hr_matrix *inputs[2] = {&sample_dense(*state, &s)->matrix, spread(*state, &s, 1)};
+    for (int64_t i = 0; i < 2; i++) {
         const hr_encoding *e = encode(*state, inputs[i], HR_RBF, HR_LAYOUT_AUTO, eager);
         assert_ptr_equal(hr_encoding_source(e)->matrix->values, inputs[i]->values);
         assert_near(hr_encoding_source(e)->shift[OFFSET_COLUMN], 100.5, 0.5);
