@@ -40,7 +40,8 @@ static hr_status from_points(hr_job *job, const hr_points &sources, const hr_poi
 enum { SIDE = 64, DEPTH = HR_PLAIN_ALIGN, SIDE_THREADS = SIDE / 4 };
 
 /* A block owns 64 x 64 products and a thread 4 x 4, with 16 columns at a time in shared memory,
- * transposed. Bound by the reciprocals for chi-square, and otherwise by the rate of doubles. */
+ * transposed. Those are summed apart, which keeps the rounding of wide rows small.
+ * Bound by the reciprocals for chi-square, and otherwise by the rate of doubles. */
 template <class Product>
 static __global__ void __launch_bounds__(SIDE_THREADS *SIDE_THREADS)
     plain_kernel(const void *sources, const void *targets, int64_t pitch, hr_panel panel) {
@@ -71,6 +72,7 @@ static __global__ void __launch_bounds__(SIDE_THREADS *SIDE_THREADS)
             to[0] = x.x, to[SIDE] = x.y, to[2 * SIDE] = x.z, to[3 * SIDE] = x.w;
         }
         __syncthreads();
+        quad parts[4] = {};
 #pragma unroll 4
         for (int k = 0; k < DEPTH; k++) {
             const quad a = staged[0][k][s];
@@ -78,8 +80,11 @@ static __global__ void __launch_bounds__(SIDE_THREADS *SIDE_THREADS)
             const auto add = [&](quad &sum, Real x) {
                 sum = hr_each([&](Real own, Real z) { return Product::add(own, x, z); }, sum, b);
             };
-            add(sums[0], a.x), add(sums[1], a.y), add(sums[2], a.z), add(sums[3], a.w);
+            add(parts[0], a.x), add(parts[1], a.y), add(parts[2], a.z), add(parts[3], a.w);
         }
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            sums[i] = hr_each([](Real sum, Real part) { return sum + part; }, sums[i], parts[i]);
         __syncthreads();
     }
 

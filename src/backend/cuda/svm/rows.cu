@@ -17,8 +17,12 @@ static __global__ void norm_kernel(hr_rows rows, const double *extra, hr_finding
     };
 
     Real norm = rows.points.hi ? rows.points.norms[row].squared : 0;
-    for (int64_t c = 0; c < rows.pitch; c++)
-        norm = add_square(norm, ((const Real *)rows.plain)[row * rows.pitch + c]);
+    for (int64_t first = 0; first < rows.pitch; first += HR_PLAIN_ALIGN) {
+        const Real *values = (const Real *)rows.plain + row * rows.pitch + first;
+        Real part = 0;
+        for (int c = 0; c < HR_PLAIN_ALIGN; c++) part = add_square(part, values[c]);
+        norm += part;
+    }
     if (rows.sparse.starts) {
         const hr_sparse_row entries = hr_sparse_row_of(&rows.sparse, rows.first_sparse + row);
         Real sum = 0;
