@@ -8,18 +8,19 @@
 #include <time.h>
 
 #include "core/context_state.h"
-#include "core/number.h"
 #include "core/system.h"
 
 #define REPORT_SECONDS 0.1
 
 static const hr_option setting_rows[HR_N_SETTINGS] = {
-    [HR_SET_DEVICE] = {.info = {.name = "device",
-                                .type = HR_OPT_TEXT,
-                                .default_text = "auto",
-                                .flags = HR_OPTION_UNSAVED | HR_OPTION_PREDICTION,
-                                .help = "Where to work: cpu, cuda, cuda:N, or auto, which takes a "
-                                        "GPU when the job is large enough to gain from it."}},
+    [HR_SET_DEVICE] =
+        {.info = {.name = "device",
+                  .type = HR_OPT_TEXT,
+                  .default_text = "auto",
+                  .flags = HR_OPTION_UNSAVED | HR_OPTION_PREDICTION,
+                  .help = "Where to work: cpu, cuda, cuda:N, or auto, which takes a "
+                          "GPU when the job is large enough to gain from it. A forest's trees can "
+                          "be shared out by a list such as cpu,cuda:0, or all."}},
     [HR_SET_THREADS] = {.info = {.name = "threads",
                                  .alias = "n_jobs",
                                  .type = HR_OPT_INT,
@@ -72,7 +73,8 @@ hr_status hr_context_new(hr_context **ctx) {
     hr_context *made = calloc(1, sizeof *made);
     *ctx = NULL;
     if (!made) return HR_ERR_MEMORY;
-    made->device = HR_DEVICE_AUTO;
+    pthread_mutex_init(&made->message_lock, NULL);
+    hr_device_list_parse(made, "auto", &made->asked);
     made->n_cores = made->n_threads = hr_system_cores();
     made->collective = (hr_collective){.rank = 0, .n_ranks = 1, .sum = sum_over_one_rank};
     const hr_status status = hr_options_from_table(made, &hr_context_options, &made->settings);
@@ -84,34 +86,36 @@ hr_status hr_context_new(hr_context **ctx) {
 void hr_context_free(hr_context *ctx) {
     if (!ctx) return;
     hr_workers_close(ctx);
-    hr_options_free(ctx->settings);
+    if (!ctx->parent) hr_options_free(ctx->settings);
+    pthread_mutex_destroy(&ctx->message_lock);
     free(ctx);
 }
 
-static hr_status parse_device(hr_context *ctx, const char *text, int *device) {
-    static const char prefix[] = "cuda:";
-    const char *end = text + strlen(text);
-    int64_t number = 0;
-    if (strcmp(text, "auto") == 0) *device = HR_DEVICE_AUTO;
-    else if (strcmp(text, "cpu") == 0) *device = HR_DEVICE_CPU;
-    else if (strcmp(text, "cuda") == 0) *device = 0;
-    else if (strncmp(text, prefix, strlen(prefix)) == 0 &&
-             hr_scan_int(text + strlen(prefix), end, &number) == end && number >= 0 &&
-             number <= INT32_MAX)
-        *device = (int)number;
-    else
-        return hr_fail(ctx, HR_ERR_OPTION, "device must be auto, cpu, cuda or cuda:N, not '%s'",
-                       text);
+hr_status hr_context_branch(hr_context *ctx, hr_context **branch) {
+    hr_context *made = *branch = calloc(1, sizeof *made);
+    if (!made) return hr_fail(ctx, HR_ERR_MEMORY, "not enough host memory for a worker");
+    pthread_mutex_init(&made->message_lock, NULL);
+    made->parent = ctx;
+    made->settings = ctx->settings;
+    made->asked = ctx->asked;
+    made->n_cores = ctx->n_cores;
+    made->n_threads = ctx->n_threads;
+    made->collective = ctx->collective;
+    made->depth = 1;
+    made->started = ctx->started;
     return HR_OK;
 }
 
+void hr_branch_set_threads(hr_context *branch, int n_threads) { branch->n_threads = n_threads; }
+void hr_branch_resume(hr_context *branch) { atomic_store(&branch->interrupted, false); }
+
 hr_status hr_context_set(hr_context *ctx, const char *name, const char *value) {
     HR_REQUIRE(ctx, name && value);
-    int device = ctx->device;
+    hr_device_list devices = ctx->asked;
     if (strcmp(name, setting_rows[HR_SET_DEVICE].info.name) == 0)
-        HR_CHECK(parse_device(ctx, value, &device));
+        HR_CHECK(hr_device_list_parse(ctx, value, &devices));
     HR_CHECK(hr_options_set(ctx, ctx->settings, name, value));
-    ctx->device = device;
+    ctx->asked = devices;
     const int64_t asked = (int64_t)ctx->settings->values[HR_SET_THREADS].number;
     ctx->n_threads = (int)(asked > 0 ? asked : hr_max(1, ctx->n_cores + hr_min(0, asked + 1)));
     return HR_OK;
@@ -169,9 +173,11 @@ void hr_explain(hr_context *ctx, const char *format, ...) {
     char message[HR_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
+    pthread_mutex_lock(&ctx->message_lock);
     (void)vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
     memcpy(ctx->message, message, strlen(message) + 1);
+    pthread_mutex_unlock(&ctx->message_lock);
+    va_end(arguments);
 }
 
 void hr_warn(hr_context *ctx, hr_warning kind, const char *format, ...) {
@@ -196,6 +202,8 @@ void hr_set_progress_part(hr_context *ctx, double from, double to) {
 }
 
 hr_status hr_poll(hr_context *ctx) {
+    for (; ctx->parent; ctx = ctx->parent)
+        if (atomic_load(&ctx->interrupted)) return HR_INTERRUPTED;
     if (atomic_load(&ctx->interrupted)) return HR_INTERRUPTED;
     if (!ctx->on_progress || !pthread_equal(pthread_self(), ctx->caller)) return HR_OK;
     const double now = hr_now();

@@ -1,5 +1,5 @@
-/* What library code asks of the context it runs in. Only hr_poll() and hr_threads() may be called
- * from worker threads. */
+/* What library code asks of the context it runs in. Only hr_poll(), hr_threads() and hr_explain()
+ * may be called from worker threads. */
 #pragma once
 
 #include "core/base.h"
@@ -8,6 +8,14 @@
  * budget, and consume an interrupt. Brackets nest. hr_leave() returns `status`. */
 void hr_enter(hr_context *ctx);
 hr_status hr_leave(hr_context *ctx, hr_status status);
+
+/* A context for one of several workers in the running call, to be freed before that ends. It shares
+ * the call's settings, budget, clock and cancellation. Its messages and number of threads are its
+ * own, its progress and warnings go nowhere, and hr_context_interrupt() on it stops it alone,
+ * until hr_branch_resume(). Any thread may change its number of threads. */
+hr_status hr_context_branch(hr_context *ctx, hr_context **branch);
+void hr_branch_set_threads(hr_context *branch, int n_threads);
+void hr_branch_resume(hr_context *branch);
 
 /* Records why the call fails; an argument may be the previous message. */
 void hr_explain(hr_context *ctx, const char *format, ...) HR_PRINTF(2);

@@ -5,19 +5,30 @@
 #include <stdatomic.h>
 
 #include "core/context.h"
+#include "core/crew.h"
 #include "core/options.h"
-#include "core/worker.h"
 
 enum { HR_SET_DEVICE, HR_SET_THREADS, HR_SET_MAX_MEMORY, HR_SET_TIME_LIMIT, HR_N_SETTINGS };
-enum { HR_MAX_GPUS = 64, HR_MESSAGE_BYTES = 2048, HR_DEVICE_NAME_BYTES = 32 };
+enum { HR_MAX_GPUS = 64, HR_MESSAGE_BYTES = 2048 };
 
-/* What the `device` setting holds when it is not a GPU's number. */
-enum { HR_DEVICE_CPU = -1, HR_DEVICE_AUTO = -2 };
+/* The `device` setting. "auto" and "all" list the CPU and GPU 0. */
+typedef struct hr_device_list {
+    enum { HR_DEVICES_NAMED, HR_DEVICES_AUTO, HR_DEVICES_ALL } kind;
+    int n, devices[HR_MAX_WORKERS];
+} hr_device_list;
+
+/* A GPU that is named twice has two of these, with `copy` 0 and 1. */
+typedef struct hr_started_gpu {
+    int gpu, copy;
+    void *state;
+} hr_started_gpu;
 
 struct hr_context {
+    hr_context *parent; /* Of a branch, which borrows its settings and its budget. */
     hr_options *settings;
-    int device;
-    int n_cores, n_threads;
+    hr_device_list asked;
+    int n_cores;
+    atomic_int n_threads;
     hr_collective collective;
 
     hr_progress_fn on_progress;
@@ -31,18 +42,28 @@ struct hr_context {
     hr_progress progress;
     double progress_before, progress_after; /* The shares of the job around its running part. */
     atomic_bool interrupted;
-    int64_t bytes_held;
-    int64_t bytes_allowed; /* 0 until the system has been asked. */
+    _Atomic int64_t bytes_held;
+    _Atomic int64_t bytes_allowed; /* 0 until the system has been asked. */
 
     const hr_module *module;
     pid_t module_process; /* A forked child cannot use its parent's GPU workers. */
-    void *gpu_states[HR_MAX_GPUS];
+    hr_started_gpu *gpus;
+    int n_gpus;
 
+    pthread_mutex_t message_lock;
     char message[HR_MESSAGE_BYTES];
-    char used_device[HR_DEVICE_NAME_BYTES], used_because[HR_MESSAGE_BYTES];
+    char used_device[HR_MAX_WORKERS * HR_DEVICE_NAME_BYTES], used_because[HR_MESSAGE_BYTES];
     hr_device described;
     char described_name[HR_DEVICE_NAME_BYTES];
     hr_gpu_description description;
 };
 
+hr_status hr_device_list_parse(hr_context *ctx, const char *text, hr_device_list *list);
+bool hr_device_list_has(const hr_device_list *list, int device);
+
+/* The first GPU of the list, or else HR_DEVICE_CPU. */
+int hr_device_list_gpu(const hr_device_list *list);
+
+/* The worker of the CPU, or of a copy of a GPU. */
+hr_status hr_worker_start(hr_context *ctx, int device, int copy, hr_worker *worker);
 void hr_workers_close(hr_context *ctx);

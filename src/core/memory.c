@@ -22,6 +22,12 @@ int64_t hr_memory_cap(const hr_context *ctx) {
     return cap->word == HR_NO_WORD ? (int64_t)cap->number : 0;
 }
 
+/* The context that keeps the budget. */
+static hr_context *payer(hr_context *ctx) {
+    while (ctx->parent) ctx = ctx->parent;
+    return ctx;
+}
+
 /* Negative if the allocator's rounding has taken the call past its budget. */
 static int64_t balance(hr_context *ctx) {
     int64_t allowed = ctx->bytes_allowed;
@@ -31,24 +37,28 @@ static int64_t balance(hr_context *ctx) {
     return allowed - ctx->bytes_held;
 }
 
-int64_t hr_memory_left(hr_context *ctx) { return hr_max(0, balance(ctx)); }
+int64_t hr_memory_left(hr_context *ctx) { return hr_max(0, balance(payer(ctx))); }
 
 static hr_status check_budget(hr_context *ctx, int64_t bytes) {
+    const int64_t held = payer(ctx)->bytes_held;
     /* The cap is on work. Outside it, even a tiny one must not stop the settings being changed. */
     const bool capped = ctx->depth > 0 && hr_memory_cap(ctx) > 0;
-    if (!capped && bytes <= UNASKED_BYTES - ctx->bytes_held) return HR_OK;
-    const int64_t left = balance(ctx);
+    if (!capped && bytes <= UNASKED_BYTES - held) return HR_OK;
+    const int64_t left = balance(payer(ctx));
     /* A share of what is free is no hard limit, and blocks sized to fill it are rounded up. */
     if (bytes <= hr_max(0, left + (capped ? 0 : UNASKED_BYTES))) return HR_OK;
     return hr_fail(ctx, HR_ERR_MEMORY,
                    "not enough host memory: %" PRId64 " more bytes are needed beside the %" PRId64
                    " in use, and %" PRId64 " are available%s",
-                   bytes, ctx->bytes_held, hr_max(0, left),
-                   hr_memory_cap(ctx) ? " under max_memory" : "");
+                   bytes, held, hr_max(0, left), hr_memory_cap(ctx) ? " under max_memory" : "");
 }
 
 static void count_bytes(hr_context *ctx, int64_t change) {
-    if (ctx->depth > 0) ctx->bytes_held = hr_max(0, ctx->bytes_held + change);
+    if (ctx->depth == 0) return;
+    _Atomic int64_t *held = &payer(ctx)->bytes_held;
+    int64_t before = *held;
+    while (!atomic_compare_exchange_weak(held, &before, hr_max(0, before + change))) {
+    }
 }
 
 static hr_status refuse(hr_context *ctx, int64_t bytes) {

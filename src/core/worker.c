@@ -74,11 +74,6 @@ static hr_status describe_gpu(hr_context *ctx, int64_t gpu) {
     return hr_fail(ctx, HR_ERR_DEVICE, "only the first %d GPUs can be used", HR_MAX_GPUS);
 }
 
-static void name_device(char name[HR_DEVICE_NAME_BYTES], int64_t device) {
-    if (device == HR_DEVICE_CPU) (void)snprintf(name, HR_DEVICE_NAME_BYTES, "cpu");
-    else (void)snprintf(name, HR_DEVICE_NAME_BYTES, "cuda:%" PRId64, device);
-}
-
 hr_status hr_context_describe(hr_context *ctx, int64_t index, const hr_device **device) {
     HR_REQUIRE(ctx, index >= 0 && device);
     hr_gpu_description *found = &ctx->description;
@@ -89,61 +84,91 @@ hr_status hr_context_describe(hr_context *ctx, int64_t index, const hr_device **
     } else {
         HR_CHECK(describe_gpu(ctx, index - 1));
     }
-    name_device(ctx->described_name, index - 1);
+    hr_name_device(ctx->described_name, (int)index - 1);
     ctx->described =
         (hr_device){ctx->described_name, found->text, found->memory_bytes, found->n_cores};
     *device = &ctx->described;
     return HR_OK;
 }
 
-static bool gpu_is_started(const hr_context *ctx, int gpu) {
-    return gpu < HR_MAX_GPUS && ctx->gpu_states[gpu] && ctx->module_process == getpid();
+/* The state of a copy of a GPU, or NULL if it is not started. */
+static void *gpu_state(const hr_context *ctx, int gpu, int copy) {
+    for (int i = 0; i < ctx->n_gpus; i++)
+        if (ctx->gpus[i].gpu == gpu && ctx->gpus[i].copy == copy && ctx->module_process == getpid())
+            return ctx->gpus[i].state;
+    return NULL;
 }
 
-hr_status hr_worker_on_gpu(hr_context *ctx, int gpu, hr_worker *worker) {
-    if (!gpu_is_started(ctx, gpu)) {
-        hr_status status = describe_gpu(ctx, gpu);
-        if (status == HR_OK) status = ctx->module->open(&host, ctx, gpu, &ctx->gpu_states[gpu]);
-        if (status != HR_OK)
-            return hr_fail(ctx, status, "cannot use cuda:%d: %s", gpu, ctx->message);
-    }
-    *worker = (hr_worker){ctx, &ctx->module->backend, ctx->gpu_states[gpu]};
+static hr_status start_gpu(hr_context *ctx, int gpu, int copy) {
+    void *state = NULL;
+    HR_CHECK(describe_gpu(ctx, gpu));
+    HR_CHECK(HR_RESIZE(ctx, &ctx->gpus, ctx->n_gpus + 1));
+    HR_CHECK(ctx->module->open(&host, ctx, gpu, &state));
+    ctx->gpus[ctx->n_gpus++] = (hr_started_gpu){gpu, copy, state};
     return HR_OK;
 }
 
+hr_status hr_worker_start(hr_context *ctx, int device, int copy, hr_worker *worker) {
+    *worker = (hr_worker){ctx, &hr_cpu_backend, NULL};
+    if (device == HR_DEVICE_CPU) return HR_OK;
+    const hr_status status = gpu_state(ctx, device, copy) ? HR_OK : start_gpu(ctx, device, copy);
+    if (status != HR_OK)
+        return hr_fail(ctx, status, "cannot use cuda:%d: %s", device, ctx->message);
+    *worker = (hr_worker){ctx, &ctx->module->backend, gpu_state(ctx, device, copy)};
+    return HR_OK;
+}
+
+hr_status hr_worker_on_gpu(hr_context *ctx, int gpu, hr_worker *worker) {
+    return hr_worker_start(ctx, gpu, 0, worker);
+}
+
 void hr_workers_close(hr_context *ctx) {
-    for (int gpu = 0; gpu < HR_MAX_GPUS; gpu++)
-        if (gpu_is_started(ctx, gpu)) ctx->module->close(ctx->gpu_states[gpu]);
+    for (int i = 0; i < ctx->n_gpus; i++)
+        if (ctx->module_process == getpid()) ctx->module->close(ctx->gpus[i].state);
+    free(ctx->gpus);
 }
 
 static hr_status take(hr_context *ctx, int device, const char *reason, hr_worker *worker) {
-    if (device == HR_DEVICE_CPU) *worker = (hr_worker){ctx, &hr_cpu_backend, NULL};
-    else HR_CHECK(hr_worker_on_gpu(ctx, device, worker));
-    name_device(ctx->used_device, device);
+    HR_CHECK(hr_worker_start(ctx, device, 0, worker));
+    hr_name_device(ctx->used_device, device);
     (void)snprintf(ctx->used_because, sizeof ctx->used_because, "%s", reason);
     return HR_OK;
 }
 
-static hr_status take_the_faster(hr_context *ctx, hr_cost cost, hr_worker *worker) {
-    const bool started = gpu_is_started(ctx, 0);
-    const double cpu_seconds = cost.cpu_seconds / (double)hr_min(ctx->n_threads, ctx->n_cores);
-    if (cpu_seconds <= cost.gpu_seconds + (started ? 0.0 : GPU_START_SECONDS))
+hr_worker hr_worker_on_cpu(hr_context *ctx, const char *reason) {
+    hr_worker worker;
+    take(ctx, HR_DEVICE_CPU, reason, &worker);
+    return worker;
+}
+
+double hr_cpu_seconds(const hr_context *ctx, hr_cost cost) {
+    return cost.cpu_seconds / (double)hr_min(ctx->n_threads, ctx->n_cores);
+}
+
+static hr_status take_the_faster(hr_context *ctx, int gpu, hr_cost cost, hr_worker *worker) {
+    static const char large[] = "the job is large enough to gain from a GPU";
+    const bool started = gpu_state(ctx, gpu, 0) != NULL;
+    if (hr_cpu_seconds(ctx, cost) <= cost.gpu_seconds + (started ? 0.0 : GPU_START_SECONDS))
         return take(ctx, HR_DEVICE_CPU, "the job is too small to gain from a GPU", worker);
-    if (!started && describe_gpu(ctx, 0) != HR_OK)
+    if (ctx->asked.kind == HR_DEVICES_NAMED) return take(ctx, gpu, large, worker);
+    if (!started && describe_gpu(ctx, gpu) != HR_OK)
         return take(ctx, HR_DEVICE_CPU, ctx->message, worker);
-    if (take(ctx, 0, "the job is large enough to gain from a GPU", worker) == HR_OK) return HR_OK;
+    if (take(ctx, gpu, large, worker) == HR_OK) return HR_OK;
     hr_warn(ctx, HR_WARN_DEVICE, "%s; using the CPU", ctx->message);
     return take(ctx, HR_DEVICE_CPU, ctx->message, worker);
 }
 
 hr_status hr_worker_choose(hr_context *ctx, int data_gpu, hr_cost cost, hr_worker *worker) {
-    const bool automatic = ctx->device == HR_DEVICE_AUTO;
+    const hr_device_list *list = &ctx->asked;
     const char *asked = ctx->settings->values[HR_SET_DEVICE].text;
+    const int gpu = hr_device_list_gpu(list);
     if (data_gpu == HR_ON_HOST)
-        return automatic ? take_the_faster(ctx, cost, worker)
-                         : take(ctx, ctx->device, "it was asked for", worker);
+        return gpu != HR_DEVICE_CPU && hr_device_list_has(list, HR_DEVICE_CPU)
+                   ? take_the_faster(ctx, gpu, cost, worker)
+                   : take(ctx, gpu, "it was asked for", worker);
     /* "cuda" names no GPU in particular. */
-    if (automatic || ctx->device == data_gpu || strcmp(asked, "cuda") == 0)
+    if (list->kind != HR_DEVICES_NAMED || hr_device_list_has(list, data_gpu) ||
+        strcmp(asked, "cuda") == 0)
         return take(ctx, data_gpu, "the data is there", worker);
     return hr_fail(ctx, HR_ERR_DEVICE, "the data is on cuda:%d, but device is %s", data_gpu, asked);
 }

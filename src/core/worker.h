@@ -56,11 +56,18 @@ typedef struct hr_cost {
     double cpu_seconds, gpu_seconds;
 } hr_cost;
 
+/* The seconds that the job would take on all the threads of the context. */
+double hr_cpu_seconds(const hr_context *ctx, hr_cost cost);
+
 enum { HR_ON_HOST = -1 };
 
 /* The worker for a job, by the `device` setting. Data in the memory of `data_gpu` is worked on
- * there; otherwise "auto" takes a GPU only where that beats the CPU, start-up included. */
+ * there; otherwise "auto" takes a GPU only where that beats the CPU, start-up included. Of a
+ * list it takes the first GPU or, if that is listed and faster, the CPU. */
 hr_status hr_worker_choose(hr_context *ctx, int data_gpu, hr_cost cost, hr_worker *worker);
+
+/* The CPU, whatever the setting, for a job that only it can do. `reason` is reported. */
+hr_worker hr_worker_on_cpu(hr_context *ctx, const char *reason);
 
 /* The worker of one GPU, started on first use and kept until the context is freed. */
 hr_status hr_worker_on_gpu(hr_context *ctx, int gpu, hr_worker *worker);

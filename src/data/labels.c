@@ -160,6 +160,27 @@ int32_t hr_classes_index(const hr_classes *classes, const char *label) {
     return HR_NO_CLASS;
 }
 
+hr_status hr_classes_weigh(hr_context *ctx, const hr_classes *classes, const hr_option_value *map,
+                           double *weight) {
+    const char *unknown = NULL;
+    for (int64_t c = 0; c < classes->names.n; c++) weight[c] = NAN;
+    for (int64_t i = 0; i < map->n_numbers; i++) {
+        const char *label = hr_strings_at(&map->labels, i);
+        const int32_t c = hr_classes_index(classes, label);
+        if (c == HR_NO_CLASS) unknown = label;
+        else if (isnan(weight[c])) weight[c] = map->numbers[i];
+        else return hr_fail(ctx, HR_ERR_OPTION, "class_weight names the label '%s' twice", label);
+    }
+    for (int64_t c = 0; c < classes->names.n; c++) {
+        if (!isnan(weight[c])) continue;
+        if (unknown)
+            return hr_fail(ctx, HR_ERR_OPTION,
+                           "class_weight names the label '%s', which no row has", unknown);
+        weight[c] = 1.0;
+    }
+    return HR_OK;
+}
+
 void hr_classes_clear(hr_classes *classes) {
     hr_strings_clear(&classes->names);
     free(classes->values);

@@ -1,6 +1,7 @@
 /* Class labels: finding the classes of a target, and a label among them. */
 #pragma once
 
+#include "core/options.h"
 #include "data/data.h"
 
 /* Distinct labels in ascending order: of value if they are numbers, else of bytes. */
@@ -18,5 +19,11 @@ hr_status hr_classes_find(hr_context *ctx, const hr_data *data, hr_classes *clas
 
 /* The class that `label` names, or HR_NO_CLASS. Numbers match by value. */
 int32_t hr_classes_index(const hr_classes *classes, const char *label);
+
+/* Each class's weight in a `class_weight` map, or 1. As in scikit-learn, a weight for a label that
+ * is absent (from this fold, say) is let pass when every class has a weight of its own; otherwise
+ * it is likely a misspelling. */
+hr_status hr_classes_weigh(hr_context *ctx, const hr_classes *classes, const hr_option_value *map,
+                           double *weight);
 
 void hr_classes_clear(hr_classes *classes);

@@ -9,38 +9,51 @@
 typedef struct hr_purpose {
     hr_task_kind task;
     bool pairwise; /* The columns are the training rows, and the learner checks them itself. */
+    bool open;     /* The options leave it to the target whether to classify or to regress. */
 } hr_purpose;
 
 typedef struct hr_training {
     const hr_options *options;
-    const hr_data *data;       /* At least one row and one column. */
-    const hr_classes *classes; /* These two to classify; else NULL. */
+    const hr_data *data; /* At least one row and one column. */
+    int64_t n_outputs;
+    const hr_classes *classes; /* These three to classify; else NULL. See data/outputs.h. */
+    const int64_t *class_starts;
     const int32_t *row_class;
-    const double *targets; /* To regress, a finite one for each row; else NULL. */
+    const double *targets;      /* To regress, rows x outputs finite ones; else NULL. */
+    const uint8_t *categorical; /* For each column, or NULL. The codes in them are valid. */
 } hr_training;
 
 /* What a model takes and gives. */
 typedef struct hr_signature {
     hr_purpose purpose;
-    int64_t n_cols, n_classes;
+    int64_t n_cols, n_classes, n_outputs;
+    const int64_t *class_starts; /* These two are as in hr_training, and outlive the predictor. */
+    const uint8_t *categorical;
+    bool trusted; /* The arrays come straight from the learner. */
 } hr_signature;
 
-typedef enum hr_wanted { HR_WANT_PREDICTIONS, HR_WANT_DECISIONS, HR_WANT_PROBABILITIES } hr_wanted;
+typedef enum hr_wanted {
+    HR_WANT_PREDICTIONS,
+    HR_WANT_DECISIONS,
+    HR_WANT_PROBABILITIES,
+    HR_WANT_LEAVES
+} hr_wanted;
 
 typedef struct hr_prediction {
     const hr_options *options;
     const hr_data *data; /* Of the model's width, unless open-ended or pairwise. */
     hr_wanted wanted;
-    double *out;
+    void *out; /* Doubles, or int64_t for leaves. */
 } hr_prediction;
 
 typedef struct hr_learner {
     const hr_option_table *options; /* Their group is the learner's name. */
     const char *regression_hint;    /* How to ask it for regression. */
+    bool several_outputs;           /* Whether a target may have several columns. */
 
     hr_purpose (*purpose)(const hr_options *options);
 
-    /* Adds the "learner/", "calibration/" and "report/" arrays. */
+    /* Adds the "learner/", "calibration/", "report/" and "run/" arrays to the "transform/" ones. */
     hr_status (*train)(hr_context *ctx, const hr_training *training, hr_arrays *arrays);
 
     /* Checks arrays that may come from any file, and makes a predictor that borrows them. The
@@ -51,6 +64,7 @@ typedef struct hr_learner {
 
     int64_t (*n_decisions)(const void *predictor, const hr_options *options);
     int64_t (*n_probabilities)(const void *predictor);
+    int64_t (*n_trees)(const void *predictor); /* NULL if it has none. */
     hr_status (*predict)(hr_context *ctx, const void *predictor, const hr_prediction *prediction);
 
     /* Adds the array that hr_model_derive() was asked for. */

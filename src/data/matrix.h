@@ -63,6 +63,12 @@ static inline double hr_matrix_at(const hr_matrix *m, int64_t row, int64_t col) 
     return hr_real_at(column->values, column->dtype, stored * column->stride);
 }
 
+/* One value of any host matrix. */
+static inline double hr_matrix_value(const hr_matrix *m, int64_t row, int64_t col) {
+    return m->layout == HR_CSR ? hr_csr_find(m, hr_csr_row(m, row), col)
+                               : hr_matrix_at(m, row, col);
+}
+
 /* out[c] = (float)(x[row][c] - shift[c]) for c < n_cols, subtracting in double, from a host
  * matrix. A CSR matrix may be narrower or wider than n_cols; any other has that width. */
 static inline void hr_matrix_read_row(const hr_matrix *m, int64_t row, int64_t n_cols,

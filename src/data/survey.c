@@ -131,9 +131,13 @@ done:
     return status;
 }
 
+typedef enum rule { FINITE, NOT_NEGATIVE, FLOAT_OR_MISSING } rule;
+
 static hr_status check_value(hr_context *ctx, const hr_data *data, int64_t row, int64_t column,
-                             double value, double least) {
-    if (isfinite(value) && value >= least) return HR_OK;
+                             double value, rule must) {
+    if (must == FLOAT_OR_MISSING ? !isinf((float)value)
+                                 : isfinite(value) && (must == FINITE || value >= 0.0))
+        return HR_OK;
     const hr_numeral numeral = hr_format_real(value);
     return hr_fail(ctx, HR_ERR_DATA, "%s, column %" PRId64 ": the value is %s",
                    hr_data_place(data, row).text, column + data->matrix.index_base,
@@ -142,21 +146,21 @@ static hr_status check_value(hr_context *ctx, const hr_data *data, int64_t row, 
                                   : numeral.text);
 }
 
-static hr_status check_csr(hr_context *ctx, const hr_data *data, double least) {
+static hr_status check_csr(hr_context *ctx, const hr_data *data, rule must) {
     const hr_matrix *m = &data->matrix;
     for (int64_t row = 0; row < m->n_rows; row++) {
         const hr_span span = hr_csr_row(m, row);
         for (int64_t e = span.first; e < span.last; e++)
             HR_CHECK(check_value(ctx, data, row, hr_csr_column(m, e),
-                                 hr_real_at(m->values, m->dtype, e), least));
+                                 hr_real_at(m->values, m->dtype, e), must));
     }
     return HR_OK;
 }
 
-static hr_status check_values(hr_context *ctx, const hr_data *data, double least) {
+static hr_status check_values(hr_context *ctx, const hr_data *data, rule must) {
     enum { BLOCK_ROWS = 256 };
     const hr_matrix *m = &data->matrix;
-    if (m->layout == HR_CSR) return check_csr(ctx, data, least);
+    if (m->layout == HR_CSR) return check_csr(ctx, data, must);
 
     hr_status status = HR_OK;
     void *block = NULL;
@@ -171,7 +175,7 @@ static hr_status check_values(hr_context *ctx, const hr_data *data, double least
         for (int64_t i = 0; i < n; i++)
             for (int64_t c = 0; c < m->n_cols; c++)
                 HR_TRY(check_value(ctx, data, rows[i], c,
-                                   hr_real_at(block, m->dtype, i * m->n_cols + c), least));
+                                   hr_real_at(block, m->dtype, i * m->n_cols + c), must));
     }
 done:
     hr_free(ctx, block);
@@ -179,9 +183,13 @@ done:
 }
 
 hr_status hr_data_check_finite(hr_context *ctx, const hr_data *data) {
-    return check_values(ctx, data, -INFINITY);
+    return check_values(ctx, data, FINITE);
+}
+
+hr_status hr_data_check_floats(hr_context *ctx, const hr_data *data) {
+    return check_values(ctx, data, FLOAT_OR_MISSING);
 }
 
 hr_status hr_data_check_not_negative(hr_context *ctx, const hr_data *data) {
-    return check_values(ctx, data, 0.0);
+    return check_values(ctx, data, NOT_NEGATIVE);
 }

@@ -34,6 +34,7 @@ typedef struct hr_forest_backend {
     /* Grows the trees that it takes from the queue, as docs/forest.md defines them, until it gets
      * no more. It polls the worker's context about every millisecond, also while it prepares the
      * data, and leaves progress to the queue. On failure it just returns, and others get its trees.
+     * After an interruption it may be called again. A GPU's hr_threads() can change at any time.
      * Returns HR_ERR_NUMERIC, with no message, if any value of the matrix is infinite as a float.
      */
     hr_status (*grow)(const hr_worker *worker, const hr_forest_plan *plan, hr_tree_queue *queue);

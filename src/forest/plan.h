@@ -12,7 +12,7 @@ typedef enum hr_criterion {
     HR_ABSOLUTE_ERROR
 } hr_criterion;
 
-enum { HR_FOREST_MAX_ROWS = 1 << 29, HR_FOREST_MAX_CATEGORIES = 1 << 24 };
+enum { HR_FOREST_MAX_ROWS = 1 << 29 };
 
 /* An output's targets are whole numbers q that stand for centre + q * step. */
 typedef struct hr_target_scale {

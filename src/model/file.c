@@ -127,7 +127,7 @@ static hr_status assemble(hr_context *ctx, contents *kept, hr_model **model) {
     }
     hr_arrays *arrays = kept->arrays;
     kept->arrays = NULL;
-    return hr_model_assemble(ctx, options, arrays, model);
+    return hr_model_assemble(ctx, options, arrays, false, model);
 }
 
 static hr_status load(hr_context *ctx, hr_file_source *source, hr_model **model) {

@@ -101,12 +101,17 @@ static void place_arrays(entry *entries, int64_t n_entries, hr_file_image *image
     }
 }
 
-/* Counts the arrays of the sets, and lists them in `entries` unless that is NULL. */
+/* Who did the work is no part of a model. */
+static bool is_saved(const hr_array *array) { return strncmp(array->name, "run/", 4) != 0; }
+
+/* Counts the arrays to be saved, and lists them in `entries` unless that is NULL. */
 static int64_t list_arrays(const hr_arrays *const *sets, entry *entries) {
     int64_t n = 0;
     for (int64_t s = 0; sets[s]; s++)
-        for (int64_t i = 0; hr_arrays_at(sets[s], i); i++, n++)
+        for (int64_t i = 0; hr_arrays_at(sets[s], i); i++) {
             if (entries) entries[n].array = hr_arrays_at(sets[s], i);
+            n += is_saved(hr_arrays_at(sets[s], i));
+        }
     return n;
 }
 

@@ -40,6 +40,9 @@ static hr_status open_task(hr_context *ctx, hr_model *model) {
     const char *task = NULL;
     model->purpose = model->learner->purpose(model->options);
     HR_CHECK(hr_arrays_need_text(ctx, model->arrays, "transform/task", &task));
+    if (model->purpose.open)
+        model->purpose.task =
+            strcmp(task, hr_task_name(HR_TASK_REGRESS)) == 0 ? HR_TASK_REGRESS : HR_TASK_CLASSIFY;
     if (strcmp(task, hr_task_name(model->purpose.task)) == 0) return HR_OK;
     return hr_arrays_refuse(ctx, "transform/task", "does not agree with the options");
 }
@@ -55,7 +58,27 @@ static hr_status open_classes(hr_context *ctx, const hr_arrays *arrays, hr_class
     return HR_OK;
 }
 
-hr_status hr_model_assemble(hr_context *ctx, hr_options *options, hr_arrays *arrays,
+static hr_status open_outputs(hr_context *ctx, hr_model *model) {
+    static const char count[] = "transform/n_outputs";
+    static const char starts[] = "transform/class_starts";
+    model->n_outputs = 1;
+    model->one_output[1] = model->classes.names.n;
+    model->class_starts = model->one_output;
+    if (!hr_arrays_find(model->arrays, count)) return HR_OK;
+    const int64_t *n = NULL;
+    HR_CHECK(hr_arrays_need(ctx, model->arrays, count, HR_I64, HR_SCALAR, &n));
+    if (*n < 2 || *n > INT32_MAX || !model->learner->several_outputs)
+        return hr_arrays_refuse(ctx, count, "is out of range");
+    model->n_outputs = *n;
+    if (model->purpose.task != HR_TASK_CLASSIFY) return HR_OK;
+    HR_CHECK(hr_arrays_need(ctx, model->arrays, starts, HR_I64, HR_VECTOR(*n + 1),
+                            &model->class_starts));
+    bool rising = model->class_starts[0] == 0 && model->class_starts[*n] == model->classes.names.n;
+    for (int64_t o = 0; o < *n; o++) rising &= model->class_starts[o] < model->class_starts[o + 1];
+    return rising ? HR_OK : hr_arrays_refuse(ctx, starts, "does not rise from 0 to the classes");
+}
+
+hr_status hr_model_assemble(hr_context *ctx, hr_options *options, hr_arrays *arrays, bool trained,
                             hr_model **model) {
     hr_model *made = NULL;
     hr_status status = HR_ALLOC_ZERO(ctx, &made, 1);
@@ -70,7 +93,16 @@ hr_status hr_model_assemble(hr_context *ctx, hr_options *options, hr_arrays *arr
     HR_TRY(open_columns(ctx, made));
     HR_TRY(open_task(ctx, made));
     if (made->purpose.task == HR_TASK_CLASSIFY) HR_TRY(open_classes(ctx, arrays, &made->classes));
-    const hr_signature signature = {made->purpose, made->n_cols, made->classes.names.n};
+    HR_TRY(open_outputs(ctx, made));
+    HR_TRY(hr_dictionaries_open(ctx, arrays, made->n_cols, &made->dictionaries));
+    const hr_signature signature = {.purpose = made->purpose,
+                                    .n_cols = made->n_cols,
+                                    .n_classes = made->classes.names.n,
+                                    .n_outputs = made->n_outputs,
+                                    .class_starts =
+                                        made->classes.names.n ? made->class_starts : NULL,
+                                    .categorical = made->dictionaries.categorical,
+                                    .trusted = trained};
     HR_TRY(made->learner->open(ctx, arrays, &signature, &made->predictor));
     *model = made;
     made = NULL;
@@ -83,6 +115,7 @@ void hr_model_free(hr_model *model) {
     if (!model) return;
     if (model->predictor) model->learner->close(model->predictor);
     hr_classes_clear(&model->classes);
+    hr_dictionaries_clear(&model->dictionaries);
     hr_strings_clear(&model->column_names);
     hr_arrays_free(model->arrays);
     hr_options_free(model->options);
@@ -93,12 +126,22 @@ const char *hr_model_learner(const hr_model *model) { return model->options->tab
 hr_task_kind hr_model_task(const hr_model *model) { return model->purpose.task; }
 int64_t hr_model_n_cols(const hr_model *model) { return model->n_cols; }
 int64_t hr_model_n_classes(const hr_model *model) { return model->classes.names.n; }
+int64_t hr_model_n_outputs(const hr_model *model) { return model->n_outputs; }
 const hr_arrays *hr_model_arrays(const hr_model *model) { return model->arrays; }
 const hr_options *hr_model_options(const hr_model *model) { return model->options; }
 
 const char *hr_model_class_name(const hr_model *model, int64_t index) {
     const hr_strings *names = &model->classes.names;
     return index >= 0 && index < names->n ? hr_strings_at(names, index) : NULL;
+}
+
+int64_t hr_model_first_class(const hr_model *model, int64_t output) {
+    if (model->classes.names.n == 0 || output < 0) return 0;
+    return model->class_starts[hr_min(output, model->n_outputs)];
+}
+
+int64_t hr_model_n_trees(const hr_model *model) {
+    return model->learner->n_trees ? model->learner->n_trees(model->predictor) : 0;
 }
 
 int64_t hr_model_n_decisions(const hr_model *model) {

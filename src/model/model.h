@@ -4,6 +4,7 @@
 #include "core/arrays.h"
 #include "core/options.h"
 #include "data/learner.h"
+#include "model/categories.h"
 
 struct hr_model {
     const hr_learner *learner;
@@ -12,9 +13,12 @@ struct hr_model {
 
     /* Checked views of `arrays`. */
     hr_purpose purpose;
-    int64_t n_cols, index_base;
+    int64_t n_cols, index_base, n_outputs;
     hr_strings column_names;
+    hr_dictionaries dictionaries;
     hr_classes classes;
+    const int64_t *class_starts; /* In `arrays`, or `one_output`. */
+    int64_t one_output[2];
     void *predictor; /* The learner's own. */
 };
 
@@ -23,6 +27,6 @@ const char *hr_task_name(hr_task_kind task);
 
 /* Makes a model of a learner's options and arrays, after checking that the arrays are consistent,
  * so that prediction need trust nothing. It takes over both, even on failure. Trained and loaded
- * models both come through here. */
-hr_status hr_model_assemble(hr_context *ctx, hr_options *options, hr_arrays *arrays,
+ * models both come through here, and a learner may spare the checks of those just `trained`. */
+hr_status hr_model_assemble(hr_context *ctx, hr_options *options, hr_arrays *arrays, bool trained,
                             hr_model **model);

@@ -27,10 +27,6 @@ static hr_status check_columns(hr_context *ctx, const hr_model *model, const hr_
         return hr_fail(ctx, HR_ERR_SHAPE,
                        "%s has %" PRId64 " columns, and the model needs %" PRId64, name,
                        data->matrix.n_cols, model->n_cols);
-    if (data->n_categorical > 0)
-        return hr_fail(ctx, HR_ERR_SHAPE,
-                       "column %" PRId64 " of %s is categorical, but held numbers in training",
-                       data->categorical[0].column, name);
     for (int64_t c = 0; c < hr_min(data->names.n, model->column_names.n); c++) {
         const char *given = hr_strings_at(&data->names, c);
         const char *trained = hr_strings_at(&model->column_names, c);
@@ -50,13 +46,24 @@ static int64_t model_bytes(const hr_model *model) {
     return bytes;
 }
 
+static hr_status predict_recoded(hr_context *ctx, const hr_model *model, hr_prediction prediction) {
+    hr_data recoded = *prediction.data; /* Borrows everything but `copies`. */
+    void *copies[HR_DATA_MAX_OWNED] = {NULL};
+    hr_status status =
+        hr_dictionaries_recode(ctx, &model->dictionaries, prediction.data, &recoded.matrix, copies);
+    prediction.data = &recoded;
+    if (status == HR_OK) status = model->learner->predict(ctx, model->predictor, &prediction);
+    for (int i = 0; i < HR_DATA_MAX_OWNED; i++) hr_free(ctx, copies[i]);
+    return status;
+}
+
 /* A cap covers all that the library holds for the call, and not only what the call adds. */
 static hr_status predict_within_cap(hr_context *ctx, const hr_model *model,
                                     const hr_prediction *prediction) {
     const int64_t held = model_bytes(model) + hr_data_owned_bytes(prediction->data);
     HR_CHECK(hr_poll(ctx));
     HR_CHECK(hr_memory_charge(ctx, held));
-    const hr_status status = model->learner->predict(ctx, model->predictor, prediction);
+    const hr_status status = predict_recoded(ctx, model, *prediction);
     hr_memory_refund(ctx, held);
     return status;
 }
@@ -80,8 +87,22 @@ hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const hr_data
 
 hr_status hr_model_decide(hr_context *ctx, const hr_model *model, const hr_data *data,
                           double *out) {
-    HR_REQUIRE(ctx, model && data && (out || data->matrix.n_rows == 0));
+    HR_REQUIRE(ctx, model && data);
+    if (hr_model_n_decisions(model) == 0)
+        return hr_fail(ctx, HR_ERR_UNSUPPORTED, "a %s model has no decision values",
+                       hr_model_learner(model));
+    HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
     return run(ctx, model, (hr_prediction){model->options, data, HR_WANT_DECISIONS, out});
+}
+
+hr_status hr_model_apply(hr_context *ctx, const hr_model *model, const hr_data *data,
+                         int64_t *out) {
+    HR_REQUIRE(ctx, model && data);
+    if (hr_model_n_trees(model) == 0)
+        return hr_fail(ctx, HR_ERR_UNSUPPORTED, "the learner %s has no trees",
+                       hr_model_learner(model));
+    HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
+    return run(ctx, model, (hr_prediction){model->options, data, HR_WANT_LEAVES, out});
 }
 
 hr_status hr_model_predict_proba(hr_context *ctx, const hr_model *model, const hr_data *data,

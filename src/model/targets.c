@@ -5,6 +5,7 @@
 
 #include "core/context.h"
 #include "core/number.h"
+#include "data/outputs.h"
 
 static hr_status refuse_words(hr_context *ctx, const hr_data *data) {
     const hr_strings *text = &data->target.text;
@@ -13,32 +14,61 @@ static hr_status refuse_words(hr_context *ctx, const hr_data *data) {
     while (row < text->n && hr_parse_real(hr_strings_at(text, row), &number)) row++;
     if (row == text->n) row = 0; /* They only look like numbers. */
     return hr_fail(ctx, HR_ERR_DATA, "%s: the target '%s' is text, and regression needs numbers",
-                   hr_target_place(data, row).text, hr_strings_at(text, row));
+                   hr_target_place(data, row / data->target.n_targets).text,
+                   hr_strings_at(text, row));
 }
 
-hr_status hr_target_numbers(hr_context *ctx, const hr_data *data, const double **numbers) {
+hr_status hr_target_numbers(hr_context *ctx, const hr_data *data, int64_t n_outputs,
+                            const double **numbers) {
     const hr_target *target = &data->target;
     if (target->n_targets == 0)
         return hr_fail(ctx, HR_ERR_DATA, "%s has no target",
                        data->origin.name ? data->origin.name : "the data");
-    if (target->n_targets > 1)
-        return hr_fail(ctx, HR_ERR_SHAPE, "the target has %" PRId64 " columns, where one is needed",
-                       target->n_targets);
+    HR_CHECK(hr_outputs_check(ctx, data, n_outputs));
     if (!target->numbers) return refuse_words(ctx, data);
-    for (int64_t row = 0; row < data->matrix.n_rows; row++)
-        if (!isfinite(target->numbers[row]))
+    for (int64_t i = 0; i < data->matrix.n_rows * n_outputs; i++)
+        if (!isfinite(target->numbers[i]))
             return hr_fail(ctx, HR_ERR_DATA, "%s: the target is %s",
-                           hr_target_place(data, row).text,
-                           isnan(target->numbers[row]) ? "NaN" : "infinite");
+                           hr_target_place(data, i / n_outputs).text,
+                           isnan(target->numbers[i]) ? "NaN" : "infinite");
     *numbers = target->numbers;
     return HR_OK;
 }
 
 bool hr_target_is_continuous(const hr_data *data) {
     const double *numbers = data->target.numbers;
-    for (int64_t row = 0; numbers && row < data->matrix.n_rows; row++) {
-        if (!isfinite(numbers[row])) return false;
-        if (numbers[row] != trunc(numbers[row])) return true;
+    for (int64_t i = 0; numbers && i < data->matrix.n_rows * data->target.n_targets; i++) {
+        if (!isfinite(numbers[i])) return false;
+        if (numbers[i] != trunc(numbers[i])) return true;
     }
     return false;
+}
+
+enum { MOST_INFERRED_CLASSES = 50 };
+
+/* The distinct numbers of the target, counted no further than one past the most. */
+static int64_t count_distinct(const double *numbers, int64_t n) {
+    double seen[MOST_INFERRED_CLASSES + 1];
+    int64_t n_seen = 0;
+    for (int64_t i = 0; i < n && n_seen <= MOST_INFERRED_CLASSES; i++) {
+        int64_t at = 0;
+        while (at < n_seen && seen[at] != numbers[i]) at++;
+        if (at == n_seen) seen[n_seen++] = numbers[i];
+    }
+    return n_seen;
+}
+
+hr_task_kind hr_target_infer_task(const hr_data *data, const char **reason) {
+    *reason = "the target is text";
+    if (!data->target.numbers) return HR_TASK_CLASSIFY;
+    *reason = "the target has fractions";
+    if (hr_target_is_continuous(data)) return HR_TASK_REGRESS;
+    const int64_t n = data->matrix.n_rows * data->target.n_targets;
+    const int64_t n_distinct = count_distinct(data->target.numbers, n);
+    *reason = "the target has more than 50 distinct values";
+    if (n_distinct > MOST_INFERRED_CLASSES) return HR_TASK_REGRESS;
+    *reason = "the target's values seldom recur";
+    if (n_distinct > 2 && 2 * n_distinct > n) return HR_TASK_REGRESS;
+    *reason = "the target is a few whole numbers";
+    return HR_TASK_CLASSIFY;
 }

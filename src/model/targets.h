@@ -3,8 +3,12 @@
 
 #include "data/data.h"
 
-/* Points at one finite number for each row, or fails, naming the first row that has none. */
-hr_status hr_target_numbers(hr_context *ctx, const hr_data *data, const double **numbers);
+/* Points at rows x `n_outputs` finite numbers, or fails, naming the first row that lacks one. */
+hr_status hr_target_numbers(hr_context *ctx, const hr_data *data, int64_t n_outputs,
+                            const double **numbers);
 
 /* Whether the first target that is not a whole number is a fraction. */
 bool hr_target_is_continuous(const hr_data *data);
+
+/* The task that the target suggests, and a literal that says why. */
+hr_task_kind hr_target_infer_task(const hr_data *data, const char **reason);

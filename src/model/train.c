@@ -1,6 +1,7 @@
 /* Training: the part that every learner shares. */
 #include "core/context.h"
 #include "core/memory.h"
+#include "data/outputs.h"
 #include "model/learners.h"
 #include "model/model.h"
 #include "model/targets.h"
@@ -26,8 +27,12 @@ static hr_status store_transform(hr_context *ctx, const hr_data *data, hr_purpos
     return hr_arrays_put_strings(ctx, arrays, "transform/column_names", &data->names);
 }
 
-static hr_status store_classes(hr_context *ctx, const hr_classes *classes, hr_arrays *arrays) {
+static hr_status store_classes(hr_context *ctx, const hr_training *training, hr_arrays *arrays) {
+    const hr_classes *classes = training->classes;
     HR_CHECK(hr_arrays_put_strings(ctx, arrays, "transform/class_names", &classes->names));
+    if (training->n_outputs > 1)
+        HR_CHECK(hr_arrays_put(ctx, arrays, "transform/class_starts", HR_I64,
+                               HR_VECTOR(training->n_outputs + 1), training->class_starts));
     if (!classes->values) return HR_OK;
     return hr_arrays_put(ctx, arrays, "transform/class_values", HR_F64, HR_VECTOR(classes->names.n),
                          classes->values);
@@ -35,28 +40,46 @@ static hr_status store_classes(hr_context *ctx, const hr_classes *classes, hr_ar
 
 static hr_status train_classifier(hr_context *ctx, const hr_learner *learner, hr_training training,
                                   hr_arrays *arrays) {
-    hr_classes classes = {0};
-    int32_t *row_class = NULL;
-    hr_status status = hr_classes_find(ctx, training.data, &classes, &row_class);
+    hr_labels labels = {0};
+    hr_status status = hr_labels_find(ctx, training.data, training.n_outputs, &labels);
     if (status == HR_ERR_DATA && hr_target_is_continuous(training.data))
         hr_explain(ctx, "%s: %s", hr_context_message(ctx), learner->regression_hint);
-    training.classes = &classes;
-    training.row_class = row_class;
-    if (status == HR_OK) status = store_classes(ctx, &classes, arrays);
+    training.classes = &labels.classes;
+    training.class_starts = labels.class_starts;
+    training.row_class = labels.row_class;
+    if (status == HR_OK) status = store_classes(ctx, &training, arrays);
     if (status == HR_OK) status = learner->train(ctx, &training, arrays);
-    hr_free(ctx, row_class);
-    hr_classes_clear(&classes);
+    hr_labels_clear(ctx, &labels);
     return status;
+}
+
+static hr_status train_for(hr_context *ctx, const hr_learner *learner, hr_task_kind task,
+                           hr_training training, hr_arrays *arrays) {
+    training.n_outputs = learner->several_outputs ? hr_max(1, training.data->target.n_targets) : 1;
+    if (training.n_outputs > 1)
+        HR_CHECK(hr_arrays_put(ctx, arrays, "transform/n_outputs", HR_I64, HR_SCALAR,
+                               &training.n_outputs));
+    if (task == HR_TASK_CLASSIFY) return train_classifier(ctx, learner, training, arrays);
+    if (task == HR_TASK_REGRESS)
+        HR_CHECK(hr_target_numbers(ctx, training.data, training.n_outputs, &training.targets));
+    return learner->train(ctx, &training, arrays);
 }
 
 static hr_status learn(hr_context *ctx, const hr_learner *learner, hr_training training,
                        hr_arrays *arrays) {
-    const hr_purpose purpose = learner->purpose(training.options);
+    hr_purpose purpose = learner->purpose(training.options);
+    if (purpose.open) {
+        const char *reason = NULL;
+        purpose.task = hr_target_infer_task(training.data, &reason);
+        HR_CHECK(hr_arrays_put_text(ctx, arrays, "report/task_reason", reason));
+    }
     HR_CHECK(store_transform(ctx, training.data, purpose, arrays));
-    if (purpose.task == HR_TASK_CLASSIFY) return train_classifier(ctx, learner, training, arrays);
-    if (purpose.task == HR_TASK_REGRESS)
-        HR_CHECK(hr_target_numbers(ctx, training.data, &training.targets));
-    return learner->train(ctx, &training, arrays);
+    hr_dictionaries dictionaries = {0};
+    hr_status status = hr_dictionaries_learn(ctx, training.data, arrays, &dictionaries);
+    training.categorical = dictionaries.categorical;
+    if (status == HR_OK) status = train_for(ctx, learner, purpose.task, training, arrays);
+    hr_dictionaries_clear(&dictionaries);
+    return status;
 }
 
 /* The options as a model keeps them: those that are not saved are at their defaults. */
@@ -86,7 +109,7 @@ hr_status hr_train(hr_context *ctx, const hr_options *options, const hr_data *da
     HR_TRY(learn(ctx, learner, (hr_training){.options = options, .data = data}, arrays));
     HR_TRY(hr_arrays_put(ctx, arrays, "report/n_rows", HR_I64, HR_SCALAR, &data->matrix.n_rows));
     HR_TRY(copy_saved_options(ctx, options, &kept));
-    status = hr_model_assemble(ctx, kept, arrays, model);
+    status = hr_model_assemble(ctx, kept, arrays, true, model);
     kept = NULL;
     arrays = NULL;
 done:

@@ -4,6 +4,7 @@
 #include "model/targets.h"
 #include "select/metrics.h"
 #include "select/outliers.h"
+#include "select/outputs.h"
 #include "select/regression.h"
 
 static hr_status evaluate(hr_context *ctx, const hr_model *model, const hr_data *data,
@@ -18,7 +19,7 @@ static hr_status evaluate(hr_context *ctx, const hr_model *model, const hr_data 
     /* Labels first, so that a bad one is reported before the long part. */
     if (task == HR_TASK_CLASSIFY)
         HR_TRY(hr_truth_find(ctx, collective, &model->classes, data, &truth));
-    if (task == HR_TASK_REGRESS) HR_TRY(hr_target_numbers(ctx, data, &targets));
+    if (task == HR_TASK_REGRESS) HR_TRY(hr_target_numbers(ctx, data, 1, &targets));
     HR_TRY(HR_ALLOC(ctx, &predicted, data->matrix.n_rows));
     HR_TRY(hr_model_predict(ctx, model, data, predicted));
     if (task == HR_TASK_REGRESS) status = hr_score_values(ctx, collective, data, predicted, scores);
@@ -38,7 +39,9 @@ hr_status hr_model_evaluate(hr_context *ctx, const hr_model *model, const hr_dat
     if (data->matrix.n_rows == 0) return hr_fail(ctx, HR_ERR_DATA, "there are no rows to score");
     hr_enter(ctx);
     hr_status status = hr_arrays_new(ctx, scores);
-    if (status == HR_OK) status = evaluate(ctx, model, data, *scores);
+    if (status == HR_OK)
+        status = model->n_outputs > 1 ? hr_score_outputs(ctx, model, data, *scores)
+                                      : evaluate(ctx, model, data, *scores);
     if (status != HR_OK) {
         hr_arrays_free(*scores);
         *scores = NULL;

@@ -14,36 +14,13 @@ static void balance_classes(const hr_training *training, int64_t k, double *weig
     for (int64_t c = 0; c < k; c++) weight[c] = (double)n_rows / ((double)k * weight[c]);
 }
 
-/* As in scikit-learn, a weight for a label that is absent (from this fold, say) is let pass when
- * every class has a weight of its own; otherwise it is likely a misspelling. */
-static hr_status weigh_by_label(hr_context *ctx, const hr_classes *classes,
-                                const hr_option_value *map, double *weight) {
-    const char *unknown = NULL;
-    for (int64_t c = 0; c < classes->names.n; c++) weight[c] = NAN;
-    for (int64_t i = 0; i < map->n_numbers; i++) {
-        const char *label = hr_strings_at(&map->labels, i);
-        const int32_t c = hr_classes_index(classes, label);
-        if (c == HR_NO_CLASS) unknown = label;
-        else if (isnan(weight[c])) weight[c] = map->numbers[i];
-        else return hr_fail(ctx, HR_ERR_OPTION, "class_weight names the label '%s' twice", label);
-    }
-    for (int64_t c = 0; c < classes->names.n; c++) {
-        if (!isnan(weight[c])) continue;
-        if (unknown)
-            return hr_fail(ctx, HR_ERR_OPTION,
-                           "class_weight names the label '%s', which no row has", unknown);
-        weight[c] = 1.0;
-    }
-    return HR_OK;
-}
-
 static hr_status weigh_classes(hr_context *ctx, const hr_training *training, hr_members *members) {
     const hr_option_value *option = &training->options->values[HR_SVM_CLASS_WEIGHT];
     HR_CHECK(HR_ALLOC(ctx, &members->class_weight, members->n_classes));
     double *weight = members->class_weight;
     if (!training->classes) weight[0] = weight[1] = 1.0;
     else if (option->word != HR_WEIGHTS_BALANCED)
-        return weigh_by_label(ctx, training->classes, option, weight);
+        return hr_classes_weigh(ctx, training->classes, option, weight);
     else balance_classes(training, members->n_classes, weight);
     return HR_OK;
 }

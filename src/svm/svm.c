@@ -152,7 +152,8 @@ static hr_purpose find_purpose(const hr_options *chosen) {
                                          [HR_ONE_CLASS] = HR_TASK_DETECT,
                                          [HR_EPSILON_SVR] = HR_TASK_REGRESS,
                                          [HR_NU_SVR] = HR_TASK_REGRESS};
-    return (hr_purpose){tasks[hr_svm_type_of(chosen)], hr_svm_kernel_of(chosen) == HR_PRECOMPUTED};
+    return (hr_purpose){.task = tasks[hr_svm_type_of(chosen)],
+                        .pairwise = hr_svm_kernel_of(chosen) == HR_PRECOMPUTED};
 }
 
 const hr_learner hr_svm_learner = {

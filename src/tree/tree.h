@@ -40,7 +40,7 @@ typedef struct hr_tree {
 
     /* Without classes a leaf has one value for each output. With them it lists the classes that
      * it holds, rising: `values` has their shares and `classes` their numbers, of which the
-     * leaf's last is stored as ~number. */
+     * leaf's last is stored as ~number. Without classes there is no such array. */
     double *values;
     int32_t *classes;
 

@@ -17,6 +17,7 @@ typedef struct list_queue {
     int64_t batch;       /* The most that one call gets. */
     int64_t unwanted;    /* The position of a tree that another worker has delivered, or -1. */
     hr_status reserving; /* What reserve() returns. */
+    bool has_classes;
     atomic_int_fast64_t next;
     hr_tree trees[MOST_TREES];
     bool finished[MOST_TREES];
@@ -51,7 +52,7 @@ static hr_status reserve(hr_tree_queue *queue, int64_t number, hr_tree *tree) {
     tree->gains = junk(tree->n_splits, sizeof *tree->gains);
     tree->covers = junk(2 * tree->n_splits + 1, sizeof *tree->covers);
     tree->values = junk(tree->n_values, sizeof *tree->values);
-    tree->classes = junk(tree->n_values, sizeof *tree->classes);
+    tree->classes = list->has_classes ? junk(tree->n_values, sizeof *tree->classes) : NULL;
     tree->sets = junk(tree->n_set_words, sizeof *tree->sets);
     list->trees[position_of(number)] = *tree;
     return HR_OK;
@@ -76,6 +77,7 @@ static list_queue *queue_of(int64_t n_trees) {
 static hr_status grow(hr_context *ctx, const hr_forest_plan *plan, list_queue *list) {
     const hr_worker worker = test_worker(ctx);
     if (!worker.backend->forest) skip_because("this back end grows no trees");
+    list->has_classes = plan->n_classes > 0;
     hr_enter(ctx);
     return hr_leave(ctx, worker.backend->forest->grow(&worker, plan, &list->queue));
 }

@@ -7,9 +7,9 @@
 #include "support/harness.h"
 #include "support/scratch.h"
 
-hr_options *svm_options(hr_context *ctx, const char *settings) {
+hr_options *learner_options(hr_context *ctx, const char *learner, const char *settings) {
     hr_options *options = NULL;
-    assert_ok(ctx, hr_options_new(ctx, "svm", &options));
+    assert_ok(ctx, hr_options_new(ctx, learner, &options));
     keep_options(options);
     for (char *rest = scratch_text("%s", settings); rest && *rest;) {
         char *value = strsep(&rest, " ");
@@ -19,17 +19,29 @@ hr_options *svm_options(hr_context *ctx, const char *settings) {
     return options;
 }
 
-hr_model *fit(hr_context *ctx, const hr_data *data, const char *settings) {
+hr_model *fit_options(hr_context *ctx, const hr_data *data, const hr_options *options) {
     hr_model *model = NULL;
-    assert_ok(ctx, hr_train(ctx, svm_options(ctx, settings), data, &model));
+    assert_ok(ctx, hr_train(ctx, options, data, &model));
     return keep_model(model);
 }
 
-hr_status try_fit(hr_context *ctx, const hr_data *data, const char *settings) {
+hr_status try_options(hr_context *ctx, const hr_data *data, const hr_options *options) {
     hr_model *model = NULL;
-    const hr_status status = hr_train(ctx, svm_options(ctx, settings), data, &model);
+    const hr_status status = hr_train(ctx, options, data, &model);
     assert_int_equal(keep_model(model) != NULL, status == HR_OK);
     return status;
+}
+
+hr_options *svm_options(hr_context *ctx, const char *settings) {
+    return learner_options(ctx, "svm", settings);
+}
+
+hr_model *fit(hr_context *ctx, const hr_data *data, const char *settings) {
+    return fit_options(ctx, data, svm_options(ctx, settings));
+}
+
+hr_status try_fit(hr_context *ctx, const hr_data *data, const char *settings) {
+    return try_options(ctx, data, svm_options(ctx, settings));
 }
 
 /* Filled with NaN, so that a result left unwritten passes no comparison. */
@@ -40,7 +52,7 @@ static double *new_output(int64_t n_values) {
 }
 
 double *predict(hr_context *ctx, const hr_model *model, const hr_data *data) {
-    double *out = new_output(hr_data_n_rows(data));
+    double *out = new_output(hr_data_n_rows(data) * hr_model_n_outputs(model));
     assert_ok(ctx, hr_model_predict(ctx, model, data, out));
     return out;
 }

@@ -4,10 +4,15 @@
 
 #include "core/base.h"
 
-hr_options *svm_options(hr_context *ctx, const char *settings);
-hr_model *fit(hr_context *ctx, const hr_data *data, const char *settings);
+hr_options *learner_options(hr_context *ctx, const char *learner, const char *settings);
+hr_model *fit_options(hr_context *ctx, const hr_data *data, const hr_options *options);
 
 /* For training that should fail; checks that no model comes with a failure. */
+hr_status try_options(hr_context *ctx, const hr_data *data, const hr_options *options);
+
+/* The same three for an SVM. */
+hr_options *svm_options(hr_context *ctx, const char *settings);
+hr_model *fit(hr_context *ctx, const hr_data *data, const char *settings);
 hr_status try_fit(hr_context *ctx, const hr_data *data, const char *settings);
 
 double *predict(hr_context *ctx, const hr_model *model, const hr_data *data);

@@ -49,8 +49,7 @@ typedef struct grower {
 } grower;
 
 float plain_feature(const hr_matrix *m, int64_t row, int64_t column) {
-    return (float)(m->layout == HR_CSR ? hr_csr_find(m, hr_csr_row(m, row), column)
-                                       : hr_matrix_at(m, row, column));
+    return (float)hr_matrix_value(m, row, column);
 }
 
 /* ---- 1. Rows ---- */

@@ -1,0 +1,82 @@
+/* A thread for each worker. The lead has the caller's, whose pool of threads is already running. */
+#include "forest/grow.h"
+
+#include "core/context.h"
+#include "forest/queue.h"
+
+typedef struct shift {
+    hr_seat *seat;
+    const hr_forest_plan *plan;
+    pthread_t thread;
+    bool has_thread;
+} shift;
+
+static void *work(void *argument) {
+    const shift *s = argument;
+    const hr_worker *worker = &s->seat->worker;
+    while (hr_queue_await(s->seat))
+        hr_queue_leave(s->seat, worker->backend->forest->grow(worker, s->plan, &s->seat->end));
+    return NULL;
+}
+
+static void run_shifts(hr_queue *queue, const hr_forest_plan *plan) {
+    shift shifts[HR_MAX_WORKERS] = {0};
+    for (int i = 0; i < queue->n_seats; i++) {
+        shift *s = &shifts[i];
+        *s = (shift){.seat = &queue->seats[i], .plan = plan};
+        if (i == queue->lead) continue;
+        s->has_thread = pthread_create(&s->thread, NULL, work, s) == 0;
+        if (!s->has_thread)
+            hr_queue_leave(s->seat, hr_fail(s->seat->worker.ctx, HR_ERR_MEMORY,
+                                            "the system refused a thread"));
+    }
+    work(&shifts[queue->lead]);
+    for (int i = 0; i < queue->n_seats; i++)
+        if (shifts[i].has_thread) pthread_join(shifts[i].thread, NULL);
+}
+
+static hr_status report_failures(hr_context *ctx, const hr_crew *crew, const hr_queue *queue,
+                                 bool finished) {
+    hr_status status = HR_OK;
+    for (int i = 0; i < queue->n_seats; i++) {
+        const hr_seat *seat = &queue->seats[i];
+        if (seat->failure == HR_OK) continue;
+        const char *message = hr_context_message(seat->worker.ctx);
+        char name[HR_DEVICE_NAME_BYTES];
+        hr_name_device(name, crew->hands[i].device);
+        if (!finished) status = hr_fail(ctx, seat->failure, "%s", message);
+        else
+            hr_warn(ctx, HR_WARN_DEVICE, "%s failed, and other workers finished its trees: %s",
+                    name, message);
+    }
+    return status;
+}
+
+hr_status hr_forest_grow(hr_context *ctx, const hr_crew *crew, hr_growth *growth, hr_grove *grove) {
+    hr_status status = HR_OK;
+    hr_queue queue;
+    HR_TRY(hr_queue_new(ctx, crew, growth->cost, growth->first, grove, &queue));
+    hr_set_progress(ctx, "training", 0.0);
+    run_shifts(&queue, growth->plan);
+    HR_TRY(hr_poll(ctx));
+    HR_TRY(queue.hopeless ? HR_ERR_NUMERIC : HR_OK);
+    growth->n_grown = hr_queue_count(&queue, growth->per_worker);
+    bool anyone = false;
+    for (int i = 0; i < crew->n; i++) anyone |= queue.seats[i].failure == HR_OK;
+    status = report_failures(ctx, crew, &queue, anyone);
+done:
+    hr_queue_clear(&queue);
+    return status;
+}
+
+hr_cost hr_forest_cost(const hr_forest_plan *plan, int64_t n_trees) {
+    /* Seconds for a row in one column of one node, and to read a value; a GPU's gain over one
+     * thread, and its time for the levels of the smallest forest. */
+    const double visit = 4e-9, read = 5e-9, copy = 2e-10, gpu_gain = 100.0, gpu_least = 4e-3;
+    const double n_rows = (double)plan->matrix->n_rows;
+    const double n_used = plan->n_draws ? -n_rows * expm1(-(double)plan->n_draws / n_rows) : n_rows;
+    const double depth = fmin((double)plan->max_depth, log2(n_used + 1));
+    const double growing = (double)n_trees * n_used * depth * (double)plan->max_features * visit;
+    const double n_values = n_rows * (double)plan->matrix->n_cols;
+    return (hr_cost){n_values * read + growing, gpu_least + n_values * copy + growing / gpu_gain};
+}

@@ -1,0 +1,22 @@
+/* Growing the trees of a forest with a crew of workers. */
+#pragma once
+
+#include "core/crew.h"
+#include "forest/plan.h"
+#include "tree/grove.h"
+
+typedef struct hr_growth {
+    const hr_forest_plan *plan;
+    int64_t first; /* The number of the grove's first tree. */
+    hr_cost cost;
+
+    /* The result: all of the grove's trees or, past the deadline, at least its first. */
+    int64_t n_grown;
+    int64_t per_worker[HR_MAX_WORKERS];
+} hr_growth;
+
+/* A worker's failure is a warning if others finish its trees, and otherwise the result. */
+hr_status hr_forest_grow(hr_context *ctx, const hr_crew *crew, hr_growth *growth, hr_grove *grove);
+
+/* Rough times for so many trees. */
+hr_cost hr_forest_cost(const hr_forest_plan *plan, int64_t n_trees);

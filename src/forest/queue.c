@@ -1,0 +1,252 @@
+/* Who grows which tree, and when. */
+#include "forest/queue.h"
+
+#include <time.h>
+
+#include "core/context.h"
+#include "core/memory.h"
+#include "forest/pace.h"
+
+enum { OPEN, RESERVED, DONE };
+
+enum { WAKE_NANOSECONDS = 5000000, NANOSECONDS = 1000000000 };
+
+/* Past the deadline only the first tree is needed. */
+static bool is_late(const hr_queue *q) { return isfinite(q->deadline) && hr_now() > q->deadline; }
+
+/* Whether any seat has not failed, those on standby included or not. */
+static bool has_survivor(const hr_queue *q, bool standby) {
+    for (const hr_seat *s = q->seats; s < q->seats + q->n_seats; s++)
+        if (s->failure == HR_OK && (standby || !s->standby)) return true;
+    return false;
+}
+
+static bool is_over(const hr_queue *q) {
+    return !has_survivor(q, true) || q->hopeless || q->n_done == q->grove->n_trees ||
+           (q->tickets[0].state == DONE && is_late(q));
+}
+
+static void report_progress(const hr_queue *q) {
+    if (pthread_equal(pthread_self(), q->caller))
+        hr_set_progress(q->ctx, "training", (double)q->n_done / (double)q->grove->n_trees);
+}
+
+/* ---- Taking ---- */
+
+/* Lists up to `most` trees for the seat: unheld ones from the front, then others from the back. */
+static int64_t offer(const hr_seat *seat, int64_t most, int64_t *positions) {
+    const hr_queue *q = seat->queue;
+    const int64_t end = is_late(q) ? 1 : q->grove->n_trees;
+    int64_t n = 0;
+    for (int64_t i = q->next_unheld; i < end && n < most; i++)
+        if (q->tickets[i].state == OPEN && !q->tickets[i].holders) positions[n++] = i;
+    const uint64_t spared = hr_seat_bit(seat) | hr_pace_trusted(seat);
+    for (int64_t i = end - 1; i >= 0 && n < most; i--)
+        if (q->tickets[i].holders && !(q->tickets[i].holders & spared)) positions[n++] = i;
+    return n;
+}
+
+static void note_round(hr_seat *gpu, bool has_batch) {
+    const double now = hr_now();
+    if (gpu->taken_at > 0.0) gpu->round_seconds = now - gpu->taken_at;
+    gpu->taken_at = has_batch ? now : 0.0;
+    if (has_batch) gpu->heard_at = now;
+    gpu->has_asked = true;
+    gpu->delivering = false;
+    hr_pace_share_host(gpu->queue);
+    pthread_cond_broadcast(&gpu->queue->changed);
+}
+
+static int64_t take(hr_tree_queue *end, int64_t most, int64_t *numbers) {
+    hr_seat *seat = (hr_seat *)end;
+    hr_queue *q = seat->queue;
+    pthread_mutex_lock(&q->lock);
+    const int64_t n = is_over(q) ? 0 : offer(seat, hr_min(most, hr_pace_batch(seat)), numbers);
+    seat->n_held += n;
+    for (int64_t i = 0; i < n; i++) {
+        hr_ticket *ticket = &q->tickets[numbers[i]];
+        if (!ticket->holders) q->next_unheld = numbers[i] + 1;
+        q->n_unheld -= !ticket->holders;
+        ticket->holders |= hr_seat_bit(seat);
+        numbers[i] += q->first;
+    }
+    if (seat->is_gpu) note_round(seat, n > 0);
+    report_progress(q);
+    pthread_mutex_unlock(&q->lock);
+    return n;
+}
+
+static bool wanted(const hr_tree_queue *end, int64_t number) {
+    const hr_queue *q = ((const hr_seat *)end)->queue;
+    return atomic_load_explicit(&q->tickets[number - q->first].state, memory_order_relaxed) ==
+               OPEN &&
+           (number == q->first || !is_late(q));
+}
+
+/* ---- Delivering ---- */
+
+/* Interrupts the workers that have nothing to deliver. */
+static void stop_the_rest(const hr_queue *q) {
+    for (const hr_seat *s = q->seats; s < q->seats + q->n_seats; s++)
+        if (s->working && s->n_reserved == 0) hr_context_interrupt(s->worker.ctx);
+}
+
+static hr_status reserve(hr_tree_queue *end, int64_t number, hr_tree *tree) {
+    hr_seat *seat = (hr_seat *)end;
+    hr_queue *q = seat->queue;
+    hr_ticket *ticket = &q->tickets[number - q->first];
+    pthread_mutex_lock(&q->lock);
+    if (seat->is_gpu && !seat->delivering) {
+        seat->delivering = true;
+        seat->heard_at = hr_now();
+        hr_pace_share_host(q);
+    }
+    const bool first = ticket->state == OPEN;
+    if (first) {
+        for (int i = 0; i < q->n_seats; i++)
+            q->seats[i].n_held -= (ticket->holders & hr_seat_bit(&q->seats[i])) != 0;
+        ticket->holders = 0;
+        ticket->state = RESERVED;
+        ticket->seat = hr_seat_index(seat);
+        seat->n_reserved++;
+        if (--q->n_open == 0) stop_the_rest(q);
+    }
+    pthread_mutex_unlock(&q->lock);
+    tree->covers = NULL;
+    if (!first) return HR_OK;
+    HR_CHECK(hr_grove_place(seat->worker.ctx, q->grove, tree));
+    q->grove->trees[number - q->first] = *tree;
+    return HR_OK;
+}
+
+static void finish(hr_tree_queue *end, int64_t number) {
+    hr_seat *seat = (hr_seat *)end;
+    hr_queue *q = seat->queue;
+    pthread_mutex_lock(&q->lock);
+    q->tickets[number - q->first].state = DONE;
+    seat->n_reserved--;
+    q->n_done++;
+    report_progress(q);
+    pthread_mutex_unlock(&q->lock);
+}
+
+/* ---- Coming and going ---- */
+
+static bool may_start(const hr_seat *seat) {
+    if (seat->failure != HR_OK || (seat->standby && has_survivor(seat->queue, false))) return false;
+    int64_t position = 0;
+    return !hr_pace_holds_back(seat) && offer(seat, 1, &position) > 0;
+}
+
+static void start(hr_seat *seat) {
+    if (!seat->is_gpu) hr_branch_set_threads(seat->worker.ctx, hr_pace_cpu_threads(seat));
+    seat->working = true;
+    hr_branch_resume(seat->worker.ctx);
+    hr_pace_share_host(seat->queue);
+}
+
+static void sleep_briefly(hr_queue *q) {
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    until.tv_nsec += WAKE_NANOSECONDS;
+    until.tv_sec += until.tv_nsec / NANOSECONDS;
+    until.tv_nsec %= NANOSECONDS;
+    pthread_cond_timedwait(&q->changed, &q->lock, &until);
+}
+
+bool hr_queue_await(hr_seat *seat) {
+    hr_queue *q = seat->queue;
+    for (bool over = false; !over && !seat->working;) {
+        const bool interrupted = hr_poll(q->ctx) != HR_OK;
+        pthread_mutex_lock(&q->lock);
+        over = interrupted || is_over(q);
+        if (over) stop_the_rest(q);
+        else if (may_start(seat)) start(seat);
+        else sleep_briefly(q);
+        report_progress(q);
+        pthread_mutex_unlock(&q->lock);
+    }
+    return seat->working;
+}
+
+/* Puts back what the seat has taken or reserved, but not finished. */
+static void release(hr_seat *seat) {
+    hr_queue *q = seat->queue;
+    for (int64_t i = 0; seat->n_held + seat->n_reserved > 0; i++) {
+        hr_ticket *ticket = &q->tickets[i];
+        if (ticket->state == RESERVED && ticket->seat == hr_seat_index(seat)) {
+            ticket->state = OPEN;
+            seat->n_reserved--;
+            q->n_open++;
+        } else if (ticket->holders & hr_seat_bit(seat)) {
+            ticket->holders &= ~hr_seat_bit(seat);
+            seat->n_held--;
+        } else {
+            continue;
+        }
+        if (ticket->holders) continue;
+        q->n_unheld++;
+        q->next_unheld = hr_min(q->next_unheld, i);
+    }
+}
+
+void hr_queue_leave(hr_seat *seat, hr_status status) {
+    hr_queue *q = seat->queue;
+    pthread_mutex_lock(&q->lock);
+    seat->working = false;
+    seat->taken_at = 0.0;
+    if (status != HR_INTERRUPTED) seat->failure = status;
+    q->hopeless |= status == HR_ERR_NUMERIC;
+    release(seat);
+    hr_pace_share_host(q);
+    pthread_cond_broadcast(&q->changed);
+    pthread_mutex_unlock(&q->lock);
+}
+
+hr_status hr_queue_new(hr_context *ctx, const hr_crew *crew, hr_cost cost, int64_t first,
+                       hr_grove *grove, hr_queue *queue) {
+    *queue = (hr_queue){.ctx = ctx,
+                        .caller = pthread_self(),
+                        .grove = grove,
+                        .first = first,
+                        .deadline = hr_deadline(ctx),
+                        .gpu_seconds = cost.gpu_seconds,
+                        .n_seats = crew->n,
+                        .lead = hr_pace_lead(ctx, crew, cost),
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .n_unheld = grove->n_trees,
+                        .n_open = grove->n_trees};
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&queue->changed, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+
+    for (int i = 0; i < crew->n; i++) {
+        const hr_hand *hand = &crew->hands[i];
+        hr_seat *seat = &queue->seats[i];
+        *seat = (hr_seat){.end = {grove->n_trees, take, wanted, reserve, finish},
+                          .queue = queue,
+                          .worker = hand->worker,
+                          .is_gpu = hand->device != HR_DEVICE_CPU,
+                          .standby = hand->standby,
+                          .heard_at = hr_now(),
+                          .round_seconds = cost.gpu_seconds};
+        HR_CHECK(hr_context_branch(ctx, &seat->worker.ctx));
+    }
+    return HR_ALLOC_ZERO(ctx, &queue->tickets, grove->n_trees);
+}
+
+void hr_queue_clear(hr_queue *queue) {
+    for (int i = 0; i < queue->n_seats; i++) hr_context_free(queue->seats[i].worker.ctx);
+    hr_free(queue->ctx, queue->tickets);
+    pthread_cond_destroy(&queue->changed);
+}
+
+int64_t hr_queue_count(const hr_queue *queue, int64_t *per_seat) {
+    int64_t n = 0;
+    for (int i = 0; i < queue->n_seats; i++) per_seat[i] = 0;
+    for (; n < queue->grove->n_trees && queue->tickets[n].state == DONE; n++)
+        per_seat[queue->tickets[n].seat]++;
+    return n;
+}

@@ -1,0 +1,76 @@
+/* The queue from which workers take trees.
+ *
+ * Any worker grows a given tree to the same bytes, so a tree is never anyone's alone. Once none is
+ * left unheld, an idle worker regrows what others still hold; whoever is first to reserve a tree
+ * delivers it, and the rest are told to stop. So neither a slow worker nor a failed one holds up
+ * the end. forest/pace.h decides when that is worth it. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "core/crew.h"
+#include "forest/backend.h"
+#include "tree/grove.h"
+
+typedef struct hr_queue hr_queue;
+
+/* A tree's place in the queue. */
+typedef struct hr_ticket {
+    atomic_int state;
+    int seat;         /* That reserved it. */
+    uint64_t holders; /* Until then, the hr_seat_bit() of each that has taken it. */
+} hr_ticket;
+
+/* A worker's place at the queue. */
+typedef struct hr_seat {
+    hr_tree_queue end; /* First, so that the seat can be found from it. */
+    hr_queue *queue;
+    hr_worker worker; /* With a branch of the context, which holds the message of a failure. */
+    bool is_gpu, standby;
+
+    hr_status failure;
+    bool working, has_asked, delivering;
+    int64_t n_held, n_reserved; /* Trees that it has taken, and reserved, but not finished. */
+
+    /* A GPU is heard from when it takes a batch, and when it starts to deliver that. */
+    double taken_at, heard_at;
+    double round_seconds; /* A GPU's time for its last batch; else the estimate for all trees. */
+} hr_seat;
+
+struct hr_queue {
+    hr_context *ctx;
+    pthread_t caller;
+    hr_grove *grove;
+    int64_t first; /* The number of the grove's first tree. */
+    double deadline, gpu_seconds;
+
+    int n_seats;
+    int lead; /* The seat that is expected to be fastest. */
+    hr_seat seats[HR_MAX_WORKERS];
+
+    pthread_mutex_t lock; /* For the seats' changing fields and all below. */
+    pthread_cond_t changed;
+    hr_ticket *tickets;
+    int64_t n_unheld, n_open, n_done;
+    int64_t next_unheld; /* None before this is unheld. */
+    bool hopeless;       /* A failure that no other worker would be spared. */
+};
+
+static inline int hr_seat_index(const hr_seat *seat) { return (int)(seat - seat->queue->seats); }
+static inline uint64_t hr_seat_bit(const hr_seat *seat) {
+    return UINT64_C(1) << (unsigned)hr_seat_index(seat);
+}
+
+/* A queue for the trees of `grove`, which `cost` is for. The caller clears it, also on failure. */
+hr_status hr_queue_new(hr_context *ctx, const hr_crew *crew, hr_cost cost, int64_t first,
+                       hr_grove *grove, hr_queue *queue);
+void hr_queue_clear(hr_queue *queue);
+
+/* Waits until the seat's worker should grow trees, or returns false once all work is over. On the
+ * calling thread it runs the callbacks meanwhile. The worker's outcome goes to hr_queue_leave(). */
+bool hr_queue_await(hr_seat *seat);
+void hr_queue_leave(hr_seat *seat, hr_status status);
+
+/* After all have left: how many trees from the first on are done, and by each seat. */
+int64_t hr_queue_count(const hr_queue *queue, int64_t *per_seat);

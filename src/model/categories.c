@@ -1,0 +1,143 @@
+/* Storing and opening a model's categories. */
+#include "model/categories.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/context.h"
+#include "core/memory.h"
+#include "core/number.h"
+
+#define COLUMNS "transform/categorical"
+#define NAMES "transform/categories"
+
+enum { MOST_CATEGORIES = 1 << 24 }; /* Codes must survive as floats. */
+
+const hr_categories *hr_categories_of(const hr_data *data, int64_t column) {
+    /* Columns are usually declared in order, and then bisection finds them. */
+    for (int64_t low = 0, high = data->n_categorical; low < high;) {
+        const hr_categories *middle = &data->categorical[(low + high) / 2];
+        if (middle->column == column) return middle;
+        if (middle->column < column) low = (low + high) / 2 + 1;
+        else high = (low + high) / 2;
+    }
+    for (int64_t i = 0; i < data->n_categorical; i++)
+        if (data->categorical[i].column == column) return &data->categorical[i];
+    return NULL;
+}
+
+hr_status hr_categories_check(hr_context *ctx, const hr_data *data) {
+    const hr_matrix *m = &data->matrix;
+    if (m->gpu != HR_ON_HOST)
+        return hr_fail(ctx, HR_ERR_UNSUPPORTED,
+                       "data with categorical columns must be in host memory");
+    for (int64_t i = 0; i < data->n_categorical; i++) {
+        const hr_categories *given = &data->categorical[i];
+        for (int64_t row = 0; row < m->n_rows; row++) {
+            const double code = hr_matrix_value(m, row, given->column);
+            if (isnan(code) || (code >= 0 && code < (double)given->names.n && code == trunc(code)))
+                continue;
+            return hr_fail(ctx, HR_ERR_DATA,
+                           "%s, column %" PRId64 ": the value %s is not the position of one of its "
+                           "%" PRId64 " categories",
+                           hr_data_place(data, row).text, given->column, hr_format_real(code).text,
+                           given->names.n);
+        }
+    }
+    return HR_OK;
+}
+
+static int by_first_number(const void *a, const void *b) {
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+static hr_status store(hr_context *ctx, const hr_data *data, hr_arrays *arrays) {
+    int64_t(*table)[2] = NULL;
+    int64_t n_bytes = 0;
+    HR_CHECK(
+        hr_arrays_add(ctx, arrays, COLUMNS, HR_I64, HR_MATRIX(data->n_categorical, 2), &table));
+    for (int64_t i = 0; i < data->n_categorical; i++) {
+        table[i][0] = data->categorical[i].column;
+        table[i][1] = data->categorical[i].names.n;
+        n_bytes += data->categorical[i].names.n_bytes;
+        if (table[i][1] > MOST_CATEGORIES)
+            return hr_fail(ctx, HR_ERR_UNSUPPORTED,
+                           "column %" PRId64 " has more than %d categories", table[i][0],
+                           MOST_CATEGORIES);
+    }
+    qsort(table, data->n_categorical, sizeof *table, by_first_number);
+    char *text = NULL;
+    HR_CHECK(hr_arrays_add(ctx, arrays, NAMES, HR_U8, HR_VECTOR(n_bytes), &text));
+    for (int64_t i = 0; i < data->n_categorical; i++) {
+        const hr_strings *names = &hr_categories_of(data, table[i][0])->names;
+        if (names->n > 0) text = mempcpy(text, names->bytes, names->n_bytes);
+    }
+    return HR_OK;
+}
+
+hr_status hr_dictionaries_learn(hr_context *ctx, const hr_data *data, hr_arrays *arrays,
+                                hr_dictionaries *learned) {
+    if (data->n_categorical == 0) return HR_OK;
+    if (data->matrix.n_cols > INT32_MAX)
+        return hr_fail(ctx, HR_ERR_UNSUPPORTED, "data with categories may have at most %d columns",
+                       INT32_MAX);
+    HR_CHECK(hr_categories_check(ctx, data));
+    HR_CHECK(store(ctx, data, arrays));
+    HR_CHECK(hr_dictionaries_open(ctx, arrays, data->matrix.n_cols, learned));
+    for (const hr_dictionary *d = learned->columns; d < learned->columns + learned->n; d++)
+        for (int64_t i = 1; i < d->n; i++)
+            if (strcmp(d->by_name[i - 1].name, d->by_name[i].name) == 0)
+                return hr_fail(ctx, HR_ERR_DATA, "column %" PRId64 " lists the category '%s' twice",
+                               d->column, d->by_name[i].name);
+    return HR_OK;
+}
+
+static int by_name(const void *a, const void *b) {
+    return strcmp(((const hr_category *)a)->name, ((const hr_category *)b)->name);
+}
+
+hr_status hr_dictionaries_open(hr_context *ctx, const hr_arrays *arrays, int64_t n_cols,
+                               hr_dictionaries *opened) {
+    if (!hr_arrays_find(arrays, COLUMNS)) return HR_OK;
+    const int64_t(*table)[2] = NULL;
+    const char *text = NULL;
+    HR_CHECK(hr_arrays_need(ctx, arrays, COLUMNS, HR_I64, HR_MATRIX(HR_ANY_SIZE, 2), &table));
+    HR_CHECK(hr_arrays_need(ctx, arrays, NAMES, HR_U8, HR_VECTOR(HR_ANY_SIZE), &text));
+    const int64_t n_bytes = hr_arrays_find(arrays, NAMES)->n_values;
+    int64_t n_left = 0;
+    for (int64_t i = 0; i < n_bytes; i++) n_left += text[i] == '\0';
+
+    opened->n = hr_arrays_find(arrays, COLUMNS)->shape[0];
+    HR_CHECK(HR_ALLOC(ctx, &opened->columns, opened->n));
+    HR_CHECK(HR_ALLOC(ctx, &opened->categories, n_left));
+    /* Pages that are never written take no memory, so a great width costs nothing. */
+    if (n_cols > INT32_MAX) return hr_arrays_refuse(ctx, "transform/n_cols", "is too large");
+    opened->categorical = calloc(n_cols, sizeof *opened->categorical);
+    if (!opened->categorical)
+        return hr_fail(ctx, HR_ERR_MEMORY, "no memory for the kinds of %" PRId64 " columns",
+                       n_cols);
+    hr_category *next = opened->categories;
+    for (int64_t i = 0; i < opened->n; i++) {
+        const hr_dictionary d = opened->columns[i] =
+            (hr_dictionary){table[i][0], table[i][1], next};
+        if (d.column <= (i > 0 ? table[i - 1][0] : -1) || d.column >= n_cols || d.n < 0 ||
+            d.n > hr_min(n_left, MOST_CATEGORIES))
+            return hr_arrays_refuse(ctx, COLUMNS, "is out of range");
+        opened->categorical[d.column] = true;
+        for (int64_t code = 0; code < d.n; code++, text += strlen(text) + 1)
+            next[code] = (hr_category){text, code};
+        qsort(next, d.n, sizeof *next, by_name);
+        next += d.n;
+        n_left -= d.n;
+    }
+    return n_left == 0 ? HR_OK : hr_arrays_refuse(ctx, NAMES, "has too many strings");
+}
+
+void hr_dictionaries_clear(hr_dictionaries *dictionaries) {
+    free(dictionaries->columns);
+    free(dictionaries->categories);
+    free(dictionaries->categorical);
+    *dictionaries = (hr_dictionaries){0};
+}

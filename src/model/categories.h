@@ -1,0 +1,42 @@
+/* The categories that a model was trained on, by whose names later data is read. */
+#pragma once
+
+#include "core/arrays.h"
+#include "data/data.h"
+
+typedef struct hr_category {
+    const char *name;
+    int64_t code;
+} hr_category;
+
+typedef struct hr_dictionary {
+    int64_t column, n;
+    const hr_category *by_name;
+} hr_dictionary;
+
+/* All zeros for a model without categorical columns. The names belong to its arrays. */
+typedef struct hr_dictionaries {
+    int64_t n;
+    hr_dictionary *columns; /* Rising. */
+    hr_category *categories;
+    uint8_t *categorical; /* For every column of the model, whether it is listed. */
+} hr_dictionaries;
+
+/* Checks the categorical columns of training data, adds them to `arrays`, and opens those. After
+ * either function the caller clears the dictionaries, also on failure. */
+hr_status hr_dictionaries_learn(hr_context *ctx, const hr_data *data, hr_arrays *arrays,
+                                hr_dictionaries *learned);
+hr_status hr_dictionaries_open(hr_context *ctx, const hr_arrays *arrays, int64_t n_cols,
+                               hr_dictionaries *opened);
+void hr_dictionaries_clear(hr_dictionaries *dictionaries);
+
+/* If the codes of `data` are not the model's, replaces `*matrix` by a copy that has those, and NaN
+ * for a category that the model lacks. The caller frees `copies`, also on failure. */
+hr_status hr_dictionaries_recode(hr_context *ctx, const hr_dictionaries *known, const hr_data *data,
+                                 hr_matrix *matrix, void *copies[HR_DATA_MAX_OWNED]);
+
+/* What `data` says of a column, or NULL if it holds numbers. */
+const hr_categories *hr_categories_of(const hr_data *data, int64_t column);
+
+/* HR_ERR_DATA unless every value of a categorical column is NaN or the position of a category. */
+hr_status hr_categories_check(hr_context *ctx, const hr_data *data);

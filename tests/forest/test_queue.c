@@ -1,0 +1,228 @@
+/* The queue of trees, with pretended workers that stall or fail. Workers wait for each other's
+ * steps, never for a time, so each case has one outcome; a queue that waits for ever times out. */
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "core/context.h"
+#include "forest/grow.h"
+#include "support/fit.h"
+#include "support/forest_case.h"
+#include "support/harness.h"
+#include "support/plain_forest.h"
+#include "support/scratch.h"
+
+enum { FIRST = 5, MOST_TREES = 1200, NAP_MICROSECONDS = 200 };
+
+/* In which nobody becomes overdue; in which a GPU soon does; and in which the CPU leads. */
+static const hr_cost patient = {1e9, 1e6}, impatient = {1e9, 1e-3}, tiny = {1e-6, 1e6};
+
+typedef enum mishap { NONE, STALLS, FAILS_AT_ONCE, FAILS_GROWING, FAILS_DELIVERING } mishap;
+
+typedef struct actor {
+    bool is_cpu, standby;
+    int64_t batch;
+    mishap mishap; /* Once it has delivered so many: */
+    int64_t n_before;
+    const struct actor *awaited; /* It takes nothing until that one has come to its mishap, */
+    const struct actor *partner; /* or no second batch until that one has delivered. */
+
+    atomic_bool struck;
+    atomic_int n_calls, n_delivered;
+    int64_t first_batch;
+} actor;
+
+static hr_status nap(hr_context *ctx) {
+    usleep(NAP_MICROSECONDS);
+    return hr_poll(ctx);
+}
+
+static hr_status suffer(hr_context *ctx, actor *a, hr_tree_queue *queue, int64_t number) {
+    hr_tree tree = {.root = hr_class_link(0)};
+    if (a->mishap == FAILS_DELIVERING) HR_CHECK(queue->reserve(queue, number, &tree));
+    a->struck = true;
+    while (a->mishap == STALLS) HR_CHECK(nap(ctx));
+    return hr_fail(ctx, HR_ERR_MEMORY, "the card is full");
+}
+
+static hr_status act(const hr_worker *worker, const hr_forest_plan *plan, hr_tree_queue *queue) {
+    actor *a = worker->state;
+    a->n_calls++;
+    if (a->mishap == FAILS_AT_ONCE) return suffer(worker->ctx, a, queue, 0);
+    while (a->awaited && !a->awaited->struck) HR_CHECK(nap(worker->ctx));
+    int64_t numbers[MOST_TREES];
+    for (int64_t n = 0; (n = queue->take(queue, a->batch, numbers)) > 0;) {
+        if (!a->first_batch) a->first_batch = n;
+        for (int64_t i = 0; i < n; i++) {
+            if (a->mishap && a->n_delivered == a->n_before)
+                return suffer(worker->ctx, a, queue, numbers[i]);
+            HR_CHECK(hr_poll(worker->ctx));
+            if (!queue->wanted(queue, numbers[i])) continue;
+            HR_CHECK(plain_deliver(plan, queue, numbers[i]));
+            a->n_delivered++;
+        }
+        while (a->partner && !a->partner->n_delivered) HR_CHECK(nap(worker->ctx));
+    }
+    return HR_OK;
+}
+
+static void assert_plain_trees(const hr_growth *growth, const hr_grove *grove) {
+    for (int64_t t = 0; t < growth->n_grown; t++) {
+        hr_tree want = plain_tree(growth->plan, FIRST + t);
+        const hr_tree *got = &grove->trees[t];
+        const bool same = got->n_splits == want.n_splits &&
+                          memcmp(got->splits, want.splits, want.n_splits * sizeof(hr_split)) == 0;
+        plain_tree_free(&want);
+        assert_true(same);
+    }
+}
+
+/* Grows a forest, and checks the trees and their count if that succeeds. */
+static hr_status perform(hr_context *ctx, actor *actors, int n_actors, int64_t n_trees,
+                         hr_cost cost, hr_growth *growth) {
+    static const hr_forest_backend forest = {act};
+    static const hr_backend backend = {.forest = &forest};
+    const hr_forest_plan plan = FOREST_CASE(.n_rows = 16, .n_cols = 3);
+    hr_crew crew = {.n = n_actors};
+    for (int i = 0; i < n_actors; i++)
+        crew.hands[i] = (hr_hand){
+            {ctx, &backend, &actors[i]}, actors[i].is_cpu ? HR_DEVICE_CPU : i, actors[i].standby};
+    *growth = (hr_growth){.plan = &plan, .first = FIRST, .cost = cost};
+    hr_grove grove;
+    hr_enter(ctx);
+    assert_ok(ctx, hr_grove_new(ctx, n_trees, true, &grove));
+    const hr_status status = hr_forest_grow(ctx, &crew, growth, &grove);
+    if (status == HR_OK) assert_plain_trees(growth, &grove);
+    hr_grove_clear(ctx, &grove);
+    int64_t n_counted = 0;
+    for (int i = 0; i < n_actors; i++) n_counted += growth->per_worker[i];
+    assert_int_equal(n_counted, growth->n_grown);
+    return hr_leave(ctx, status);
+}
+
+static hr_growth complete(hr_context *ctx, actor *actors, int n, int64_t n_trees, hr_cost cost) {
+    hr_growth growth;
+    assert_ok(ctx, perform(ctx, actors, n, n_trees, cost, &growth));
+    assert_int_equal(growth.n_grown, n_trees);
+    return growth;
+}
+
+static void any_crew_delivers_each_tree_once(void **state) {
+    const hr_cost costs[] = {patient, impatient, {1e9, 1e-9}, tiny};
+    for (int round = 0; round < 120; round++) {
+        actor crew[] = {{.batch = 1 + round % 7},
+                        {.is_cpu = true, .batch = 1},
+                        {.batch = 50, .mishap = FAILS_DELIVERING, .n_before = round % 4},
+                        {.batch = 3}};
+        complete(*state, crew, 2 + round % 3, 1 + round / 2, costs[round % 4]);
+    }
+}
+
+static void the_cpu_leaves_a_short_job_to_a_gpu_that_is_on_time(void **state) {
+    actor crew[] = {{.is_cpu = true, .batch = 1}, {.batch = MOST_TREES}};
+    assert_int_equal(complete(*state, crew, 2, 100, patient).per_worker[1], 100);
+    assert_int_equal(crew[0].n_calls, 0);
+}
+
+static void a_gpu_leaves_the_cpu_part_of_a_long_job(void **state) {
+    actor crew[] = {{.is_cpu = true, .batch = 1}, {.batch = MOST_TREES, .partner = crew}};
+    const hr_growth growth = complete(*state, crew, 2, MOST_TREES, patient);
+    assert_true(growth.per_worker[0] > 0);
+    assert_true(growth.per_worker[1] >= MOST_TREES / 2);
+}
+
+static void gpus_take_equal_parts(void **state) {
+    actor crew[] = {{.batch = 40, .mishap = STALLS}, {.batch = 40, .awaited = crew}};
+    complete(*state, crew, 2, 40, impatient);
+    assert_int_equal(crew[0].first_batch, 20);
+}
+
+static void a_stalled_worker_does_not_hold_up_the_end(void **state) {
+    const warning_log *log = log_warnings(*state);
+    const struct {
+        bool cpu_stalls, cpu_helps;
+        hr_cost cost;
+    } cases[] = {{false, true, impatient},
+                 {false, true, tiny},
+                 {false, false, impatient},
+                 {true, false, tiny}};
+    for (int64_t i = 0; i < HR_COUNT_OF(cases); i++) {
+        actor crew[] = {
+            {.is_cpu = cases[i].cpu_stalls, .batch = 8, .mishap = STALLS, .n_before = 3},
+            {.is_cpu = cases[i].cpu_helps, .batch = 2, .awaited = crew}};
+        const hr_growth growth = complete(*state, crew, 2, 30, cases[i].cost);
+        assert_int_equal(growth.per_worker[0], 3);
+    }
+    assert_int_equal(log->count[HR_WARN_DEVICE], 0);
+}
+
+static void others_finish_the_trees_of_a_failed_gpu(void **state) {
+    for (int kind = FAILS_AT_ONCE; kind <= FAILS_DELIVERING; kind++) {
+        for (int helper = 0; helper < 3; helper++) {
+            const warning_log *log = log_warnings(*state);
+            actor crew[] = {
+                {.batch = 8, .mishap = kind, .n_before = 3},
+                {.is_cpu = helper > 0, .standby = helper == 2, .batch = 2, .awaited = crew}};
+            const hr_growth growth = complete(*state, crew, 2, 30, patient);
+            assert_int_equal(growth.per_worker[0], kind == FAILS_AT_ONCE ? 0 : 3);
+            assert_int_equal(log->count[HR_WARN_DEVICE], 1);
+            assert_contains(log->last[HR_WARN_DEVICE], "cuda:0 failed");
+            assert_contains(log->last[HR_WARN_DEVICE], "the card is full");
+        }
+    }
+}
+
+static void a_worker_on_standby_does_nothing_unless_needed(void **state) {
+    actor crew[] = {{.batch = 1}, {.is_cpu = true, .standby = true, .batch = 1}};
+    complete(*state, crew, 2, 300, (hr_cost){1e9, 1e-9});
+    assert_int_equal(crew[1].n_calls, 0);
+}
+
+static void it_is_an_error_if_all_fail(void **state) {
+    actor crew[] = {{.batch = 4, .mishap = FAILS_GROWING, .n_before = 2},
+                    {.batch = 4, .mishap = FAILS_DELIVERING}};
+    hr_growth growth;
+    assert_fails(*state, perform(*state, crew, 2, 30, patient, &growth), HR_ERR_MEMORY,
+                 "the card is full");
+}
+
+static int cancel_on_this_thread(void *caller, const hr_progress *progress) {
+    assert_true(pthread_equal(pthread_self(), *(pthread_t *)caller));
+    assert_string_equal(progress->stage, "training");
+    return progress->fraction > 0.0;
+}
+
+/* The calling thread's own worker has failed by then, so it is only waiting. */
+static void the_callback_runs_on_the_calling_thread_and_stops_everyone(void **state) {
+    pthread_t caller = pthread_self();
+    hr_context_on_progress(*state, cancel_on_this_thread, &caller);
+    actor crew[] = {{.mishap = FAILS_AT_ONCE},
+                    {.batch = 4, .mishap = STALLS, .n_before = 2},
+                    {.is_cpu = true, .batch = 1, .mishap = STALLS}};
+    hr_growth growth;
+    assert_fails(*state, perform(*state, crew, 3, 30, patient, &growth), HR_INTERRUPTED,
+                 "interrupted");
+}
+
+static void past_the_deadline_only_the_first_tree_is_grown(void **state) {
+    assert_ok(*state, hr_context_set(*state, "time_limit", "1e-9"));
+    actor crew[] = {{.batch = 8, .mishap = FAILS_GROWING}, {.is_cpu = true, .batch = 1}};
+    hr_growth growth;
+    assert_ok(*state, perform(*state, crew, 2, 30, patient, &growth));
+    assert_int_equal(growth.n_grown, 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(any_crew_delivers_each_tree_once),
+        TEST(the_cpu_leaves_a_short_job_to_a_gpu_that_is_on_time),
+        TEST(a_gpu_leaves_the_cpu_part_of_a_long_job),
+        TEST(gpus_take_equal_parts),
+        TEST(a_stalled_worker_does_not_hold_up_the_end),
+        TEST(others_finish_the_trees_of_a_failed_gpu),
+        TEST(a_worker_on_standby_does_nothing_unless_needed),
+        TEST(it_is_an_error_if_all_fail),
+        TEST(the_callback_runs_on_the_calling_thread_and_stops_everyone),
+        TEST(past_the_deadline_only_the_first_tree_is_grown),
+    };
+    return RUN_TESTS(tests);
+}
