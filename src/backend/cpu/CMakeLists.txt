@@ -7,8 +7,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
                               COMPILE_OPTIONS "-mavx512f;-mavx512dq;-mavx512vl;-mfma")
 endif()
 
+file(GLOB tree_sources CONFIGURE_DEPENDS tree/*.c forest/*.c)
+
 # The same sources make the code in float and in double: see precision.h.
-add_library(hedgerow_cpu OBJECT backend.c team.c ${real_sources})
+add_library(hedgerow_cpu OBJECT backend.c team.c ${real_sources} ${tree_sources})
 add_library(hedgerow_cpu_wide OBJECT ${real_sources})
 target_compile_definitions(hedgerow_cpu_wide PRIVATE HR_WIDE)
 

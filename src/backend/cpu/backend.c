@@ -1,6 +1,8 @@
 /* The tables through which learners reach the CPU. */
+#include "backend/cpu/forest/forest.h"
 #include "backend/cpu/isa.h"
 #include "backend/cpu/svm/svm.h"
+#include "backend/cpu/tree/tree.h"
 
 static hr_status solve(const hr_worker *worker, hr_dual_batch *batch) {
     const bool wide = batch->n_sources > 0 && batch->sources[0].wide;
@@ -19,7 +21,10 @@ static const hr_svm_backend svm = {
     .predict = predict,
     .layout_rule = {.dense_above = 0.02, .frequent_above = INFINITY, .layout = HR_SPARSE_CSR}};
 
-const hr_backend hr_cpu_backend = {.svm = &svm};
+static const hr_tree_backend tree = {.predict = hr_cpu_tree_predict};
+static const hr_forest_backend forest = {.grow = hr_cpu_forest_grow};
+
+const hr_backend hr_cpu_backend = {.svm = &svm, .tree = &tree, .forest = &forest};
 
 const char *hr_cpu_vector_name(void) {
     const hr_isa *isa = hr_isa_requested();

@@ -23,6 +23,7 @@ enum { CACHE_LINE = 64, SPINS = 256, YIELDS = 4096, NAP_NANOSECONDS = 100000 };
 typedef struct team {
     hr_context *ctx;
     const hr_plan *plan;
+    unsigned float_mode;
     hr_member *members;
     _Atomic hr_status status;
     _Atomic int64_t next_task, n_finished, progress;
@@ -44,7 +45,10 @@ struct hr_member {
 
 /* Kernel values decay through the denormal range, where x86 takes a hundred cycles an operation. */
 #ifdef __x86_64__
-enum { TASK_FLOAT_MODE = _MM_MASK_MASK | _MM_FLUSH_ZERO_ON | 0x40 /* Denormals are zero. */ };
+enum {
+    EXACT_MODE = _MM_MASK_MASK,
+    FLUSHING_MODE = EXACT_MODE | _MM_FLUSH_ZERO_ON | 0x40 /* Denormals are zero. */
+};
 
 static unsigned swap_float_mode(unsigned mode) {
     const unsigned previous = _mm_getcsr();
@@ -54,7 +58,7 @@ static unsigned swap_float_mode(unsigned mode) {
 
 static void spin(void) { _mm_pause(); }
 #else
-enum { TASK_FLOAT_MODE = 0 };
+enum { EXACT_MODE, FLUSHING_MODE };
 static unsigned swap_float_mode(unsigned mode) { return mode; }
 static void spin(void) {}
 #endif
@@ -101,9 +105,10 @@ bool hr_team_stopped(hr_member *self) {
     team *all = self->team;
     if (self->index == 0) {
         swap_float_mode(self->outer_float_mode);
-        hr_set_progress(all->ctx, all->plan->stage, (double)all->progress / WHOLE);
+        if (all->plan->stage)
+            hr_set_progress(all->ctx, all->plan->stage, (double)all->progress / WHOLE);
         const hr_status status = hr_poll(all->ctx);
-        swap_float_mode(TASK_FLOAT_MODE);
+        swap_float_mode(all->float_mode);
         if (status != HR_OK) hr_team_fail(self, status);
     }
     return all->status != HR_OK;
@@ -160,14 +165,14 @@ static void help(hr_member *self) {
 }
 
 static void serve(hr_member *self) {
-    self->outer_float_mode = swap_float_mode(TASK_FLOAT_MODE);
+    self->outer_float_mode = swap_float_mode(self->team->float_mode);
     if (self->index < self->team->plan->n_leaders) lead(self);
     help(self);
     swap_float_mode(self->outer_float_mode);
 }
 
-hr_status hr_team_run(hr_context *ctx, const hr_plan *plan) {
-    team all = {.ctx = ctx, .plan = plan};
+static hr_status run(hr_context *ctx, const hr_plan *plan, unsigned float_mode) {
+    team all = {.ctx = ctx, .plan = plan, .float_mode = float_mode};
     if (plan->n_threads == 1) {
         hr_member alone = {.team = &all};
         serve(&alone);
@@ -182,4 +187,12 @@ hr_status hr_team_run(hr_context *ctx, const hr_plan *plan) {
     serve(&all.members[omp_get_thread_num()]);
     hr_free(ctx, all.members);
     return all.status;
+}
+
+hr_status hr_team_run(hr_context *ctx, const hr_plan *plan) {
+    return run(ctx, plan, FLUSHING_MODE);
+}
+
+hr_status hr_team_run_exact(hr_context *ctx, const hr_plan *plan) {
+    return run(ctx, plan, EXACT_MODE);
 }

@@ -2,8 +2,8 @@
  * are still running. So one large task, hundreds of small ones and the tail of a mixed list all
  * keep the cores busy, and a thread that the system suspends holds up only the piece in its hands.
  *
- * Tasks run with denormal numbers flushed to zero. The caller's floating-point state is back in
- * force during callbacks and on return. */
+ * Tasks run in a floating-point state of the team's own. The caller's is back in force during
+ * callbacks and on return. */
 #pragma once
 
 #include "core/base.h"
@@ -14,7 +14,7 @@ typedef struct hr_member hr_member;
 typedef void hr_task(hr_member *self, void *job, int64_t index);
 
 typedef struct hr_plan {
-    const char *stage; /* For progress reports. */
+    const char *stage; /* For progress reports; NULL leaves them to someone else. */
     int n_threads;
     int n_leaders; /* How many of them take tasks, in order of index; the rest only help. */
     int64_t n_tasks;
@@ -31,8 +31,10 @@ int64_t hr_team_memory(hr_context *ctx, int n_threads);
 /* Whether that is at least `n_bytes`. Without a cap, a small need is not worth asking about. */
 bool hr_team_affords(hr_context *ctx, int n_threads, int64_t n_bytes);
 
-/* Returns the first failure of a task, or HR_INTERRUPTED. */
+/* Return the first failure of a task, or HR_INTERRUPTED. Denormal numbers are flushed to zero in
+ * the tasks of the first, and are values like any other in those of the second. */
 hr_status hr_team_run(hr_context *ctx, const hr_plan *plan);
+hr_status hr_team_run_exact(hr_context *ctx, const hr_plan *plan);
 
 /* The plan's n_threads. */
 int hr_team_count(const hr_member *self);

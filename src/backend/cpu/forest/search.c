@@ -1,0 +1,46 @@
+/* A node visits its columns, puts each in order of rank, and sweeps it. */
+#include "backend/cpu/forest/search.h"
+
+#include "backend/cpu/forest/histogram.h"
+#include "backend/cpu/forest/sweep.h"
+
+/* Whether no later cut can score higher: there is only one way to part two rows, and nothing beats
+ * sides of one class each. Below this weight, Gini's products are exact. */
+static bool is_unbeatable(const hr_grower *g, const hr_node *node, const hr_cut *cut) {
+    enum { EXACT_WEIGHT = 1 << 17 };
+    if (hr_mass_rows(node->mass) == 2) return cut->score != HR_NO_SCORE;
+    if (g->ground->kind != HR_BY_CLASS) return false;
+    const int64_t weight = hr_mass_weight(node->mass);
+    if (g->plan->criterion == HR_ENTROPY) return cut->score == 0.0;
+    return weight < EXACT_WEIGHT && cut->score == (double)weight;
+}
+
+static void search_column(hr_grower *g, const hr_node *node, hr_reading *column, hr_cut *best) {
+    if (hr_histogram_pays(g, node, column)) hr_histogram_merge(g, node, column);
+    else hr_sort(&g->sorter, &column->ranks);
+    hr_sweep_column(g, node, column, best);
+}
+
+hr_cut hr_best_cut(hr_grower *g, const hr_node *node) {
+    const hr_forest_plan *plan = g->plan;
+    const int64_t n_cols = plan->matrix->n_cols;
+    const hr_cut none = {.score = HR_NO_SCORE, .column = -1};
+    while (g->n_constant > node->n_constant) g->is_constant[g->constant[--g->n_constant]] = false;
+    if (plan->sparse) hr_sparse_open(&g->reader, node);
+
+    hr_cut best = none;
+    int64_t end = n_cols; /* Until enough columns have varied. */
+    for (int64_t position = 0, n_varying = 0; position < end; position++) {
+        const int64_t column = plan->sparse ? hr_sparse_next(&g->reader, &position)
+                                            : hr_column_at(g->ground->grid, node->key, position);
+        if (position >= end) break;
+        hr_reading reading;
+        const bool varies = hr_read_column(g, node, column, HR_ENTRIES_SUFFICE, &reading);
+        if (hr_grower_dropped(g, reading.ranks.n)) return none;
+        if (!varies) continue;
+        search_column(g, node, &reading, &best);
+        if (is_unbeatable(g, node, &best)) break;
+        if (++n_varying == plan->min_varying) end = plan->max_features;
+    }
+    return best;
+}

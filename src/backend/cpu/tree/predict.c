@@ -1,0 +1,217 @@
+/* Prediction: each thread takes a block of rows through one tree after another, so that a tree is
+ * fetched once for all of them. A few rows, or sparse ones, go through all the trees one by one. */
+#include <math.h>
+#include <string.h>
+
+#include "backend/cpu/arena.h"
+#include "backend/cpu/team.h"
+#include "backend/cpu/tree/tree.h"
+#include "backend/cpu/tree/walk.h"
+#include "core/memory.h"
+
+static const double SECONDS_PER_WALK = 2e-8, SECONDS_PER_VALUE = 5e-10;
+
+enum {
+    /* A block's rows should stay in the second-level cache, unless a tree is so large that fetching
+     * it costs more than fetching them. */
+    BLOCK_BYTES = 512 << 10,
+    BLOCK_BYTES_PER_SPLIT = 64,
+    MOST_BLOCK_BYTES = 4 << 20,
+    SPARSE_BLOCK = 64,
+    FEW_ROWS = 16,
+    WALKS_BETWEEN_POLLS = 1 << 15
+};
+
+/* A thread's memory for a block. */
+typedef struct desk {
+    float *values;
+    double *sums;
+} desk;
+
+typedef struct prediction {
+    const hr_tree_query *query;
+    const hr_ensemble *trees;
+    bool sparse;
+    int64_t n_values, n_sums; /* That a desk has for each row. */
+    int64_t block;
+    desk *desks; /* One for each thread. */
+} prediction;
+
+static hr_arena carve_desks(prediction *job, int n_threads, void *memory) {
+    hr_arena arena = {memory, 0};
+    desk unused;
+    HR_CARVE(&arena, job->desks, n_threads);
+    for (int i = 0; i < n_threads; i++) {
+        desk *mine = memory ? &job->desks[i] : &unused;
+        HR_CARVE(&arena, mine->values, hr_product(job->block, job->n_values));
+        HR_CARVE(&arena, mine->sums, hr_product(job->block, job->n_sums));
+    }
+    return arena;
+}
+
+/* ---- Reading rows ---- */
+
+/* Returns false if an entry past the last column is infinite. */
+static bool read_csr_row(const hr_matrix *m, int64_t row, int64_t n_cols, float *out) {
+    memset(out, 0, n_cols * sizeof *out);
+    const hr_span span = hr_csr_row(m, row);
+    for (int64_t e = span.first; e < span.last; e++) {
+        const float x = (float)hr_real_at(m->values, m->dtype, e);
+        if (hr_csr_column(m, e) < n_cols) out[hr_csr_column(m, e)] = x;
+        else if (isinf(x)) return false;
+    }
+    return true;
+}
+
+static void read_dense_row(hr_matrix m, int64_t row, float *out) {
+    if (m.layout == HR_DENSE && m.col_stride == 1) {
+        const int64_t first = hr_matrix_stored_row(&m, row) * m.row_stride;
+        for (int64_t c = 0; c < m.n_cols; c++)
+            out[c] = (float)hr_real_at(m.values, m.dtype, first + c);
+    } else {
+        for (int64_t c = 0; c < m.n_cols; c++) out[c] = (float)hr_matrix_at(&m, row, c);
+    }
+}
+
+/* Returns false if a value is infinite. */
+static bool read_rows(const prediction *job, hr_span block, float *values, hr_float_rows *rows) {
+    const hr_matrix *m = job->query->matrix;
+    for (int64_t row = block.first; row < block.last; row++) {
+        float *out = values + (row - block.first) * job->n_values;
+        if (m->layout != HR_CSR) read_dense_row(*m, row, out);
+        else if (!read_csr_row(m, row, job->n_values, out)) return false;
+    }
+    int infinite = 0;
+    int missing = 0;
+    for (int64_t i = 0; i < (block.last - block.first) * job->n_values; i++) {
+        infinite |= fabsf(values[i]) == INFINITY;
+        missing |= isunordered(values[i], values[i]);
+    }
+    *rows = (hr_float_rows){values, block.last - block.first, missing};
+    return !infinite;
+}
+
+/* ---- Walking ---- */
+
+/* Notes that a row, whose sums these are, ends in a node of a tree. */
+static inline void arrive(const prediction *job, int64_t row, int64_t tree, uint32_t node,
+                          double *sums) {
+    if (job->query->output == HR_TREE_LEAVES)
+        ((int64_t *)job->query->out)[row * job->trees->n_trees + tree] = node;
+    else hr_leaf_add(job->trees, tree, hr_node_link(job->trees, tree, node), sums, 1);
+}
+
+static void walk_tree_by_tree(hr_member *self, const prediction *job, int64_t first_row,
+                              hr_float_rows rows, double *sums) {
+    const int64_t trees_between_polls = hr_ceil_div(WALKS_BETWEEN_POLLS, rows.n_rows);
+    uint32_t nodes[HR_MOST_WALKS];
+    for (int64_t tree = 0; tree < job->trees->n_trees; tree++) {
+        if ((tree + 1) % trees_between_polls == 0 && hr_team_stopped(self)) return;
+        for (int64_t first = 0; first < rows.n_rows; first += HR_MOST_WALKS) {
+            const hr_float_rows part = {rows.values + first * job->n_values,
+                                        hr_min(HR_MOST_WALKS, rows.n_rows - first),
+                                        rows.has_missing};
+            hr_walk_rows(job->trees, tree, part, nodes);
+            for (int64_t i = 0; i < part.n_rows; i++)
+                arrive(job, first_row + first + i, tree, nodes[i],
+                       sums + (first + i) * job->n_sums);
+        }
+    }
+}
+
+/* Returns false if a value of a sparse row is infinite. */
+static bool walk_row_by_row(const prediction *job, hr_span block, const desk *mine) {
+    uint32_t nodes[HR_MOST_WALKS];
+    hr_sieved_row sieved;
+    for (int64_t i = 0, row = block.first; row < block.last; i++, row++) {
+        if (job->sparse && !hr_sieve_row(job->query->matrix, row, &sieved)) return false;
+        for (int64_t first = 0; first < job->trees->n_trees; first += HR_MOST_WALKS) {
+            const hr_span range = {first, hr_min(job->trees->n_trees, first + HR_MOST_WALKS)};
+            if (job->sparse) hr_walk_trees_sparse(job->trees, range, &sieved, nodes);
+            else hr_walk_trees(job->trees, range, mine->values + i * job->n_values, nodes);
+            for (int64_t tree = first; tree < range.last; tree++)
+                arrive(job, row, tree, nodes[tree - first], mine->sums + i * job->n_sums);
+        }
+    }
+    return true;
+}
+
+static void write_answers(const prediction *job, hr_span block, double *sums) {
+    const hr_ensemble *trees = job->trees;
+    const int64_t n_rows = block.last - block.first;
+    double *out = job->query->out;
+    double *means = job->query->output == HR_TREE_MEANS ? out + block.first * job->n_sums : sums;
+    for (int64_t i = 0; i < n_rows * job->n_sums; i++) means[i] = sums[i] / trees->divisor;
+    if (job->query->output != HR_TREE_CLASSES) return;
+    for (int64_t i = 0; i < n_rows; i++)
+        for (int64_t o = 0; o < trees->n_outputs; o++)
+            out[(block.first + i) * trees->n_outputs + o] =
+                (double)hr_likeliest_class(trees, o, means + i * job->n_sums, 1);
+}
+
+static void predict_block(hr_member *self, void *untyped, int64_t index) {
+    const prediction *job = untyped;
+    const int64_t n_rows = job->query->matrix->n_rows;
+    const hr_span block = {index * job->block, hr_min(n_rows, (index + 1) * job->block)};
+    const desk *mine = &job->desks[hr_member_index(self)];
+    memset(mine->sums, 0, (block.last - block.first) * job->n_sums * sizeof *mine->sums);
+    hr_float_rows rows = {0};
+    bool finite = job->sparse || read_rows(job, block, mine->values, &rows);
+    if (finite && rows.n_rows >= FEW_ROWS)
+        walk_tree_by_tree(self, job, block.first, rows, mine->sums);
+    else if (finite) finite = walk_row_by_row(job, block, mine);
+    if (finite) write_answers(job, block, mine->sums);
+    else hr_team_fail(self, HR_ERR_NUMERIC);
+    hr_team_advance(self, (double)(block.last - block.first) / (double)n_rows);
+}
+
+/* ---- Dividing the work ---- */
+
+/* Blocks of one size, and equally many for each thread. */
+static int64_t fastest_block(const prediction *job, int n_threads) {
+    const hr_ensemble *trees = job->trees;
+    const int64_t n_rows = job->query->matrix->n_rows;
+    const int64_t n_splits = trees->starts[trees->n_trees].split / hr_max(1, trees->n_trees);
+    const int64_t n_bytes =
+        hr_min(MOST_BLOCK_BYTES, hr_max(BLOCK_BYTES, n_splits * BLOCK_BYTES_PER_SPLIT));
+    const int64_t row_bytes =
+        job->n_values * (int64_t)sizeof(float) + job->n_sums * (int64_t)sizeof(double);
+    int64_t most = hr_ceil_div(n_bytes, hr_max(1, row_bytes));
+    if (job->sparse) most = hr_min(most, SPARSE_BLOCK);
+    return hr_ceil_div(n_rows, hr_round_up(hr_ceil_div(n_rows, most), n_threads));
+}
+
+/* Settles the size of a block, and returns the number of threads. Neither changes any result. */
+static int divide_work(hr_context *ctx, prediction *job) {
+    const int64_t n_rows = job->query->matrix->n_rows;
+    const double row_seconds = (double)job->trees->n_trees * SECONDS_PER_WALK +
+                               (double)(job->n_values + job->n_sums) * SECONDS_PER_VALUE;
+    int n_threads = (int)hr_min(n_rows, hr_team_size(ctx, (double)n_rows * row_seconds));
+    job->block = fastest_block(job, n_threads);
+    while (!hr_team_affords(ctx, n_threads, carve_desks(job, n_threads, NULL).n_bytes)) {
+        if (job->block > 1) job->block /= 2;
+        else if (n_threads > 1) n_threads--;
+        else break;
+    }
+    return n_threads;
+}
+
+hr_status hr_cpu_tree_predict(const hr_worker *worker, const hr_tree_query *query) {
+    hr_context *ctx = worker->ctx;
+    const hr_ensemble *trees = query->trees;
+    const bool sparse = hr_matrix_is_sparse(query->matrix, trees->n_cols);
+    prediction job = {.query = query,
+                      .trees = trees,
+                      .sparse = sparse,
+                      .n_values = sparse ? 0 : trees->n_cols,
+                      .n_sums = query->output == HR_TREE_LEAVES ? 0 : hr_ensemble_width(trees)};
+    const int n_threads = divide_work(ctx, &job);
+    char *memory = NULL;
+    HR_CHECK(HR_ALLOC(ctx, &memory, carve_desks(&job, n_threads, NULL).n_bytes));
+    carve_desks(&job, n_threads, memory);
+    const int64_t n_blocks = hr_ceil_div(query->matrix->n_rows, job.block);
+    const hr_plan plan = {"predicting", n_threads, n_threads, n_blocks, predict_block, &job};
+    const hr_status status = hr_team_run_exact(ctx, &plan);
+    hr_free(ctx, memory);
+    return status;
+}
