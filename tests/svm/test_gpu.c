@@ -1,7 +1,6 @@
 /* What takes a GPU to test: agreement with the CPU, and rows that are in the GPU's memory. */
-#include <dlfcn.h>
-
 #include "support/fit.h"
+#include "support/gpu_array.h"
 #include "support/harness.h"
 #include "support/scratch.h"
 #include "support/svm_oracle.h"
@@ -28,37 +27,6 @@ static void the_cpu_trains_and_predicts_alike(void **state) {
         assert_all_near(decide(cpu, reload(cpu, on_gpu), data), decide(gpu, on_gpu, data),
                         3 * s.n_rows, 5e-4);
     }
-}
-
-/* The few calls of NVIDIA's driver that stand in for a GPU array library. They are looked up at
- * run time so that the tests build without the CUDA toolkit. Each returns 0 on success. */
-static void *driver_function(const char *name) {
-    void *function = dlsym(dlopen("libcuda.so.1", RTLD_NOW), name);
-    assert_non_null(function);
-    return function;
-}
-
-#define DRIVER(name, parameters, ...)                                                              \
-    assert_int_equal(((int(*) parameters)driver_function(name))(__VA_ARGS__), 0)
-
-static void release_gpu_memory(void *memory) { DRIVER("cuMemFree_v2", (void *), memory); }
-
-static void *gpu_copy(const void *values, size_t size) {
-    void *context = NULL, *memory = NULL;
-    DRIVER("cuInit", (unsigned), 0);
-    DRIVER("cuDevicePrimaryCtxRetain", (void **, int), &context, 0);
-    DRIVER("cuCtxSetCurrent", (void *), context);
-    DRIVER("cuMemAlloc_v2", (void **, size_t), &memory, size);
-    DRIVER("cuMemcpyHtoD_v2", (void *, const void *, size_t), memory, values, size);
-    return keep(memory, release_gpu_memory);
-}
-
-static hr_data *rows_on_gpu(hr_context *ctx, const sample *s) {
-    const void *values = gpu_copy(s->x, s->n_rows * s->n_cols * sizeof(double));
-    hr_data *data = NULL;
-    assert_ok(ctx, hr_data_from_cuda(ctx, values, HR_F64, s->n_rows, s->n_cols, s->n_cols, 1, 0,
-                                     NULL, &data));
-    return sample_label(ctx, s, data);
 }
 
 static hr_data *float_columns_on_gpu(hr_context *ctx, const sample *s) {
@@ -105,7 +73,7 @@ static void results_may_stay_in_gpu_memory(void **state) {
     double *got = scratch(1, size);
     double *out = gpu_copy(got, size);
     assert_ok(ctx, hr_model_decide(ctx, model, data, out));
-    DRIVER("cuMemcpyDtoH_v2", (void *, const void *, size_t), got, out, size);
+    gpu_read(got, out, size);
     assert_all_near(got, decide(ctx, model, data), 3 * s.n_rows, 0);
 }
 
