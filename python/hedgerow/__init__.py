@@ -8,9 +8,13 @@ __all__ = [
     "SVR",
     "Device",
     "DeviceError",
+    "ExtraTreesClassifier",
+    "ExtraTreesRegressor",
     "NuSVC",
     "NuSVR",
     "OneClassSVM",
+    "RandomForestClassifier",
+    "RandomForestRegressor",
     "__version__",
     "devices",
     "load",
@@ -20,6 +24,12 @@ if TYPE_CHECKING:
     from ._context import Device, DeviceError, devices
     from ._library import __version__
     from ._load import load
+    from .ensemble import (
+        ExtraTreesClassifier,
+        ExtraTreesRegressor,
+        RandomForestClassifier,
+        RandomForestRegressor,
+    )
     from .svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 else:
     # Imported on first use: the command starts here too, and scikit-learn takes a second to load.
@@ -30,6 +40,8 @@ else:
         "devices": "._context",
         "load": "._load",
         **dict.fromkeys(["SVC", "NuSVC", "OneClassSVM", "SVR", "NuSVR"], ".svm"),
+        **dict.fromkeys(["RandomForestClassifier", "RandomForestRegressor"], ".ensemble"),
+        **dict.fromkeys(["ExtraTreesClassifier", "ExtraTreesRegressor"], ".ensemble"),
     }
 
     def __getattr__(name: str) -> object:

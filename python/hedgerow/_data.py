@@ -11,10 +11,11 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array
 
+from ._categories import Categories, code_categories
 from ._context import Context
 from ._dlpack import LEGACY_STREAM
 from ._gpu import HOST, Producer, producer_of, to_host
-from ._library import DTYPE_CODES, Column, lib, packed
+from ._library import DTYPE_CODES, Column, c_texts, lib, packed
 
 _FLOATS = (np.dtype("float32"), np.dtype("float64"))
 
@@ -31,12 +32,15 @@ class Features(NamedTuple):
     owner: object
     producer: Producer = HOST
     """The library that results are returned in."""
+    categories: Categories | None = None
 
     @contextmanager
     def lend(self, context: Context) -> Iterator[c_void_p]:
         data = c_void_p()
         try:
             context.call(self.function, *self.arguments, data)
+            for column, names in (self.categories or {}).items():
+                context.call(lib.hr_data_set_categories, data, column, c_texts(names), len(names))
             yield data
         finally:
             lib.hr_data_free(data)
@@ -146,6 +150,14 @@ def as_features(X: Any, estimator: BaseEstimator) -> Features:
         input_name="X",
     )
     return _csr(X) if sparse.issparse(X) else _dense(X)
+
+
+def as_features_with_categories(X: Any, estimator: BaseEstimator) -> Features:
+    """As `as_features`, and a frame's text and category columns become categorical."""
+    if not _is_frame(X):
+        return as_features(X, estimator)
+    coded, categories = code_categories(X)
+    return as_features(coded, estimator)._replace(categories=categories)
 
 
 def column_names(X: Any) -> list[str]:

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _context
 from ._context import Context, DeviceError, ShowProgress
-from ._data import Features, as_features, column_names, set_weights
+from ._data import Features, as_features, as_features_with_categories, column_names, set_weights
 from ._gpu import HOST, Producer
 from ._library import OPTION_PREDICTION, OPTION_UNSAVED, c_texts, lib
 from ._model import FilePath, Model
@@ -27,7 +27,8 @@ verbose : bool, default=False
     Whether to show a progress bar.
 device : {"auto", "cpu", "cuda", "cuda:N"}, default="auto"
     Where to train and predict. "auto" takes a GPU where that is faster, start-up included.
-    After `fit`, `device_` says where it ran.
+    After `fit`, `device_` says where it ran. A forest also takes "all", or a list of devices that
+    share the work, such as "cpu,cuda:0".
 n_jobs : int, default=-1
     CPU threads: -1 or None for all, -2 for all but one. It does not change the model.
 max_memory : "auto", int or str, default="auto"
@@ -67,6 +68,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     _learner: ClassVar[str]
     _fixed_options: ClassVar[Mapping[str, str]] = {}
     """Those that tell this class from the learner's others."""
+    _takes_categories: ClassVar[bool] = False
+    _takes_several_outputs: ClassVar[bool] = False
 
     verbose: bool | int = False
     device: str = "auto"
@@ -80,12 +83,18 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
+        tags.target_tags.multi_output = self._takes_several_outputs
         return tags
 
     @property
     def stop_reason_(self) -> str:
-        """Why training ended: "converged", "stalled", "max_iter" or "time_limit"."""
+        """Why training ended: "converged", "stalled", or the parameter that limited it."""
         return self._fitted().texts("report/stop_reason")[0]
+
+    @property
+    def fingerprint_(self) -> str:
+        """A hash of what was learned, as `hedgerow info` gives it. It is equal for equal models."""
+        return f"{lib.hr_model_fingerprint(self._fitted().handle):016x}"
 
     def save(self, path: FilePath) -> None:
         """Writes the model file that `hedgerow.load` and the `hedgerow` command read."""
@@ -102,6 +111,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _bar(self, stage: str, delay: float = 0.0) -> AbstractContextManager[ShowProgress | None]:
         return _context.progress_bar(stage, delay) if self.verbose else nullcontext()
 
+    def _features(self, X: Any) -> Features:
+        return (as_features_with_categories if self._takes_categories else as_features)(X, self)
+
     def _training_options(self) -> dict[str, Any]:
         return {**vars(self), **self._fixed_options}
 
@@ -109,7 +121,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """Changes `self` only once training has succeeded."""
         context, settings = _context.current(), run_settings(vars(self))
         context.configure(settings)
-        features, names = as_features(X, self), column_names(X)
+        features, names = self._features(X), column_names(X)
         key = target.key if target else str
         with (
             learner_options(context, self._learner, self._training_options(), key) as options,
@@ -175,7 +187,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             validate_data(self, X, reset=False, skip_check_array=True, ensure_2d=False)
             if names and trained:  # An older scikit-learn does not see a Polars frame's names.
                 raise ValueError(f"X needs the columns {trained} in the same order, not {names}")
-        features, n_cols = as_features(X, self), self._model.n_cols
+        features, n_cols = self._features(X), self._model.n_cols
         if features.shape[1] != n_cols:
             raise ValueError(
                 f"X has {features.shape[1]} features, but {type(self).__name__} is expecting "
@@ -184,7 +196,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return features
 
     def _predict(self, X: Any, on_host: bool = False) -> tuple[Any, Producer]:
-        return self._answer(lib.hr_model_predict, X, 1, on_host)
+        return self._answer(lib.hr_model_predict, X, self._fitted().n_outputs, on_host)
 
     def _decide(self, X: Any) -> Any:
         return self._answer(lib.hr_model_decide, X, self._for_predicting().n_decisions)[0]
@@ -219,6 +231,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _left_its_gpu(self, device_setting: bytes) -> bool:
         """Whether `device` is only a relic of training, as in a pickle on another machine."""
-        return device_setting == vars(self).get("_device_setting") and all(
-            device.name != self.device_ for device in _context.devices()
-        )
+        if device_setting != vars(self).get("_device_setting"):
+            return False
+        return not set(self.device_.split(",")) <= {device.name for device in _context.devices()}

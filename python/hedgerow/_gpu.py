@@ -31,6 +31,10 @@ class Producer:
         """An array from `empty` as int64."""
         return results.astype(np.int64)
 
+    def reinterpret(self, results: Any) -> Any:
+        """An array from `empty` that int64 values were written to."""
+        return results.view(np.int64)
+
     def log(self, results: Any) -> Any:
         return np.log(results)
 
@@ -101,6 +105,9 @@ class _Torch(Producer):
 
     def integers(self, results: Any) -> Any:
         return results.long()
+
+    def reinterpret(self, results: Any) -> Any:
+        return results.view(sys.modules["torch"].int64)
 
     def log(self, results: Any) -> Any:
         return results.log()

@@ -1,13 +1,15 @@
 """Carries class labels of any dtype through a library that knows only doubles and text."""
 
+import re
 from ctypes import c_void_p
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import column_or_1d
+from sklearn.utils.validation import check_array, column_or_1d
 
 from ._context import Context
 from ._gpu import to_host
@@ -35,25 +37,41 @@ def fit_in_a_file(classes: NDArray[Any]) -> bool:
 def _distinct(y: NDArray[Any]) -> NDArray[Any]:
     if y.dtype.kind != "O":
         return np.unique(y)
-    labels = y.tolist()
-    for row, label in enumerate(labels):
+    labels = y.ravel().tolist()
+    for position, label in enumerate(labels):
         if not isinstance(label, str):
             raise ValueError(
                 f"Unknown label type: y has dtype object, so its labels must be strings, "
-                f"but row {row} is {label!r}"
+                f"but row {position * len(y) // y.size} is {label!r}"
             )
     return np.array(sorted(set(labels)), dtype=object)
+
+
+def as_target(y: Any, several_outputs: bool) -> NDArray[Any]:
+    """`y` as a vector on the host or, if `several_outputs` may and do come, a column for each."""
+    y = to_host(y)
+    if type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biufU":
+        return y
+    if sparse.issparse(y):
+        raise ValueError("a sparse y is not supported; convert it with y.toarray()")
+    if several_outputs and (table := np.asarray(y)).ndim == 2 and table.shape[1] > 1:
+        return np.asarray(check_array(table, dtype=None, input_name="y"))
+    return np.asarray(column_or_1d(y, warn=True))
+
+
+def set_target(context: Context, data: c_void_p, values: NDArray[Any], dtype: int) -> None:
+    """`values` are packed, with the shape that `as_target` gives."""
+    n_outputs = values.shape[1] if values.ndim == 2 else 1
+    context.call(lib.hr_data_set_target, data, values.ctypes.data, dtype, len(values), n_outputs)
 
 
 class Labels:
     """The target of a classifier. The library puts its classes in the same order as NumPy."""
 
-    def __init__(self, y: Any) -> None:
-        y = to_host(y)
-        if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biufU"):
-            y = column_or_1d(y, warn=True)
-        self._y: NDArray[Any] = y
-        self.classes = classes = _distinct(y)
+    def __init__(self, y: NDArray[Any]) -> None:
+        self.y = y
+        self._all = classes = _distinct(y)
+        self.classes = classes if y.ndim == 1 else [_distinct(output) for output in y.T]
         fractions = y.dtype.kind == "f" and np.any(classes > np.floor(classes))
         if fractions or (2 * len(classes) > len(y) and y.dtype.kind in "fiuOU"):
             check_classification_targets(y)  # Too slow for every fit; here it has something to say.
@@ -69,24 +87,41 @@ class Labels:
         """What the library calls `label`, which need not be one of the classes."""
         if self._names is None:
             return repr(float(label)) if isinstance(label, Real | np.bool_) else str(label)
-        found = np.flatnonzero(self.classes == label)
+        found = np.flatnonzero(self._all == label)
         return self._names[found[0]] if len(found) else str(label)
 
     def attach(self, context: Context, data: c_void_p) -> None:
         values: NDArray[Any]
         if self._names is None:
-            values = packed(self._y, np.float64)
+            values = packed(self.y, np.float64)
             dtype = DTYPE_CODES[values.dtype]
         else:
             names = c_texts(self._names)
-            values = np.frombuffer(bytes(names), np.uintp)[np.searchsorted(self.classes, self._y)]
+            values = np.frombuffer(bytes(names), np.uintp).take(self._all.searchsorted(self.y))
             dtype = STRING
-        context.call(lib.hr_data_set_target, data, values.ctypes.data, dtype, len(values), 1)
+        set_target(context, data, values, dtype)
 
 
-def classes_of(model: Model) -> NDArray[Any]:
-    """The classes of a model from a file, which keeps no dtype: integers, or else strings."""
-    if not model.has("transform/class_values"):
-        return np.array(model.texts("transform/class_names"))
-    values = model.array("transform/class_values")
-    return values.astype(np.int64 if np.abs(values).max() <= _MAX_EXACT_INTEGER else np.float64)
+def classes_of(model: Model) -> Any:
+    """The classes of a model from a file, which keeps no dtype: integers, or else strings.
+
+    Several outputs give a list of arrays.
+    """
+    if model.has("transform/class_values"):
+        values = model.array("transform/class_values")
+        exact = np.abs(values).max() <= _MAX_EXACT_INTEGER
+        classes = values.astype(np.int64 if exact else np.float64)
+    else:
+        classes = np.array(model.texts("transform/class_names"))
+    if model.n_outputs == 1:
+        return classes
+    return np.split(classes, model.array("transform/class_starts")[1:-1])
+
+
+def weights_by_label(model: Model, text: str) -> dict[Any, float]:
+    """The mapping that one of the model's options spells as "cat:2,dog:1"."""
+    weights = {}
+    for quoted, weight in re.findall(r"((?:\\.|[^:\\])*):([^,]*),?", text, re.DOTALL):
+        label = re.sub(r"\\(.)", r"\1", quoted, flags=re.DOTALL)
+        weights[float(label) if model.has("transform/class_values") else label] = float(weight)
+    return weights

@@ -43,6 +43,7 @@ class OptionType(IntEnum):
     MAP = 7
     CALLBACK = 8
     MODEL = 9
+    AMOUNT = 10
 
 
 OPTION_UNSAVED = 1
@@ -114,6 +115,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hr_options_free": (None, _ptr),
     "hr_options_set": (_status, _ptr, _ptr, _text, _text),
     "hr_options_set_map": (_status, _ptr, _ptr, _text, _ptr, _ptr, _size),
+    "hr_options_set_model": (_status, _ptr, _ptr, _text, _ptr),
     "hr_options_get": (_text, _ptr, _text),
     "hr_arrays_find": (POINTER(Array), _ptr, _text),
     "hr_arrays_free": (None, _ptr),
@@ -125,10 +127,13 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hr_data_set_target": (_status, _ptr, _ptr, _ptr, _enum, _size, _size),
     "hr_data_set_weights": (_status, _ptr, _ptr, _ptr, _size),
     "hr_data_set_names": (_status, _ptr, _ptr, _ptr, _size),
+    "hr_data_set_categories": (_status, _ptr, _ptr, _size, _ptr, _size),
     "hr_train": (_status, _ptr, _ptr, _ptr, _out),
     "hr_model_free": (None, _ptr),
     "hr_model_learner": (_text, _ptr),
     "hr_model_n_cols": (_size, _ptr),
+    "hr_model_n_outputs": (_size, _ptr),
+    "hr_model_fingerprint": (ctypes.c_uint64, _ptr),
     "hr_model_arrays": (_ptr, _ptr),
     "hr_model_derive": (_status, _ptr, _ptr, _text, _out),
     "hr_model_options": (_ptr, _ptr),
@@ -138,6 +143,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hr_model_n_decisions": (_size, _ptr),
     "hr_model_predict_proba": (_status, _ptr, _ptr, _ptr, _ptr),
     "hr_model_n_probabilities": (_size, _ptr),
+    "hr_model_apply": (_status, _ptr, _ptr, _ptr, _ptr),
+    "hr_model_n_trees": (_size, _ptr),
     "hr_model_save": (_status, _ptr, _ptr, _text),
     "hr_model_save_buffer": (_status, _ptr, _ptr, _ptr, POINTER(_size)),
     "hr_model_load": (_status, _ptr, _text, _out),

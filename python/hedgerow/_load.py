@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from . import ensemble, svm
 from ._model import FilePath, Model
-from .svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
-_ESTIMATORS = (SVC, NuSVC, OneClassSVM, SVR, NuSVR)
+_ESTIMATORS = [getattr(module, name) for module in (svm, ensemble) for name in module.__all__]
 
 
 def load(path: FilePath) -> Any:

@@ -103,6 +103,14 @@ class Model:
         return int(lib.hr_model_n_cols(self.handle))
 
     @property
+    def n_outputs(self) -> int:
+        return int(lib.hr_model_n_outputs(self.handle))
+
+    @property
+    def n_trees(self) -> int:
+        return int(lib.hr_model_n_trees(self.handle))
+
+    @property
     def n_decisions(self) -> int:
         return int(lib.hr_model_n_decisions(self.handle))
 

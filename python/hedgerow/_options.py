@@ -10,6 +10,7 @@ import numpy as np
 
 from ._context import Context, Settings
 from ._library import OptionType, c_text, c_texts, lib
+from ._model import Model
 
 
 class Option(NamedTuple):
@@ -28,6 +29,10 @@ class Option(NamedTuple):
             return None if text == "none" else text
         if self.type is OptionType.BOOL:
             return text == "true"
+        if self.type is OptionType.AMOUNT:
+            return int(text) if text.isdigit() else float(text)
+        if self.type is OptionType.ARRAY:
+            return [float(number) for number in text.split(",")]
         return {OptionType.INT: int, OptionType.REAL: float}.get(self.type, str)(text)
 
 
@@ -100,6 +105,12 @@ def learner_options(
                 numbers = (c_double * len(value))(*value.values())
                 arguments = (options, name.encode(), labels, numbers, len(value))
                 context.call(lib.hr_options_set_map, *arguments)
+            elif option.type is OptionType.ARRAY and np.ndim(value) == 1:
+                context.call(
+                    lib.hr_options_set, options, name.encode(), b",".join(map(spell, value))
+                )
+            elif option.type is OptionType.MODEL and isinstance(value, Model):
+                context.call(lib.hr_options_set_model, options, name.encode(), value.handle)
             elif name == "random_state" and isinstance(value, np.random.RandomState):
                 context.call(lib.hr_options_set, options, b"seed", spell(value.randint(2**31)))
             elif name != "random_state" or value is not None:

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin, OutlierMixin, RegressorMixin
 from sklearn.metrics import accuracy_score, r2_score
-from sklearn.utils.validation import check_array, column_or_1d
+from sklearn.utils.validation import check_array
 
 from ._context import Context
 from ._estimator import Estimator
 from ._gpu import to_host
-from ._labels import Labels, classes_of, fit_in_a_file
-from ._library import DTYPE_CODES, OptionType, lib, packed
+from ._labels import Labels, as_target, classes_of, fit_in_a_file, set_target, weights_by_label
+from ._library import DTYPE_CODES, OptionType, packed
 from ._model import Model
 from ._options import Option
 
@@ -28,7 +28,13 @@ def _score(metric: Any, y: Any, predicted: Any, weights: Any) -> float:
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     """An estimator whose model predicts the index of a class."""
 
-    classes_: NDArray[Any]
+    classes_: Any
+    """The labels, sorted; with several outputs, a list of such arrays."""
+
+    @property
+    def _all_classes(self) -> Any:
+        """What the model's indices stand for."""
+        return np.concatenate(self.classes_) if self._fitted().n_outputs > 1 else self.classes_
 
     def fit(self: _Classifier, X: Any, y: Any, sample_weight: Any = None) -> _Classifier:
         """Trains on the rows of `X` and their labels `y`.
@@ -38,19 +44,20 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         X : array, sparse matrix or data frame of shape (n_samples, n_features)
             In host memory, or a CuPy or PyTorch array on a GPU. It is never changed.
         y : array-like of shape (n_samples,)
+            A forest also takes (n_samples, n_outputs).
         sample_weight : array-like of shape (n_samples,), default=None
             Not negative. A weight of 0 removes its row.
         """
-        labels = Labels(y)
+        labels = Labels(as_target(y, self._takes_several_outputs))
         self._train(X, labels, sample_weight)
         self.classes_ = labels.classes
         return self
 
     def predict(self, X: Any) -> Any:
         """The label of each row. For `X` on a GPU, numeric labels are returned there."""
-        self._fitted()  # Or there is no `classes_`.
-        indices, producer = self._predict(X, on_host=self.classes_.dtype.kind not in "biuf")
-        return producer.take(self.classes_, indices)
+        classes = self._all_classes
+        indices, producer = self._predict(X, on_host=classes.dtype.kind not in "biuf")
+        return producer.take(classes, indices)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy of `predict(X)`. Any of the arrays may be on a GPU."""
@@ -58,10 +65,10 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def _for_saving(self) -> Model:
         model = super()._for_saving()
-        if not fit_in_a_file(self.classes_):
+        if not fit_in_a_file(np.unique(self._all_classes)):
             raise ValueError(
                 f"a model file holds labels that are text or numbers up to 2**53, which these "
-                f"of dtype {self.classes_.dtype} are not; pickle keeps them"
+                f"of dtype {self._all_classes.dtype} are not; pickle keeps them"
             )
         return model
 
@@ -72,26 +79,22 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _parse(self, option: Option, text: str) -> Any:
         if option.type is not OptionType.MAP or text in option.words:
             return super()._parse(option, text)
-        weights = self._model.array("report/class_weight")
-        return dict(zip(classes_of(self._model).tolist(), weights.tolist(), strict=True))
+        return weights_by_label(self._model, text)
 
 
 class _Numbers:
     """The target of a regressor."""
 
-    def __init__(self, y: Any) -> None:
-        y = to_host(y)
-        if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biuf"):
-            y = column_or_1d(y, warn=True)
+    def __init__(self, y: NDArray[Any]) -> None:
+        if y.dtype.kind not in "biuf":
             y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
-        self._y = packed(y, np.float64)
+        self.y = packed(y, np.float64)
 
     def key(self, label: Any) -> str:
         return str(label)
 
     def attach(self, context: Context, data: c_void_p) -> None:
-        y = self._y
-        context.call(lib.hr_data_set_target, data, y.ctypes.data, DTYPE_CODES[y.dtype], len(y), 1)
+        set_target(context, data, self.y, DTYPE_CODES[self.y.dtype])
 
 
 class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
@@ -102,7 +105,7 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
         No `sample_weight` may be negative, and one of 0 removes its row.
         """
-        self._train(X, _Numbers(y), sample_weight)
+        self._train(X, _Numbers(as_target(y, self._takes_several_outputs)), sample_weight)
         return self
 
     def predict(self, X: Any) -> Any:

@@ -1,0 +1,162 @@
+"""The parameters and the fitted attributes that all forests have."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import check_random_state
+
+from ._estimator import Estimator
+from ._library import lib
+from ._model import Model
+from ._options import Option
+
+PARAMETERS = """\
+n_estimators : int, default=100
+    The number of trees.
+max_depth : int, default=None
+    The most splits between the root and a leaf. None is no limit.
+min_samples_split : int or float, default=2
+    The fewest rows in a node that splits: a count, or a share of all rows.
+min_samples_leaf : int or float, default=1
+    The fewest rows in a leaf: a count, or a share of all rows.
+min_weight_fraction_leaf : float, default=0.0
+    The least share of a tree's weight in a leaf.
+max_leaf_nodes : int, default=None
+    The most leaves in a tree, which keeps its best splits first.
+min_impurity_decrease : float, default=0.0
+    The least that a split must lower the whole tree's impurity by.
+ccp_alpha : float, default=0.0
+    Prunes the branches that lower a tree's impurity by no more than this for each split.
+monotonic_cst : array-like of shape (n_features,), default=None
+    1 where the prediction, or the second class's probability, may only rise with a column, -1
+    where it may only fall, and otherwise 0.
+max_samples : int or float, default=None
+    With `bootstrap`, each tree's draws: a count, or a share of the rows' total weight. None is one
+    for each row.
+oob_score : bool or callable, default=False
+    With `bootstrap`, whether to score each training row by the trees that did not draw it. A
+    callable `metric(y_true, y_pred)` takes the place of accuracy or R².
+warm_start : bool, default=False
+    Whether `fit` keeps the trees that there are, and adds more up to `n_estimators`.
+random_state : int or RandomState, default=None
+    An int gives the same trees on any device. None draws a seed from NumPy's global generator.
+skip_constant : bool, default=False
+    Whether columns that are constant in a node are left out of the count of `max_features`.
+bfs_threshold : "auto" or int, default="auto"
+    On a GPU, one block finishes the subtree of a node with up to this many rows. It changes
+    speed, and never the trees.
+"""
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Forest(Estimator):
+    """Its fitted arrays are read-only."""
+
+    _learner = "forest"
+    _takes_categories = True
+    _takes_several_outputs = True
+
+    n_estimators: int = field(default=100, kw_only=False)
+    max_depth: int | None = None
+    min_samples_split: int | float = 2
+    min_samples_leaf: int | float = 1
+    min_weight_fraction_leaf: float = 0.0
+    max_leaf_nodes: int | None = None
+    min_impurity_decrease: float = 0.0
+    ccp_alpha: float = 0.0
+    monotonic_cst: ArrayLike | None = None
+    bootstrap: bool = True
+    max_samples: int | float | None = None
+    oob_score: bool | Callable[[Any, Any], float] = False
+    warm_start: bool = False
+    random_state: int | np.random.RandomState | None = None
+    skip_constant: bool = False
+    bfs_threshold: int | str = "auto"
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    @property
+    def n_outputs_(self) -> int:
+        """The columns of `y` in training."""
+        return self._fitted().n_outputs
+
+    @property
+    def n_estimators_(self) -> int:
+        """The number of trees, which `time_limit` may have kept below `n_estimators`."""
+        return self._fitted().n_trees
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """Each column's share of the impurity that splits remove, as a mean over the trees."""
+        return self._fitted().derived("feature_importances")
+
+    def apply(self, X: Any) -> Any:
+        """The leaf that each row reaches in each tree, on the GPU if `X` is.
+
+        The shape is (n_samples, n_estimators). A tree's nodes are numbered breadth first.
+        """
+        leaves, producer = self._answer(lib.hr_model_apply, X, self.n_estimators_)
+        return producer.reinterpret(leaves).reshape(len(leaves), -1)
+
+    def _training_options(self) -> dict[str, Any]:
+        options = super()._training_options()
+        if self.warm_start not in (False, True):
+            raise ValueError(f"warm_start must be True or False, not {self.warm_start!r}")
+        options["warm_start"] = earlier = vars(self).get("_model") if self.warm_start else None
+        if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
+            # One seed serves a whole forest, since a tree's rows are found again from it.
+            generator = check_random_state(self.random_state)
+            options["random_state"] = earlier.option("seed") if earlier else generator
+        if options["max_features"] is None:
+            options["max_features"] = "all"
+        if callable(self.oob_score):
+            options["oob_score"] = True
+        return options
+
+    def _train(self, X: Any, target: Any, sample_weight: Any) -> None:
+        super()._train(X, target, sample_weight)
+        if callable(self.oob_score):
+            scored = ~np.isnan(self._out_of_bag("oob_score_")[:, 0])
+            self.oob_score_ = self.oob_score(*self._oob_answers(target, scored))
+
+    def _oob_answers(self, target: Any, rows: NDArray[np.bool_]) -> tuple[Any, Any]:
+        """The true answers of some training rows, and those of the trees that did not draw them."""
+        raise NotImplementedError
+
+    def _out_of_bag(self, attribute: str) -> NDArray[np.float64]:
+        if not self._fitted().has("report/oob_prediction"):
+            raise AttributeError(f"{attribute} is only available when fitted with oob_score=True")
+        return self._model.array("report/oob_prediction")
+
+    def _adopt(self, model: Model) -> None:
+        super()._adopt(model)
+        for stale in ("oob_score_", "trees_per_worker_"):
+            self.__dict__.pop(stale, None)
+        if model.has("report/oob_score"):
+            self.oob_score_ = float(model.array("report/oob_score"))
+        if model.has("run/workers"):
+            counts = model.array("run/trees_per_worker").tolist()
+            self.trees_per_worker_ = list(zip(model.texts("run/workers"), counts, strict=True))
+
+    @classmethod
+    def _trains(cls, model: Model) -> bool:
+        """The command may have left the option `task` at "auto"."""
+        return model.learner == cls._learner and cls._fixed_options == {
+            "task": model.texts("transform/task")[0],
+            "splitter": model.option("splitter"),
+        }
+
+    def _restore(self, model: Model) -> None:
+        super()._restore(model)
+        self.random_state, self.warm_start = int(float(model.option("seed"))), False
+
+    def _parse(self, option: Option, text: str) -> Any:
+        if text == "auto":
+            return getattr(type(self), option.name)
+        return None if text == "all" else super()._parse(option, text)
