@@ -52,6 +52,8 @@ def _parse() -> argparse.Namespace:
     budget = "stop repeating a fit or a prediction after so many seconds of it"
     add("--budget", type=_count, default=math.inf, metavar="S", help=budget)
     add("--timeout", type=_count, default=0, metavar="S", help="give up a workload after so long")
+    fewer = "on forest-friedman, peers grow only N trees, a multiple of the cores, and are scaled"
+    add("--peer-trees", type=_count, default=0, metavar="N", help=fewer)
     add("--cache", type=Path, metavar="FOLDER", help="keep parsed data sets here between runs")
     add("--json", type=Path, metavar="FILE", help="also write the results here")
     arguments = parser.parse_args()
@@ -64,6 +66,9 @@ def _parse() -> argparse.Namespace:
         if unknown := [name for name in getattr(arguments, kind) if name not in known]:
             parser.error(f"unknown {kind}: {', '.join(unknown)}; choose from {', '.join(known)}")
     arguments.workloads = _expand(arguments.workloads, arguments.device)
+    shared = [name for name in arguments.workloads if name != PROCESS and WORKLOADS[name].needs_gpu]
+    if shared and arguments.device == "cpu":
+        parser.error(f"{shared[0]} needs --device cuda")
     return arguments
 
 
@@ -72,7 +77,8 @@ def _runs(library: Library, workload: Workload, peers: list[str]) -> bool:
         return True
     if workload.latency:  # That comparison is with scikit-learn, and takes no time.
         return library is SKLEARN
-    able = workload.peers and workload.estimator in library.estimators
+    invited = workload.peers if isinstance(workload.peers, bool) else library.name in workload.peers
+    able = invited and workload.estimator in library.estimators
     return able and library.name in peers and library.installed
 
 
@@ -90,7 +96,7 @@ def _run(arguments: argparse.Namespace, folder: Path) -> Report:
     datasets.prepare({workload.dataset for workload in workloads}, cache)
     for library in (HEDGEROW, *PEERS.values()):
         repeats = arguments.slow_repeats if library.slow else arguments.repeats
-        limits = (repeats, arguments.budget, arguments.timeout)
+        limits = (repeats, arguments.budget, arguments.timeout, arguments.peer_trees)
         job = measure.Job(library.name, arguments.device, cache, *limits)
         for result in measure.run(
             job, [w for w in workloads if _runs(library, w, arguments.peers)]

@@ -7,6 +7,7 @@ import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import lru_cache
+from importlib import import_module
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,7 +24,7 @@ _PIECE_BYTES = 2 << 20  # Of text, for one process to parse.
 
 
 class Dataset(NamedTuple):
-    """Rows are float32, dense or CSR."""
+    """Rows are float32, dense or CSR; or they are a pandas frame."""
 
     train_x: Any
     train_y: NDArray[Any]
@@ -79,6 +80,30 @@ def _fashion() -> Dataset:
     return Dataset(*arrays)
 
 
+def _csv(name: str, target: str) -> Dataset:
+    arrays = []
+    for part in ("train", "test"):
+        rows = import_module("pandas").read_csv(_find(f"{name}.{part}.csv.xz"), na_values="?")
+        y = rows.pop(target).to_numpy()
+        arrays += [rows, y.astype(str) if y.dtype == object else y]
+    return Dataset(*arrays)
+
+
+def one_hot(data: Dataset) -> Dataset:
+    """For a library that has no categories: a frame's text as a column of 0 and 1 for each word."""
+    if not hasattr(data.train_x, "columns"):
+        return data
+    wide = data.map_rows(import_module("pandas").get_dummies)
+    columns = wide.train_x.columns
+    return wide.map_rows(lambda x: x.reindex(columns=columns, fill_value=0).to_numpy(np.float32))
+
+
+def _halves(name: str) -> Dataset:
+    """Of a set that has no test rows, every other row serves as one."""
+    x, y = _parse(libsvm_text(name, "train"))
+    return Dataset(x[::2], y[::2].astype(np.int64), x[1::2], y[1::2].astype(np.int64))
+
+
 def _iris() -> Dataset:
     x, y = load_iris(return_X_y=True)
     return Dataset(x.astype(np.float32), y, x.astype(np.float32), y)
@@ -95,6 +120,15 @@ def _class_2_against_the_rest(data: Dataset) -> Dataset:
     binary = Dataset(x, np.where(y == 2, 1, -1), test_x, np.where(test_y == 2, 1, -1))
     return binary.map_rows(lambda rows: (rows - low) / width)
 
+
+# The files that are not a pair of LIBSVM texts.
+_SPECIAL: dict[str, Callable[[], Dataset]] = {
+    "adult": lambda: _csv("adult", "income"),
+    "california": lambda: _csv("california", "median_house_value"),
+    "fashion": _fashion,
+    "iris": _iris,
+    "thundersvm-test": lambda: _halves("thundersvm-test"),
+}
 
 # The name of a file, alone or with one of these suffixes.
 _VARIANTS: dict[str, Callable[[Dataset], Dataset]] = {
@@ -119,8 +153,7 @@ def _file_and_variant(name: str) -> tuple[str, Callable[[Dataset], Dataset]]:
 def _cached(file: str, cache: Path) -> Path:
     path = cache / f"{file}.pickle"
     if not path.exists():
-        special = {"fashion": _fashion, "iris": _iris}
-        data = special[file]() if file in special else _libsvm(file)
+        data = _SPECIAL[file]() if file in _SPECIAL else _libsvm(file)
         partial = path.with_suffix(f".{os.getpid()}")
         partial.write_bytes(pickle.dumps(data, pickle.HIGHEST_PROTOCOL))
         partial.replace(path)

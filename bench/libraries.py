@@ -1,11 +1,13 @@
 """The libraries that can be timed: hedgerow and its peers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module, metadata
 from importlib.util import find_spec
 from typing import Any
 
 from .workload import Workload
+
+_FORESTS = ("RandomForestClassifier", "RandomForestRegressor")
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Library:
     """Timed once, instead of repeatedly."""
     distribution: str | None = None
     """Whose version counts, if not the package's own `__version__`."""
+    forest_parameters: dict[str, Any] = field(default_factory=dict)
+    """What makes its forests use all cores, and grow to any depth."""
 
     @property
     def package(self) -> str:
@@ -35,10 +39,12 @@ class Library:
             return metadata.version(self.distribution)
         return getattr(import_module(self.package), "__version__", "")
 
-    def make(self, workload: Workload, device: str) -> Any:
-        parameters = dict(workload.parameters)
+    def make(self, workload: Workload, device: str, **changes: Any) -> Any:
+        parameters = workload.parameters | changes
+        if workload.estimator in _FORESTS:
+            parameters |= self.forest_parameters
         if self is HEDGEROW and not workload.latency:  # Latency is that of the default device.
-            parameters.update(workload.settings, device=device)
+            parameters |= {"device": device, **workload.settings}
         module = import_module(self.estimators[workload.estimator])
         return getattr(module, workload.estimator)(**parameters)
 
@@ -47,10 +53,35 @@ def _svms(module: str) -> dict[str, str]:
     return dict.fromkeys(("SVC", "SVR"), module)
 
 
-HEDGEROW = Library("hedgerow", "hedgerow", _svms("hedgerow"), ("cpu", "cuda"))
-ONEDAL = Library("onedal", "oneDAL", _svms("sklearnex.svm"), ("cpu",), True, "daal")
-SKLEARN = Library("sklearn", "scikit-learn", _svms("sklearn.svm"), ("cpu",), True)
-CUML = Library("cuml", "cuML", _svms("cuml.svm"), ("cuda",))
+def _both(svms: str, forests: str) -> dict[str, str]:
+    return _svms(svms) | dict.fromkeys(_FORESTS, forests)
+
+
+_ALL_CORES = {"n_jobs": -1}
+_ANY_DEPTH = {"max_depth": 1000}  # cuML's default was 16 until 26.08.
+
+HEDGEROW = Library("hedgerow", "hedgerow", _both("hedgerow", "hedgerow"), ("cpu", "cuda"))
+ONEDAL = Library(
+    "onedal",
+    "oneDAL",
+    _both("sklearnex.svm", "sklearnex.ensemble"),
+    ("cpu",),
+    True,
+    "daal",
+    _ALL_CORES,
+)
+SKLEARN = Library(
+    "sklearn",
+    "scikit-learn",
+    _both("sklearn.svm", "sklearn.ensemble"),
+    ("cpu",),
+    True,
+    None,
+    _ALL_CORES,
+)
+CUML = Library(
+    "cuml", "cuML", _both("cuml.svm", "cuml.ensemble"), ("cuda",), False, None, _ANY_DEPTH
+)
 THUNDERSVM = Library("thundersvm", "ThunderSVM", _svms("thundersvm"), ("cuda",), True)
 
 PEERS = {peer.name: peer for peer in (ONEDAL, SKLEARN, CUML, THUNDERSVM)}

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from typing import Any
 
 import numpy as np
@@ -37,6 +37,8 @@ class Result:
     figures: Figures = field(default_factory=dict)
     fit_runs: list[float] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    with_peers_trees: Figures = field(default_factory=dict)
+    """hedgerow's score with as few trees as the peers were given, if they were."""
     refusal: str = ""
     """Why it does not fit in memory, where that is no fault."""
 
@@ -51,6 +53,8 @@ class Job:
     """Seconds of fitting, or of predicting, after which it is not repeated."""
     timeout: int = 0
     """Seconds after which a workload is given up, or 0."""
+    peer_trees: int = 0
+    """The trees that a peer grows of a workload that is scalable, or 0 for all."""
 
 
 def timed_environment() -> dict[str, str]:
@@ -77,7 +81,7 @@ def time_runs(work: Callable[[], Any], repeats: int, budget: float) -> tuple[lis
 
 def _score(model: Any, predicted: Any, truth: Any) -> Figures:
     predicted = np.asarray(predicted)
-    if truth.dtype.kind == "f":
+    if not hasattr(model, "classes_"):
         return {"rmse": float(np.sqrt(np.mean((predicted - truth) ** 2)))}
     if predicted.ndim == 2:
         predicted = np.asarray(model.classes_)[predicted.argmax(axis=1)]
@@ -86,31 +90,47 @@ def _score(model: Any, predicted: Any, truth: Any) -> Figures:
 
 def _measure(workload: Workload, job: Job) -> Result:
     library, result = LIBRARIES[job.library], Result(job.library, workload.name)
-    x, y, test_x, test_y = data = datasets.load(workload.dataset, job.cache)
+    data = datasets.load(workload.dataset, job.cache)
+    x, y, test_x, test_y = data if library is HEDGEROW else datasets.one_hot(data)
+    budget = min(job.budget, workload.budget)
+    fewer = {"n_estimators": job.peer_trees} if workload.scalable and job.peer_trees else {}
+    timed = {} if library is HEDGEROW else fewer
     repeats = LATENCY_REPEATS if workload.latency else 1 if workload.memory else job.repeats
     method = "predict_proba" if workload.parameters.get("probability") else "predict"
 
-    def fit(rows: Any = x, targets: Any = y) -> Any:
-        return library.make(workload, job.device).fit(rows, targets)
+    def fit(rows: Any = x, targets: Any = y, **changes: Any) -> Any:
+        return library.make(workload, job.device, **timed | changes).fit(rows, targets)
+
+    def score_with(**changes: Any) -> Figures:
+        other = fit(**changes)
+        return _score(other, other.predict(test_x), test_y)
 
     if workload.memory:
         library.make(workload, job.device)  # Loads the package.
         with watch_memory(job.device, result.figures):
-            fits, model = time_runs(fit, repeats, job.budget)
+            fits, model = time_runs(fit, repeats, budget)
     else:
         step = max(1, len(y) // WARM_UP_ROWS)  # A sample loads code and starts threads.
         getattr(fit(x[::step], y[::step]), method)(test_x[:WARM_UP_ROWS])
-        fits, model = time_runs(fit, repeats, job.budget)
+        fits, model = time_runs(fit, repeats, budget)
     predict, rows = getattr(model, method), test_x[:1] if workload.latency else test_x
-    predictions, predicted = time_runs(lambda: predict(rows), repeats, job.budget)
+    predictions, predicted = time_runs(lambda: predict(rows), repeats, budget)
 
     result.version, result.fit, result.predict = library.version, median(fits), median(predictions)
     result.fit_runs = [] if workload.latency else fits
-    result.figures |= _score(model, predict(test_x) if workload.latency else predicted, test_y)
+    scores = [_score(model, predict(test_x) if workload.latency else predicted, test_y)]
+    n_seeds = workload.n_seeds if library is HEDGEROW else workload.n_peer_seeds
+    scores += [score_with(random_state=seed) for seed in range(1, n_seeds)]
+    result.figures |= {name: fmean(score[name] for score in scores) for name in scores[0]}
+    if n_trees := workload.parameters.get("n_estimators"):
+        result.figures["n_trees"] = n_grown = timed.get("n_estimators", n_trees)
+        result.fit *= n_trees / n_grown
+        result.predict *= n_trees / n_grown
     if library is HEDGEROW:
+        result.with_peers_trees = score_with(**fewer) if fewer else {}
         for inspect in workload.inspectors:
             result.figures |= inspect(model, data)
-        if model.stop_reason_ != "converged":
+        if model.stop_reason_ not in ("converged", "n_estimators"):
             result.faults.append(f"training ended by {model.stop_reason_}")
     return result
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from .libraries import HEDGEROW, LIBRARIES, SKLEARN
+from .libraries import HEDGEROW, LIBRARIES, PEERS, SKLEARN
 from .measure import Result
 from .process import PROCESS, PROCESS_MUST, PROCESS_WORKLOAD, ProcessResult
-from .workload import FIGURES, faults, like
-from .workloads import RACES, TABLES, WORKLOADS
+from .workload import FIGURES, faults, level_with, like
+from .workloads import MIXES, RACES, TABLES, WORKLOADS
 
 PHASES = ("fit", "predict")
 
@@ -21,6 +21,10 @@ def _number(value: float | None, layout: str = ".3g") -> str:
 
 def _figure(result: Result, name: str) -> str:
     return _number(result.figures.get(name), FIGURES[name][1])
+
+
+def _score(result: Result) -> str:
+    return _figure(result, "accuracy") or _figure(result, "rmse")
 
 
 def _ratio(numerator: float | None, denominator: float | None) -> float | None:
@@ -68,6 +72,11 @@ class Report:
         if earlier and (reference := self._right(HEDGEROW.name, earlier)):
             differences = faults(result.figures, like(reference.figures))
             result.faults += [f"{fault}, as is hedgerow's {earlier}" for fault in differences]
+        ours = self._right(HEDGEROW.name, result.workload)
+        if workload.margin and ours and result.library == SKLEARN.name and not result.faults:
+            level = level_with(result.figures, workload.margin)
+            behind = faults(ours.with_peers_trees or ours.figures, level)
+            ours.faults += [f"{fault}, which is level with {SKLEARN.title}" for fault in behind]
         self.results.append(result)
 
         parts = [f"{p} {getattr(result, p):.4g} s" for p in PHASES if result.fit is not None]
@@ -84,7 +93,8 @@ class Report:
                 blocks += [f"`{title}`, in seconds on {self.device}:", _table(self._own_rows(fits))]
                 if rows := self._peer_rows(fits):
                     blocks += ["Peers' seconds, and hedgerow's speed-up:", _table(rows)]
-        if targets := [*self._gpu_targets(), *self._cpu_targets(), *self._latency_targets()]:
+        kinds = (self._gpu_targets(), self._races(), self._mixes(), self._latency_targets())
+        if targets := [row for rows in kinds for row in rows]:
             blocks.append(_table([["Also", "Measured", "Must", "Met"], *targets]))
         if notes := list(self._notes()):
             blocks.append("\n".join(f"- {note}" for note in notes))
@@ -140,6 +150,10 @@ class Report:
         del peers[HEDGEROW.name]
         rows = [[name] for name in ("Workload", *names, "geometric mean")]
         for peer in peers:
+            if all("n_trees" in result.figures for result in fits):  # Forests' scores differ.
+                scores = {r.workload: _score(r) for r in self.results if r.library == peer}
+                column = [f"{LIBRARIES[peer].title} score", *(scores.get(n, "") for n in names), ""]
+                rows = [[*row, cell] for row, cell in zip(rows, column, strict=True)]
             for phase in PHASES:
                 seconds = [self._seconds(peer, name, phase) for name in names]
                 ratios = [self._speed_up(peer, name, phase) for name in names]
@@ -165,14 +179,25 @@ class Report:
                 extra = train - empty
                 yield _target(what, f"{extra:.3g} s", f"{PROCESS_MUST} s", extra <= PROCESS_MUST)
 
-    def _cpu_targets(self) -> Iterator[Row]:
-        for title, peer, names, phase, must in RACES if self.device == "cpu" else ():
+    def _races(self) -> Iterator[Row]:
+        for title, peer, names, phase, must, _ in (r for r in RACES if r.device == self.device):
             if ratios := [x for name in names if (x := self._speed_up(peer, name, phase))]:
                 mean, least = geometric_mean(ratios), min(ratios)
                 what = f"Speed-up of {phase} over {LIBRARIES[peer].title} on {title}"
                 what += f": mean and least of {len(ratios)}"
                 met = mean >= must and least >= 1
                 yield _target(what, f"{mean:.3g}, {least:.3g}", f"{must:g}, 1", met)
+
+    def _mixes(self) -> Iterator[Row]:
+        for together, alone, summed, must in MIXES:
+            mixed = self._right(HEDGEROW.name, together)
+            rates = [1 / s for name in alone if (s := self._seconds(HEDGEROW.name, name, "fit"))]
+            if mixed and mixed.fit and len(rates) == len(alone):
+                share = 1 / mixed.fit / (sum(rates) if summed else max(rates))
+                idle = summed and not all(mixed.figures.get("trees_per_worker", [0]))
+                what = f"Rate of {together}, over {'the sum' if summed else 'the better'} alone"
+                measured = f"{share:.1%}" + (", with a worker idle" if idle else "")
+                yield _target(what, measured, f"{must:.1%}", share >= must and not idle)
 
     def _latency_targets(self) -> Iterator[Row]:
         for name in (r.workload for r in self._ours() if WORKLOADS[r.workload].latency):
@@ -183,12 +208,26 @@ class Report:
                     what += f", against {SKLEARN.title}"
                     yield _target(what, next(times), next(times), ours <= theirs)
 
+    def _caveats(self) -> Iterator[str]:
+        for ours in self._ours():
+            for name, value in ours.with_peers_trees.items():
+                for peer in filter(None, (self._right(p, ours.workload) for p in PEERS)):
+                    yield (
+                        f"{ours.workload}: {PEERS[peer.library].title} grew "
+                        f"{peer.figures['n_trees']} trees, and its times are scaled to "
+                        f"{ours.figures['n_trees']}. With as few, hedgerow's {name} is {value:.4f}"
+                    )
+        compared = (r.workload for r in self._ours() if WORKLOADS[r.workload].margin)
+        if unchecked := [name for name in compared if not self._right(SKLEARN.name, name)]:
+            yield f"Scores not checked, since {SKLEARN.title} did not run: {', '.join(unchecked)}"
+
     def _notes(self) -> Iterator[str]:
         for result in self.results:
             for fault in result.faults:
                 yield f"WRONG: {LIBRARIES[result.library].title}, {result.workload}: {fault}"
             if result.refusal:
                 yield f"{result.workload} does not fit: {result.refusal}"
+        yield from self._caveats()
         for fault in self.process.faults if self.process else ():
             yield f"WRONG: {PROCESS}: {fault}"
         versions = {LIBRARIES[r.library].title: r.version for r in self.results if r.version}
