@@ -1,6 +1,7 @@
 /* Predictions as lines of text. */
 #include "answers.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,12 +11,17 @@
 #include "text.h"
 
 void answers_check(const arguments *args, const hr_model *model) {
+    const bool regresses = hr_model_task(model) == HR_TASK_REGRESS;
+    if (args->decision && hr_model_n_decisions(model) == 0)
+        fail(EXIT_FAILURE, "%s is a %s, which has no decision values; %s", args->model,
+             hr_model_learner(model), regresses ? "leave out --decision" : "try --proba");
     if (!args->proba || hr_model_n_probabilities(model) > 0) return;
-    if (hr_model_task(model) == HR_TASK_REGRESS)
-        fail(EXIT_FAILURE,
-             "%s is a regression model, which has no classes for --proba; if it was trained with "
-             "--probability, 'hedgerow info' gives its noise_scale",
-             args->model);
+    if (regresses)
+        fail(EXIT_FAILURE, "%s is a regression model, which has no classes for --proba%s",
+             args->model,
+             hr_model_n_trees(model) > 0
+                 ? ""
+                 : "; if it was trained with --probability, 'hedgerow info' gives its noise_scale");
     fail(EXIT_FAILURE, "%s has no probabilities; train it with --probability", args->model);
 }
 
@@ -34,19 +40,37 @@ static char **class_names(const hr_model *model, const output *out, const char *
     return names;
 }
 
+/* Among several outputs, a class is named with its output's number from 1: "2:cat". */
+static char **probability_names(const hr_model *model, const output *out) {
+    char **names = class_names(model, out, "\r\n\t");
+    const int64_t n_outputs = hr_model_n_outputs(model);
+    for (int64_t k = 0; n_outputs > 1 && k < n_outputs; k++) {
+        for (int64_t c = hr_model_first_class(model, k); c < hr_model_first_class(model, k + 1);
+             c++) {
+            char *label = names[c];
+            names[c] = formatted("%" PRId64 ":%s", k + 1, label);
+            free(label);
+        }
+    }
+    return names;
+}
+
 answers answers_of(const arguments *args, const hr_model *model, const output *out) {
-    answers a = {
-        .model = model, .compute = hr_model_predict, .width = 1, .out = out, .separator = ' '};
+    answers a = {.model = model,
+                 .compute = hr_model_predict,
+                 .width = hr_model_n_outputs(model),
+                 .out = out,
+                 .separator = '\t' /* A label may hold spaces. */};
     if (args->proba) {
         a.compute = hr_model_predict_proba;
         a.width = hr_model_n_probabilities(model);
-        a.separator = '\t'; /* A label in the header may hold spaces. */
-        a.header = class_names(model, out, "\r\n\t");
+        a.header = probability_names(model, out);
     } else if (args->decision) {
         a.compute = hr_model_decide;
         a.width = hr_model_n_decisions(model);
+        a.separator = ' ';
     } else if (hr_model_task(model) == HR_TASK_CLASSIFY) {
-        a.labels = class_names(model, out, "\r\n");
+        a.labels = class_names(model, out, a.width > 1 ? "\r\n\t" : "\r\n");
     }
     return a;
 }

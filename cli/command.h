@@ -17,7 +17,7 @@ typedef struct setting {
 /* A parsed command line. What was not given is NULL or false. */
 typedef struct arguments {
     const char *learner, *model, *data, *output;
-    bool json, decision, proba;
+    bool json, decision, proba, importances;
     setting *settings; /* In the order given, so that the last one wins. */
     int n_settings;
 } arguments;
@@ -30,12 +30,13 @@ enum {
     TAKES_DATA = 4,
     TAKES_JSON = 8,
     TAKES_ANSWER_KIND = 16, /* --decision or --proba. */
+    TAKES_IMPORTANCES = 32,
 };
 
 typedef struct command {
     const char *name;
     const char *summary;
-    const char *details; /* Ends the help, with examples. */
+    const char *details; /* Whole lines that end the help, with examples. */
     unsigned takes;
     const char *output_name, *output_help; /* Of `-o`; NULL if there is none. */
     bool needs_output;

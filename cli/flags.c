@@ -30,6 +30,8 @@ static const char *type_name(hr_option_type type) {
     switch (type) {
     case HR_OPT_INT: return "N";
     case HR_OPT_REAL: return "NUMBER";
+    case HR_OPT_AMOUNT: return "N|SHARE";
+    case HR_OPT_MODEL: return "MODEL";
     case HR_OPT_BYTES: return "SIZE";
     case HR_OPT_ARRAY: return "X,Y,...";
     case HR_OPT_MAP: return "LABEL:X,...";
@@ -77,11 +79,11 @@ static void add_name(flag_table *flags, option_owner owner, const hr_option_info
     }
 }
 
-/* Adds the options of `group` that can be written as text and have all of the `required` flags. */
+/* Adds the options of `group` that a command line can give and have all of the `required` flags. */
 static void add_group(flag_table *flags, option_owner owner, const char *group, uint32_t required) {
     const hr_option_info *option = NULL;
     for (int64_t i = 0; (option = hr_option_describe(group, i)); i++) {
-        if (option->type == HR_OPT_CALLBACK || option->type == HR_OPT_MODEL) continue;
+        if (option->type == HR_OPT_CALLBACK) continue;
         if ((option->flags & required) != required) continue;
         add_name(flags, owner, option, option->name);
         if (option->alias) add_name(flags, owner, option, option->alias);
@@ -98,8 +100,11 @@ flag_table flags_of(const command *cmd, const char *learner) {
         add_own(&flags, "decision", KEY_DECISION, NULL, "Write decision values instead.");
         add_own(&flags, "proba", KEY_PROBA, NULL,
                 "Write a line of class names, then each row's probabilities, separated by tabs. "
-                "The model must have been trained with --probability.");
+                "An SVM must have been trained with --probability.");
     }
+    if (cmd->takes & TAKES_IMPORTANCES)
+        add_own(&flags, "importances", KEY_IMPORTANCES, NULL,
+                "Add each column's share of the impurity that a forest's splits remove.");
     if (!(cmd->takes & TAKES_DATA)) return flags;
 
     if (learner) {

@@ -7,7 +7,15 @@
 #include "command.h"
 
 /* The keys of the command's own flags. A library option's key is KEY_SETTING plus its row. */
-enum { KEY_HELP = 'h', KEY_OUTPUT = 'o', KEY_JSON = 256, KEY_DECISION, KEY_PROBA, KEY_SETTING };
+enum {
+    KEY_HELP = 'h',
+    KEY_OUTPUT = 'o',
+    KEY_JSON = 256,
+    KEY_DECISION,
+    KEY_PROBA,
+    KEY_IMPORTANCES,
+    KEY_SETTING,
+};
 
 typedef struct flag_table {
     struct argp_option *rows; /* Ends in a row of zeros. */

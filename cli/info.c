@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "importances.h"
 #include "model_report.h"
 #include "session.h"
 
@@ -16,8 +17,17 @@ static void info(const arguments *args) {
     report_model(report, model);
     report_set(report, "fingerprint", report_text(fingerprint));
     report_model_options(report, model);
-    if (args->json) report_print_json(report);
-    else report_print_lines(report);
+    hr_arrays *derived = NULL;
+    if (args->importances)
+        check(&s, hr_model_derive(s.ctx, model, "feature_importances", &derived));
+    const hr_array *importances = derived ? hr_arrays_at(derived, 0) : NULL;
+    if (args->json) {
+        if (importances) report_set(report, importances->name, report_array(importances));
+        report_print_json(report);
+    } else {
+        report_print_lines(report);
+        if (importances) print_importances(model, importances);
+    }
 }
 
 const command info_command = {
@@ -25,7 +35,8 @@ const command info_command = {
     .summary = "Describe a model: what it predicts, its options and how training ended",
     .details = "Examples:\n"
                "  hedgerow info model.hr\n"
-               "  hedgerow info model.hr --json\n",
-    .takes = TAKES_MODEL | TAKES_JSON,
+               "  hedgerow info model.hr --json\n"
+               "  hedgerow info forest.hr --importances\n",
+    .takes = TAKES_MODEL | TAKES_JSON | TAKES_IMPORTANCES,
     .run = info,
 };

@@ -26,6 +26,7 @@ static void print_help(FILE *out) {
           "      --version  Show the version.\n\n"
           "Examples:\n"
           "  hedgerow train svm train.svm -o model.hr --C 10 --gamma 0.05\n"
+          "  hedgerow train forest train.svm -o model.hr --oob-score\n"
           "  hedgerow eval model.hr test.svm\n"
           "  hedgerow predict model.hr new.svm -o labels.txt\n"
           "  hedgerow train svm --help\n",

@@ -33,15 +33,29 @@ static json_object *word_of(const hr_array *array) {
     return word;
 }
 
+/* `learner/starts` has a row for each tree, and one more. */
+static json_object *trees_of(const hr_array *starts) {
+    return report_integer(starts->shape[0] - 1);
+}
+
+static json_object *length_of(const hr_array *array) { return report_integer(array->shape[0]); }
+
 /* Each is reported for the models that have its array, and one "per class" only with classes. */
 static const struct fact {
     const char *key, *array;
     json_object *(*summarise)(const hr_array *array);
 } facts[] = {
     {"task", "transform/task", word_of},
+    {"task_reason", "report/task_reason", word_of},
     {"n_rows", "report/n_rows", count_of},
     {"n_cols", "transform/n_cols", count_of},
+    {"n_outputs", "transform/n_outputs", count_of},
     {"classes", "transform/class_names", report_array},
+    {"class_starts", "transform/class_starts", report_array},
+    {"n_trees", "learner/starts", trees_of},
+    {"n_nodes", "learner/covers", length_of},
+    {"max_features", "report/max_features", count_of},
+    {"oob_score", "report/oob_score", report_array},
     {"kernel", "learner/kernel", word_of},
     {"gamma", "learner/gamma", report_array},
     {"n_support", "learner/n_support", count_of},
@@ -54,6 +68,8 @@ static const struct fact {
     {"layout", "report/layout", word_of},
     {"layout_bytes", "report/layout_bytes", count_of},
     {"noise_scale", "calibration/noise_scale", report_array},
+    {"workers", "run/workers", report_array},
+    {"trees_per_worker", "run/trees_per_worker", report_array},
 };
 
 void report_model(json_object *report, const hr_model *model) {
@@ -65,12 +81,13 @@ void report_model(json_object *report, const hr_model *model) {
     }
 }
 
-/* A boolean or a number where the option holds one, and otherwise its text. */
+/* A boolean or a number where the option holds one, and otherwise its text. So is a share, since
+ * a reader of JSON may not tell 1.0 from the count 1. */
 static json_object *option_value(const hr_option_info *option, const char *text) {
-    if (option->type == HR_OPT_BOOL)
+    if (option->type == HR_OPT_BOOL && strcmp(text, "auto") != 0)
         return need(json_object_new_boolean(strcmp(text, "true") == 0));
     char *end = NULL;
-    if (option->type == HR_OPT_INT) {
+    if (option->type == HR_OPT_INT || option->type == HR_OPT_AMOUNT) {
         const int64_t integer = strtoll(text, &end, 10);
         if (*end == '\0') return report_integer(integer);
     } else if (option->type == HR_OPT_REAL) {

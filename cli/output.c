@@ -36,7 +36,8 @@ void output_protect_inputs(const arguments *args) {
     protect(args->model, &target);
     protect(args->data, &target);
     for (const setting *set = args->settings; set < args->settings + args->n_settings; set++)
-        if (set->owner == OWNER_READER && set->option->type == HR_OPT_TEXT)
+        if (set->option->type == HR_OPT_MODEL ||
+            (set->owner == OWNER_READER && set->option->type == HR_OPT_TEXT))
             protect(set->value, &target); /* Such as --labels FILE. */
 }
 

@@ -43,6 +43,16 @@ static char *filter_help(int key, const char *text, void *input) {
     return key == ARGP_KEY_HELP_DUP_ARGS_NOTE ? NULL : (char *)text;
 }
 
+/* Once a learner is named, the examples of the others are left out. */
+static void print_details(const parser *p) {
+    static const char example[] = "  hedgerow ";
+    for (const char *line = p->cmd->details; *line; line = strchr(line, '\n') + 1) {
+        const bool is_example = strncmp(line, example, strlen(example)) == 0;
+        if (!is_example || strncmp(line + 2, p->title, strlen(p->title)) == 0)
+            printf("%.*s\n", (int)strcspn(line, "\n"), line);
+    }
+}
+
 static noreturn void show_help(parser *p) {
     const command *cmd = p->cmd;
     const bool lacks_learner = (cmd->takes & TAKES_LEARNER) && !p->args.learner;
@@ -56,7 +66,8 @@ static noreturn void show_help(parser *p) {
                learner_names(), p->title);
     const struct argp argp = {.options = p->flags.rows, .help_filter = filter_help};
     argp_help(&argp, stdout, ARGP_HELP_LONG, p->title);
-    printf("\n%s", cmd->details);
+    putchar('\n');
+    print_details(p);
     finish();
 }
 
@@ -115,6 +126,7 @@ static error_t take(int key, char *value, struct argp_state *state) {
     case KEY_JSON: p->args.json = true; return 0;
     case KEY_DECISION: p->args.decision = true; return 0;
     case KEY_PROBA: p->args.proba = true; return 0;
+    case KEY_IMPORTANCES: p->args.importances = true; return 0;
     case ARGP_KEY_ARG: take_operand(p, value); return 0;
     default:
         if (key < KEY_SETTING || key >= KEY_SETTING + p->flags.n_rows) return ARGP_ERR_UNKNOWN;

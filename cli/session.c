@@ -2,6 +2,7 @@
 #include "session.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "process.h"
@@ -42,13 +43,24 @@ session session_start(const arguments *args) {
     return s;
 }
 
+/* An option that holds a model is given the name of its file. */
+static void set_option(const session *s, hr_options *options, const setting *set) {
+    const char *name = set->option->name;
+    if (set->option->type == HR_OPT_MODEL && strcmp(set->value, "none") != 0) {
+        hr_model *model = NULL;
+        check(s, hr_model_load(s->ctx, set->value, &model));
+        check(s, hr_options_set_model(s->ctx, options, name, model));
+    } else {
+        check(s, hr_options_set(s->ctx, options, name, set->value));
+    }
+}
+
 static hr_options *options_of(const session *s, option_owner owner, const char *group) {
     const arguments *args = s->args;
     hr_options *options = NULL;
     check(s, hr_options_new(s->ctx, group, &options));
     for (const setting *set = args->settings; set < args->settings + args->n_settings; set++)
-        if (set->owner == owner)
-            check(s, hr_options_set(s->ctx, options, set->option->name, set->value));
+        if (set->owner == owner) set_option(s, options, set);
     return options;
 }
 

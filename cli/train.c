@@ -39,15 +39,21 @@ static void train(const arguments *args) {
 const command train_command = {
     .name = "train",
     .summary = "Train a model and save it",
-    .details = "DATA is LIBSVM text or .npy; - is standard input.\n\n"
-               "Examples:\n"
-               "  hedgerow train svm train.svm -o model.hr\n"
-               "  hedgerow train svm train.svm.xz -o model.hr --C 10 --gamma 0.05 --json\n"
-               "  hedgerow train svm x.npy --labels y.npy -o model.hr --device cuda\n"
-               "  hedgerow train svm train.svm -o model.hr --probability --weights weights.txt\n"
-               "  hedgerow train svm prices.svm -o model.hr --type epsilon-svr --epsilon 0.5\n"
-               "  hedgerow train svm normal.npy -o model.hr --type one-class --nu 0.01\n"
-               "  hedgerow train svm words.svm -o model.hr --kernel exp-chi2 --layout csr\n",
+    .details =
+        "DATA is LIBSVM text or .npy; - is standard input.\n\n"
+        "Examples:\n"
+        "  hedgerow train svm train.svm -o model.hr\n"
+        "  hedgerow train svm train.svm.xz -o model.hr --C 10 --gamma 0.05 --json\n"
+        "  hedgerow train svm x.npy --labels y.npy -o model.hr --device cuda\n"
+        "  hedgerow train svm train.svm -o model.hr --probability --weights weights.txt\n"
+        "  hedgerow train svm prices.svm -o model.hr --type epsilon-svr --epsilon 0.5\n"
+        "  hedgerow train svm normal.npy -o model.hr --type one-class --nu 0.01\n"
+        "  hedgerow train svm words.svm -o model.hr --kernel exp-chi2 --layout csr\n"
+        "  hedgerow train forest train.svm -o model.hr --oob-score\n"
+        "  hedgerow train forest ages.svm -o model.hr --task regress --max-features 0.3\n"
+        "  hedgerow train forest x.npy --labels y.npy -o model.hr --splitter random\n"
+        "  hedgerow train forest train.svm -o model.hr --device cpu,cuda:0 --json\n"
+        "  hedgerow train forest train.svm -o more.hr --warm-start model.hr --n-estimators 500\n",
     .takes = TAKES_LEARNER | TAKES_DATA | TAKES_JSON,
     .output_name = "MODEL",
     .output_help = "Where to save the model.",
