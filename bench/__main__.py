@@ -13,14 +13,14 @@ from .libraries import HEDGEROW, PEERS, SKLEARN, Library
 from .process import PROCESS
 from .report import Report
 from .workload import Workload
-from .workloads import TABLES, WORKLOADS
+from .workloads import GROUPS, TABLES, WORKLOADS
 
 DESCRIPTION = """\
 Times hedgerow beside the peers that are installed, on float32 arrays in host memory, in a
 warm process, and prints Markdown. The exit status is 1 if an answer of hedgerow's is wrong.
 HEDGEROW_DATA names the folder of data sets, and HEDGEROW_BUILD the build (default: build)."""
 
-NAMES = list(dict.fromkeys([*TABLES, *WORKLOADS, PROCESS]))
+NAMES = list(dict.fromkeys([*GROUPS, *TABLES, *WORKLOADS, PROCESS]))
 
 
 def _count(text: str) -> int:
@@ -29,13 +29,20 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _named(name: str, device: str) -> list[Workload]:
+    """A group leaves out what the device cannot run."""
+    if name in GROUPS:
+        return [w for w in GROUPS[name] if device != "cpu" or not w.needs_gpu]
+    return [] if name == PROCESS else TABLES.get(name) or [WORKLOADS[name]]
+
+
 def _expand(names: list[str], device: str) -> list[str]:
     """The workloads that are named, each after the one whose answer it must repeat."""
     if not names:
         return [*(w.name for w in WORKLOADS.values() if device != "cpu" or not w.long), PROCESS]
     chosen: list[str] = []
     for name in names:
-        for workload in [] if name == PROCESS else TABLES.get(name) or [WORKLOADS[name]]:
+        for workload in _named(name, device):
             chosen += filter(None, (workload.same_as, workload.name))
     return [*dict.fromkeys(chosen), *{PROCESS}.intersection(names)]
 

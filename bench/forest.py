@@ -101,7 +101,7 @@ _MANY = _forest(
 )
 
 _LEVEL = [
-    _level("covtype", 10, MARGIN),
+    *(_level(name, 100, MARGIN) for name in ("covtype", "fashion")),
     *(_level(name, 30, MARGIN) for name in ("a9a", "ijcnn1", "w8a", "cod-rna", "connect-4")),
     _level("shuttle", 30, MARGIN),
     _level("adult", 30, MARGIN),
@@ -113,13 +113,15 @@ _LEVEL = [
 ]
 
 TABLES = {
-    "forest": _TIMED,
-    "mix": [_on(device, workload) for workload in _TIMED for device in ("cpu", TOGETHER)],
-    "queue": [_MANY, _on("cpu", _MANY), _on(TOGETHER, _MANY)],
+    "forest-alone": _TIMED,
+    "forest-mix": [_on(device, workload) for workload in _TIMED for device in ("cpu", TOGETHER)],
+    "forest-queue": [_MANY, _on("cpu", _MANY), _on(TOGETHER, _MANY)],
     "level": _LEVEL,
     # A regressor draws every column, so there the option changes nothing.
     "skip-constant": [_skipping(w) for w in _LEVEL if w.estimator.endswith("Classifier")],
 }
+
+GROUPS = {"forest": ("forest-alone", "forest-mix", "forest-queue")}
 
 RACES = [
     Race("forest", "sklearn", tuple(w.name for w in _CLASSES), "fit", 3),

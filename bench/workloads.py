@@ -5,6 +5,12 @@ from . import forest, svm
 TABLES = {**svm.TABLES, **forest.TABLES}
 """The workloads that are reported together, by a name that the command line takes too."""
 
+GROUPS = {
+    name: [workload for table in tables for workload in TABLES[table]]
+    for name, tables in forest.GROUPS.items()
+}
+"""Names for several tables at once."""
+
 RACES = [*svm.RACES, *forest.RACES]
 
 MIXES = forest.MIXES
