@@ -50,9 +50,9 @@ const command train_command = {
         "  hedgerow train svm normal.npy -o model.hr --type one-class --nu 0.01\n"
         "  hedgerow train svm words.svm -o model.hr --kernel exp-chi2 --layout csr\n"
         "  hedgerow train forest train.svm -o model.hr --oob-score\n"
-        "  hedgerow train forest ages.svm -o model.hr --task regress --max-features 0.3\n"
+        "  hedgerow train forest prices.svm -o model.hr --task regress --max-features 0.3\n"
         "  hedgerow train forest x.npy --labels y.npy -o model.hr --splitter random\n"
-        "  hedgerow train forest train.svm -o model.hr --device cpu,cuda:0 --json\n"
+        "  hedgerow train forest train.svm -o model.hr --device all --json\n"
         "  hedgerow train forest train.svm -o more.hr --warm-start model.hr --n-estimators 500\n",
     .takes = TAKES_LEARNER | TAKES_DATA | TAKES_JSON,
     .output_name = "MODEL",

@@ -1,6 +1,7 @@
 """Turns the text and category columns of a data frame into numbers, with a dictionary for each."""
 
 import sys
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -25,32 +26,39 @@ def _holds_text(column: Any) -> bool:
     return kind in ("string", "categorical")
 
 
-def _code_pandas(frame: Any) -> tuple[Any, Categories]:
+def _code_pandas(frame: Any, known: Container[int]) -> tuple[Any, Categories]:
     coded, categories = frame, {}
     for position, dtype in enumerate(frame.dtypes):
-        if dtype.kind in "OU" and _holds_text(column := frame.iloc[:, position]):
-            codes, distinct = column.factorize()
+        if dtype.kind not in "OU" and position not in known:
+            continue
+        column = frame.iloc[:, position]
+        if _holds_text(column) or (position in known and column.isna().all()):
+            codes, distinct = column.factorize()  # A missing cell is -1, and so gets the NaN.
+            names = [_name(category) for category in distinct.tolist()]
+            categories[position] = sorted(names)
+            rank = {name: code for code, name in enumerate(categories[position])}
             coded = frame.copy(deep=False) if coded is frame else coded
-            coded.isetitem(position, np.where(codes < 0, np.nan, codes))
-            categories[position] = [_name(category) for category in distinct.tolist()]
+            coded.isetitem(position, np.array([*map(rank.get, names), np.nan])[codes])
     return coded, categories
 
 
-def _code_polars(frame: Any) -> tuple[Any, Categories]:
+def _code_polars(frame: Any, known: Container[int]) -> tuple[Any, Categories]:
     polars, categories = sys.modules["polars"], {}
-    for position, dtype in enumerate(frame.dtypes):
-        if dtype in (polars.String, polars.Categorical, polars.Enum):
-            text = frame.to_series(position).cast(polars.String)
-            distinct = text.drop_nulls().unique(maintain_order=True)
+    for position, column in enumerate(frame.get_columns()):
+        holds_text = column.dtype in (polars.String, polars.Categorical, polars.Enum)
+        if holds_text or (position in known and column.null_count() == len(column)):
+            text = column.cast(polars.String)
+            distinct = text.drop_nulls().unique().sort()
             codes = text.cast(polars.Enum(distinct)).to_physical()
             frame = frame.with_columns(codes.cast(polars.Float64))
             categories[position] = distinct.to_list()
     return frame, categories
 
 
-def code_categories(frame: Any) -> tuple[Any, Categories]:
+def code_categories(frame: Any, known: Container[int]) -> tuple[Any, Categories]:
     """A pandas or Polars frame with codes for such columns, and NaN or null where one is missing.
 
-    Codes follow the order of first appearance, so the same cells give the same ones in any dtype.
+    Codes follow the order of the names, so they depend on neither the dtype nor the order of rows.
+    The `known` columns were categorical in training, and still are if all their cells are missing.
     """
-    return _code_pandas(frame) if hasattr(frame, "iloc") else _code_polars(frame)
+    return (_code_pandas if hasattr(frame, "iloc") else _code_polars)(frame, known)

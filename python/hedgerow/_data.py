@@ -16,6 +16,7 @@ from ._context import Context
 from ._dlpack import LEGACY_STREAM
 from ._gpu import HOST, Producer, producer_of, to_host
 from ._library import DTYPE_CODES, Column, c_texts, lib, packed
+from ._model import Model
 
 _FLOATS = (np.dtype("float32"), np.dtype("float64"))
 
@@ -152,11 +153,14 @@ def as_features(X: Any, estimator: BaseEstimator) -> Features:
     return _csr(X) if sparse.issparse(X) else _dense(X)
 
 
-def as_features_with_categories(X: Any, estimator: BaseEstimator) -> Features:
-    """As `as_features`, and a frame's text and category columns become categorical."""
+def as_features_with_categories(X: Any, estimator: BaseEstimator, model: Model | None) -> Features:
+    """As `as_features`, and a frame's text and category columns become categorical.
+
+    `model` is the one that is to predict from them, or None in training.
+    """
     if not _is_frame(X):
         return as_features(X, estimator)
-    coded, categories = code_categories(X)
+    coded, categories = code_categories(X, model.categorical_columns if model else ())
     return as_features(coded, estimator)._replace(categories=categories)
 
 

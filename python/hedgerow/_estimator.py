@@ -111,8 +111,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _bar(self, stage: str, delay: float = 0.0) -> AbstractContextManager[ShowProgress | None]:
         return _context.progress_bar(stage, delay) if self.verbose else nullcontext()
 
-    def _features(self, X: Any) -> Features:
-        return (as_features_with_categories if self._takes_categories else as_features)(X, self)
+    def _features(self, X: Any, model: Model | None = None) -> Features:
+        if self._takes_categories:
+            return as_features_with_categories(X, self, model)
+        return as_features(X, self)
 
     def _training_options(self) -> dict[str, Any]:
         return {**vars(self), **self._fixed_options}
@@ -187,7 +189,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             validate_data(self, X, reset=False, skip_check_array=True, ensure_2d=False)
             if names and trained:  # An older scikit-learn does not see a Polars frame's names.
                 raise ValueError(f"X needs the columns {trained} in the same order, not {names}")
-        features, n_cols = self._features(X), self._model.n_cols
+        features, n_cols = self._features(X, self._model), self._model.n_cols
         if features.shape[1] != n_cols:
             raise ValueError(
                 f"X has {features.shape[1]} features, but {type(self).__name__} is expecting "

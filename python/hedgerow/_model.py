@@ -111,6 +111,11 @@ class Model:
         return int(lib.hr_model_n_trees(self.handle))
 
     @property
+    def categorical_columns(self) -> set[int]:
+        name = "transform/categorical"
+        return set(self.array(name)[:, 0].tolist()) if self.has(name) else set()
+
+    @property
     def n_decisions(self) -> int:
         return int(lib.hr_model_n_decisions(self.handle))
 

@@ -14,6 +14,7 @@ from sklearn.datasets import dump_svmlight_file, make_blobs
 
 PROGRAM = Path(os.environ.get("HEDGEROW_BUILD", "build")).resolve() / "hedgerow"
 DEVICE = os.environ.get("HEDGEROW_TEST_DEVICE", "cpu")
+TRAININGS = (["train", "svm"], ["train", "forest"])
 PATIENCE = 120  # Seconds after which a process counts as hung.
 
 
@@ -50,7 +51,7 @@ class Command:
 
     def start(self, line, *words, env=None, **streams):
         argv = [*line.split(), *words]
-        computes = argv[:1] in (["predict"], ["eval"]) or argv[:2] == ["train", "svm"]
+        computes = argv[:1] in (["predict"], ["eval"]) or argv[:2] in TRAININGS
         if computes and "--device" not in argv:
             argv.insert(2 if argv[0] == "train" else 1, f"--device={DEVICE}")
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)

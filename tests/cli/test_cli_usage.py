@@ -20,7 +20,7 @@ def test_version(hedgerow):
 def test_help_lists_the_commands_and_learners(hedgerow):
     text = hedgerow.ok("--help")
     assert all(f"\n  {command} " in text for command in COMMANDS)
-    assert "Learners: svm" in text
+    assert "Learners: svm, forest" in text
 
 
 def test_no_arguments_is_a_mistake_that_shows_the_help(hedgerow):
@@ -29,7 +29,7 @@ def test_no_arguments_is_a_mistake_that_shows_the_help(hedgerow):
     assert result.stderr == hedgerow.ok("--help")
 
 
-@pytest.mark.parametrize("command", [*COMMANDS, "train svm"])
+@pytest.mark.parametrize("command", [*COMMANDS, "train svm", "train forest"])
 def test_each_command_has_help(hedgerow, command):
     text = hedgerow.ok(f"{command} --help")
     assert text.startswith(f"Usage: hedgerow {command}")
@@ -40,6 +40,7 @@ def test_each_command_has_help(hedgerow, command):
 def test_the_examples_in_the_help_run(hedgerow, blobs, command):
     x, y, _, y_test = blobs
     hedgerow.ok(f"{TRAIN} --probability")
+    hedgerow.ok("train forest train.svm -o forest.hr")
     np.save("x.npy", x)
     np.save("normal.npy", x)
     np.save("y.npy", y)
