@@ -10,6 +10,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 import hedgerow
+import hedgerow.ensemble
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -47,6 +48,17 @@ def name(request):
 def make(name, device):
     """Makes each estimator in turn, on the back end under test."""
     return partial(getattr(hedgerow, name), device=device)
+
+
+@pytest.fixture(scope="session", params=hedgerow.ensemble.__all__)
+def forest_name(request):
+    return request.param
+
+
+@pytest.fixture
+def forest(forest_name, device):
+    """Makes a small forest of each kind in turn, on the back end under test."""
+    return partial(getattr(hedgerow, forest_name), n_estimators=8, random_state=0, device=device)
 
 
 @pytest.fixture

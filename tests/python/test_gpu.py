@@ -157,6 +157,29 @@ def test_a_kernel_matrix_stays_on_the_gpu(library, problem):
         assert_allclose(library.get(model.decision_function(rows)), expected, atol=ATOL)
 
 
+@pytest.mark.parametrize("n_outputs", [1, 2])
+def test_forests_answer_on_the_gpu_as_on_the_cpu(library, problem, forest_name, n_outputs):
+    X, y = problem[0], problem[1] if n_outputs == 1 else np.c_[problem[1], problem[0][:, 0]]
+    X[::7, 1] = np.nan
+    kind, given = getattr(hedgerow, forest_name), library.put(X)
+    model = kind(8, random_state=0).fit(given, library.put(y))
+    expected = kind(8, random_state=0, device="cpu").fit(X, y)
+    assert model.fingerprint_ == expected.fingerprint_
+    for method in ("predict", "apply"):
+        got = library.get(getattr(model, method)(given))
+        assert_array_equal(got, getattr(expected, method)(X), strict=True)
+    if hasattr(model, "classes_") and n_outputs == 1:
+        assert_array_equal(library.get(model.predict_proba(given)), expected.predict_proba(X))
+
+
+@pytest.mark.parametrize("devices", ["cuda", "cpu,cuda:0", "cuda:0,cuda:0", "all"])
+def test_any_mix_of_devices_grows_the_same_forest(problem, forest_name, devices):
+    kind = getattr(hedgerow, forest_name)
+    model, expected = (kind(600, random_state=0, device=d).fit(*problem) for d in (devices, "cpu"))
+    assert model.fingerprint_ == expected.fingerprint_
+    assert sum(count for _, count in model.trees_per_worker_) == 600
+
+
 def test_text_labels_come_back_on_the_host(library, problem):
     X, y = problem[0], problem[1].astype(str)
     model = SVC().fit(library.put(X), y)

@@ -1,0 +1,176 @@
+"""Forests take close, missing, sparse and categorical values for what they are."""
+
+import pickle
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+
+import hedgerow
+from hedgerow import RandomForestClassifier, RandomForestRegressor
+
+NAN = np.nan
+
+TEXT_COLUMNS = {
+    "pandas-object": lambda cells: pd.Series(cells, dtype=object),
+    "pandas-string": lambda cells: pd.Series(cells, dtype="string"),
+    "pandas-inferred": pd.Series,
+    "pandas-category": lambda cells: pd.Categorical(cells, ["unused", *{*cells} - {None}]),
+    "polars-inferred": pl.Series,
+    "polars-categorical": lambda cells: pl.Series(cells, dtype=pl.Categorical),
+    "polars-enum": lambda cells: pl.Series(cells, dtype=pl.Enum(["unused", *{*cells} - {None}])),
+}
+
+
+def frame_of(kind, cells, **numbers):
+    package = pd if kind.startswith("pandas") else pl
+    return package.DataFrame({"colour": TEXT_COLUMNS[kind](list(cells)), **numbers})
+
+
+@pytest.fixture(params=TEXT_COLUMNS)
+def frame(request):
+    """Makes a frame whose first column holds text in each dtype in turn."""
+    return partial(frame_of, request.param)
+
+
+@pytest.fixture
+def exact(forest):
+    """Makes forests whose every tree has all the rows."""
+    return partial(forest, bootstrap=False)
+
+
+def column(values, dtype=np.float64):
+    return np.array(values, dtype)[:, None]
+
+
+@pytest.mark.parametrize(
+    "pair", [(1.0000001, 1.0000002), (3e38, 3.4e38), (-3.4e38, 3.4e38), (0, 1e-45)], ids=str
+)
+def test_neighbouring_floats_are_parted(exact, pair):
+    X = column(pair, np.float32)
+    model = exact().fit(X, [0, 1])
+    for same in (model, pickle.loads(pickle.dumps(model))):
+        assert same.predict(X).tolist() == same.predict(X.astype(float)).tolist() == [0, 1]
+
+
+def test_doubles_that_round_to_one_float_are_a_tie(device):
+    X = column([1, 1.00000001])
+    model = RandomForestClassifier(2, bootstrap=False, device=device).fit(X, [0, 1])
+    assert model.predict_proba(X).tolist() == [[0.5, 0.5]] * 2
+    assert not model.apply(X).any()
+
+
+@pytest.mark.parametrize("value", [np.inf, -np.inf, 1e39])
+def test_what_no_float_holds_is_refused(forest, value):
+    bad, model = [[0, 1], [2, value]], forest().fit([[0, 1], [2, 3]], [0, 1])
+    for refuse in (lambda X: forest().fit(X, [0, 1]), model.predict):
+        with pytest.raises(ValueError, match=r"row 1.*column 1"):
+            refuse(bad)
+
+
+def test_being_missing_is_a_signal(exact):
+    X = column([1, 2, NAN, NAN])
+    for given in (X, sparse.csr_array(X), pd.DataFrame(X).astype("Int64")):
+        assert exact(n_estimators=50).fit(given, [0, 0, 1, 1]).predict(X).tolist() == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize(("y", "expected"), [([0, 0, 1], 0), ([0, 1, 1], 1)])
+def test_a_missing_value_never_met_follows_most_rows(device, y, expected):
+    model = RandomForestRegressor(1, bootstrap=False, device=device).fit(column([1, 2, 3]), y)
+    assert model.predict([[NAN]]).tolist() == [expected]
+
+
+@pytest.mark.parametrize("density", [0.5, 0.01])
+def test_an_absent_entry_is_zero(forest, density):
+    rng = np.random.default_rng(0)
+    X = rng.choice([-1, 1, 2, NAN], (60, 400)) * 1.0
+    X[rng.random(X.shape) > density] = 0
+    y = rng.integers(3, size=60)
+    stored_zeros = sparse.csr_array(np.ones_like(X))
+    stored_zeros.data = X.ravel()
+    expected = forest().fit(X, y)
+    for given in (sparse.csr_array(X), sparse.csc_matrix(X), stored_zeros, np.asfortranarray(X)):
+        assert forest().fit(given, y).fingerprint_ == expected.fingerprint_
+        assert_array_equal(expected.apply(given), expected.apply(X))
+
+
+def test_wide_sparse_rows_are_never_made_dense(exact):
+    X = sparse.csr_array(([1.0, 1.0], [0, 1_999_999_999], [0, 1, 2]), (2, 2_000_000_000))
+    assert exact(max_memory="16M").fit(X, [1, -1]).predict(X).tolist() == [1, -1]
+
+
+@pytest.mark.parametrize(
+    ("x", "y"),
+    [
+        (np.arange(6), [0, 1, 1, 0, 1, 0]),
+        (np.arange(10_000) % 2000 == 7, np.arange(10_000) % 2000 == 7),
+        (np.arange(100), np.arange(100) % 2),
+        (np.arange(3000), np.arange(3000) % 2),
+    ],
+    ids=["few-rows", "rare-value", "alternating", "thousands-deep"],
+)
+def test_no_bin_or_depth_cap_keeps_a_forest_from_fitting_exactly(exact, x, y):
+    assert_array_equal(exact(n_estimators=2).fit(column(x), y).predict(column(x)), y)
+
+
+def test_one_split_finds_any_set_of_categories(frame, device):
+    cells = list("abcdef") * 2
+    y = [cell in "adf" for cell in cells]
+    model = RandomForestClassifier(1, max_depth=1, bootstrap=False, device=device)
+    assert model.fit(frame(cells), y).predict(frame(cells)).tolist() == y
+
+
+def test_categories_are_matched_by_name_and_an_unseen_one_is_missing(frame, device, tmp_path):
+    model = RandomForestRegressor(1, bootstrap=False, device=device)
+    model.fit(frame(["red", "blue", None]), [1, 2, 3]).save(tmp_path / "model.hr")
+    for same in (model, hedgerow.load(tmp_path / "model.hr")):
+        assert same.predict(frame(["green", "blue", None, "red"])).tolist() == [3, 2, 3, 1]
+        for cell, expected in (("red", 1), ("amber", 3), (None, 3)):
+            assert same.predict(frame([cell])).tolist() == [expected]
+
+
+@pytest.mark.parametrize("n_rows", [100, 5000], ids=["copied", "borrowed"])
+def test_every_dtype_of_text_gives_one_model_and_stays_as_it_was(frame, device, n_rows):
+    rng = np.random.default_rng(0)
+    cells = rng.choice(np.array(["é", "z", "", "猫", "A", None]), n_rows)
+    numbers = {"size": rng.random(n_rows), "flag": rng.random(n_rows) < 0.5}
+    y = (cells == "z") + numbers["size"]
+    given, model = frame(cells, **numbers), RandomForestRegressor(2, random_state=0, device=device)
+    expected = model.fit(frame_of("pandas-object", cells, **numbers), y).fingerprint_
+    assert model.fit(given, y).fingerprint_ == expected
+    assert model.feature_names_in_.tolist() == ["colour", "size", "flag"]
+    assert model.score(given, y) > 0.99
+    assert given.equals(frame(cells, **numbers))
+
+
+def test_a_warm_start_takes_the_same_categories_in_any_order(frame, device):
+    model = RandomForestRegressor(1, bootstrap=False, warm_start=True, device=device)
+    model.fit(frame("ab"), [0, 2]).set_params(n_estimators=2).fit(frame("ba"), [4, 0])
+    assert_allclose(model.predict(frame("ab")), [0, 3])
+    with pytest.raises(ValueError, match="categories"):
+        model.set_params(n_estimators=3).fit(frame("ac"), [0, 1])
+
+
+def test_numbers_may_be_categories(device):
+    codes, model = [10, 20, 30], RandomForestRegressor(1, max_depth=1, bootstrap=False)
+    model.set_params(device=device).fit(pd.DataFrame({"zip": pd.Categorical(codes)}), [0, 1, 0])
+    with_a_gap = pd.DataFrame({"zip": [20, NAN, 30]}).astype("category")
+    assert model.predict(with_a_gap).tolist() == [1, 0, 0]
+
+
+def test_a_column_keeps_its_kind(frame):
+    text = frame("ab")
+    numbers = type(text)({"colour": [0, 1]})
+    with pytest.raises(ValueError, match="was categorical"):
+        RandomForestClassifier(1).fit(text, [0, 1]).predict(numbers)
+    with pytest.raises(ValueError, match="held numbers"):
+        RandomForestClassifier(1).fit(numbers, [0, 1]).predict(text)
+
+
+def test_a_column_of_text_and_numbers_is_refused():
+    with pytest.raises(ValueError, match="'size' mixes text with 3"):
+        RandomForestClassifier(1).fit(pd.DataFrame({"size": ["big", 3]}), [0, 1])
