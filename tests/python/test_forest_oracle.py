@@ -70,7 +70,7 @@ def assert_same_tree(device):
 
         by_tree = [answers(tree, case.new_X) for tree in oracle.estimators_]
         determined = np.ptp(by_tree, axis=0).max(axis=1) < 1e-12
-        assert determined.mean() > 0.2
+        assert determined.mean() > 0.3
         X = np.vstack([case.X, case.new_X[determined]])
         assert_allclose(answers(ours, X), answers(oracle, X), atol=TOLERANCE)
         return ours, oracle
@@ -88,10 +88,16 @@ def test_criteria_and_importances(assert_same_tree, name, criterion, n_outputs):
 
 
 @pytest.mark.parametrize("name", [CLASSIFIER, REGRESSOR])
+def test_a_full_tree_parts_the_training_rows_alike(assert_same_tree, name):
+    case = Case(name)
+    case.new_X = case.X  # Columns tie in tiny nodes, where scikit-learn's rounding picks one.
+    assert_same_tree(case)
+
+
+@pytest.mark.parametrize("name", [CLASSIFIER, REGRESSOR])
 @pytest.mark.parametrize(
     "limit",
     [
-        {},
         {"max_depth": 4},
         {"min_samples_split": 25},
         {"min_samples_split": 0.13},
@@ -140,7 +146,7 @@ def test_rows_without_weight_are_left_out(device, name):
     [
         (1, "balanced"),
         (1, "balanced_subsample"),
-        (1, {-3: 0.3, 17: 4}),
+        (1, {-3: 0.25, 17: 4}),
         (2, "balanced"),
         (2, [{-3: 1, 7: 2, 17: 5}, {-3: 3, 7: 1, 17: 0.5}]),
     ],
