@@ -75,7 +75,7 @@ hr_status hr_context_new(hr_context **ctx) {
     if (!made) return HR_ERR_MEMORY;
     pthread_mutex_init(&made->message_lock, NULL);
     hr_device_list_parse(made, "auto", &made->asked);
-    made->n_cores = made->n_threads = hr_system_cores();
+    made->n_threads = made->n_cores = hr_system_cores();
     made->collective = (hr_collective){.rank = 0, .n_ranks = 1, .sum = sum_over_one_rank};
     const hr_status status = hr_options_from_table(made, &hr_context_options, &made->settings);
     if (status == HR_OK) *ctx = made;

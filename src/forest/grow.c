@@ -22,15 +22,15 @@ static void *work(void *argument) {
 static void run_shifts(hr_queue *queue, const hr_forest_plan *plan) {
     shift shifts[HR_MAX_WORKERS] = {0};
     for (int i = 0; i < queue->n_seats; i++) {
+        if (i == queue->lead) continue;
         shift *s = &shifts[i];
         *s = (shift){.seat = &queue->seats[i], .plan = plan};
-        if (i == queue->lead) continue;
         s->has_thread = pthread_create(&s->thread, NULL, work, s) == 0;
         if (!s->has_thread)
             hr_queue_leave(s->seat, hr_fail(s->seat->worker.ctx, HR_ERR_MEMORY,
                                             "the system refused a thread"));
     }
-    work(&shifts[queue->lead]);
+    work(&(shift){.seat = &queue->seats[queue->lead], .plan = plan});
     for (int i = 0; i < queue->n_seats; i++)
         if (shifts[i].has_thread) pthread_join(shifts[i].thread, NULL);
 }

@@ -46,11 +46,11 @@ static void an_absent_entry_is_zero(void **state) {
     const sample s = {2, 2, (double[]){0, 1, 2, 0}, (double[]){0, 1}, NULL};
     const hr_data *layouts[] = {sample_dense(ctx, &s), sample_csr(ctx, &s),
                                 data_from_text(ctx, "0 2:1\n1 1:2\n"),
-                                data_from_text(ctx, "0 1:0 2:1\n1 1:2 2:0\n")};
+                                data_from_text(ctx, "0 1:0 2:1\n1 1:2 2:0\n"), NULL};
     const hr_model *model = fit_forest(ctx, layouts[0], EXACT);
-    for (int64_t i = 0; i < HR_COUNT_OF(layouts); i++) {
-        assert_same_trees(fit_forest(ctx, layouts[i], EXACT), model);
-        assert_all_near(predict(ctx, model, layouts[i]), s.y, 2, 0);
+    for (const hr_data *const *data = layouts; *data; data++) {
+        assert_same_trees(fit_forest(ctx, *data, EXACT), model);
+        assert_all_near(predict(ctx, model, *data), s.y, 2, 0);
     }
     assert_near(predict(ctx, model, data_from_text(ctx, "1:2\n"))[0], 1, 0);
     assert_near(predict(ctx, model, data_from_text(ctx, "2:1 70:5\n"))[0], 0, 0);

@@ -19,12 +19,11 @@ static const hr_cost patient = {1e9, 1e6}, impatient = {1e9, 1e-3}, tiny = {1e-6
 typedef enum mishap { NONE, STALLS, FAILS_AT_ONCE, FAILS_GROWING, FAILS_DELIVERING } mishap;
 
 typedef struct actor {
-    bool is_cpu, standby;
-    int64_t batch;
-    mishap mishap; /* Once it has delivered so many: */
-    int64_t n_before;
+    int64_t batch, n_before;
     const struct actor *awaited; /* It takes nothing until that one has come to its mishap, */
     const struct actor *partner; /* or no second batch until that one has delivered. */
+    mishap mishap;               /* Once it has delivered `n_before` trees. */
+    bool is_cpu, standby;
 
     atomic_bool struck;
     atomic_int n_calls, n_delivered;

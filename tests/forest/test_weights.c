@@ -74,7 +74,7 @@ static void weights_of_rows_and_classes_multiply(void **state) {
         assert_near(share_of_class_1(*state, &s, by_label), 300.0 / 1200, tol);
 
         s.weights = SCRATCH(double, s.n_rows);
-        for (int64_t row = 0; row < s.n_rows; row++) s.weights[row] = s.y[row] ? 0.7 : 0.1;
+        for (int64_t row = 0; row < s.n_rows; row++) s.weights[row] = s.y[row] > 0 ? 0.7 : 0.1;
         assert_near(share_of_class_1(*state, &s, modes[drawn]), 70.0 / 160, tol);
         assert_near(share_of_class_1(*state, &s, by_label), 210.0 / 300, tol);
         const char *balanced = scratch_text("%s class_weight=balanced", modes[drawn]);
