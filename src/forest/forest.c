@@ -68,7 +68,7 @@ hr_status hr_forest_explain(hr_context *ctx, const hr_data *data, hr_status stat
 static hr_cost cost_of(const forest *f, const hr_matrix *m) {
     /* Seconds for a step of a walk and to copy a byte; a GPU's gain over one thread, and its time
      * for the smallest job. */
-    const double step = 2.5e-9, copy = 5e-11, gpu_gain = 300.0, gpu_least = 2e-4;
+    const double step = 4e-9, copy = 5e-11, gpu_gain = 300.0, gpu_least = 2e-4;
     const double walking = (double)m->n_rows * f->trees.divisor * f->depth * step;
     const hr_tree_start end = f->trees.starts[f->trees.n_trees];
     const double n_bytes = (double)m->n_rows * (double)f->trees.n_cols * sizeof(float) +

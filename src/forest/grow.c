@@ -72,7 +72,7 @@ done:
 hr_cost hr_forest_cost(const hr_forest_plan *plan, int64_t n_trees) {
     /* Seconds for a row in one column of one node, and to read a value; a GPU's gain over one
      * thread, and its time for the levels of the smallest forest. */
-    const double visit = 4e-9, read = 5e-9, copy = 2e-10, gpu_gain = 100.0, gpu_least = 4e-3;
+    const double visit = 7e-9, read = 15e-9, copy = 2e-10, gpu_gain = 100.0, gpu_least = 4e-3;
     const double n_rows = (double)plan->matrix->n_rows;
     const double n_used = plan->n_draws ? -n_rows * expm1(-(double)plan->n_draws / n_rows) : n_rows;
     const double depth = fmin((double)plan->max_depth, log2(n_used + 1));
