@@ -73,15 +73,16 @@ done:
 static hr_status take_numbers(hr_context *ctx, const hr_npy *npy, hr_bytes *items,
                               hr_label_file *labels) {
     HR_CHECK(hr_npy_to_real(ctx, npy, HR_F64, items));
+    const int64_t n = npy->n_rows * npy->n_cols;
     double *numbers = (double *)items->data;
     labels->target.numbers = numbers;
     *items = (hr_bytes){0};
-    for (int64_t i = 0; !labels->holds_weights && npy->kind != 'f' && i < npy->n_rows; i++)
+    for (int64_t i = 0; !labels->holds_weights && npy->kind != 'f' && i < n; i++)
         if (fabs(numbers[i]) >= 0x1p53)
             return hr_fail(ctx, HR_ERR_DATA,
                            "%s, row %" PRId64 ": labels of 2^53 and more cannot be told apart as "
                            "numbers; convert them with astype(str)",
-                           labels->origin.name, i);
+                           labels->origin.name, i / npy->n_cols);
     return HR_OK;
 }
 
@@ -93,12 +94,13 @@ static hr_status add_string(hr_context *ctx, hr_token item, bool valid, hr_label
     return hr_fail(ctx, HR_ERR_DATA,
                    "%s, row %" PRId64 ": the label %s is empty, has a control character or is not "
                    "valid Unicode",
-                   labels->origin.name, labels->target.text.n, hr_quote(item).text);
+                   labels->origin.name, labels->target.text.n / labels->target.n_targets,
+                   hr_quote(item).text);
 }
 
 static hr_status take_byte_strings(hr_context *ctx, const hr_npy *npy, const hr_bytes *items,
                                    hr_label_file *labels) {
-    for (int64_t i = 0; i < npy->n_rows; i++) {
+    for (int64_t i = 0; i < npy->n_rows * npy->n_cols; i++) {
         const char *item = items->data + i * npy->item_size;
         HR_CHECK(add_string(ctx, (hr_token){item, item + npy->item_size}, true, labels));
     }
@@ -114,7 +116,7 @@ static hr_status take_unicode_strings(hr_context *ctx, const hr_npy *npy, const 
     char *utf8 = NULL;
 
     HR_TRY(HR_ALLOC(ctx, &utf8, npy->item_size));
-    for (int64_t i = 0; i < npy->n_rows; i++) {
+    for (int64_t i = 0; i < npy->n_rows * npy->n_cols; i++) {
         char *in = items->data + i * npy->item_size;
         char *out = utf8;
         size_t n_in = npy->item_size;
@@ -128,19 +130,35 @@ done:
     return status;
 }
 
+static hr_status to_row_major(hr_context *ctx, const hr_npy *npy, hr_bytes *items) {
+    char *by_rows = NULL;
+    HR_CHECK(HR_ALLOC(ctx, &by_rows, npy->size));
+    for (int64_t row = 0; row < npy->n_rows; row++)
+        for (int64_t col = 0; col < npy->n_cols; col++)
+            memcpy(by_rows + (row * npy->n_cols + col) * npy->item_size,
+                   items->data + (col * npy->n_rows + row) * npy->item_size, npy->item_size);
+    hr_free(ctx, items->data);
+    *items = (hr_bytes){by_rows, npy->size, npy->size};
+    return HR_OK;
+}
+
 static hr_status read_npy(hr_context *ctx, hr_stream *stream, hr_label_file *labels) {
     hr_npy npy;
     HR_CHECK(hr_npy_open(ctx, stream, &npy));
-    if (npy.n_dims < 1 || npy.n_dims > 2 || npy.n_cols != 1)
+    if (npy.n_dims < 1 || npy.n_dims > 2 || npy.n_cols < 1 ||
+        (labels->holds_weights && npy.n_cols > 1))
         return hr_fail(ctx, HR_ERR_DATA,
                        "%s is %" PRId64 "-dimensional with %" PRId64 " values a row, but %s "
-                       "have the shape (n,) or (n, 1)",
-                       labels->origin.name, npy.n_dims, npy.n_cols, hr_label_file_noun(labels));
+                       "have the shape (n,) or (n, %s)",
+                       labels->origin.name, npy.n_dims, npy.n_cols, hr_label_file_noun(labels),
+                       labels->holds_weights ? "1" : "outputs");
     labels->n_rows = npy.n_rows;
+    labels->target.n_targets = npy.n_cols;
     hr_status status = HR_OK;
     hr_bytes items = {0};
 
     HR_TRY(hr_npy_read(ctx, &npy, 0, npy.size, &items));
+    if (npy.fortran_order && npy.n_cols > 1) HR_TRY(to_row_major(ctx, &npy, &items));
     if (npy.kind == 'U') status = take_unicode_strings(ctx, &npy, &items, labels);
     else if (npy.kind == 'S') status = take_byte_strings(ctx, &npy, &items, labels);
     else status = take_numbers(ctx, &npy, &items, labels);
@@ -177,15 +195,16 @@ void hr_label_file_clear(hr_label_file *labels) {
 }
 
 hr_status hr_label_file_attach(hr_context *ctx, const hr_label_file *labels, hr_data *chunk) {
-    const int64_t first = chunk->first_row;
-    const int64_t n = chunk->matrix.n_rows;
+    const int64_t width = hr_max(1, labels->target.n_targets); /* An empty text file has 0. */
+    const int64_t first = chunk->first_row * width;
+    const int64_t n = chunk->matrix.n_rows * width;
     hr_target *target = &chunk->target;
     hr_origin *origin = &chunk->target_origin;
     clear_target(target);
-    target->n_targets = 1;
+    target->n_targets = width;
 
     HR_CHECK(hr_strdup(ctx, labels->origin.name, &origin->name));
-    if (labels->origin.lines) {
+    if (labels->origin.lines) { /* Text, which has one label a row. */
         HR_CHECK(HR_ALLOC(ctx, &origin->lines, n));
         memcpy(origin->lines, labels->origin.lines + first, n * sizeof *origin->lines);
     }

@@ -47,9 +47,10 @@ static inline void print_rows(FILE *out, const hr_data *data) {
     for (int64_t i = 0; i < data->matrix.n_rows; i++) {
         fprintf(out, "%" PRId64, data->first_row + i);
         if (data->origin.lines) fprintf(out, "@%" PRId64, data->origin.lines[i]);
-        if (target->n_targets)
-            fprintf(out, " %s", target->text.n ? hr_strings_at(&target->text, i) : "");
-        if (target->numbers) fprintf(out, "=%.17g", target->numbers[i]);
+        for (int64_t at = i * target->n_targets; at < (i + 1) * target->n_targets; at++) {
+            fprintf(out, " %s", target->text.n ? hr_strings_at(&target->text, at) : "");
+            if (target->numbers) fprintf(out, "=%.17g", target->numbers[at]);
+        }
         if (data->groups) fprintf(out, " q%" PRId64, data->groups[i]);
         print_features(out, &data->matrix, i);
         fputc(';', out);

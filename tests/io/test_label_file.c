@@ -33,6 +33,20 @@ static void npy_labels_are_numbers_or_strings(void **state) {
                                cases[i].want);
 }
 
+static void npy_labels_have_a_column_for_each_output(void **state) {
+    const struct {
+        blob file;
+        const char *want;
+    } cases[] = {
+        {npy_blob("|u1", false, "(2, 3)", BLOB("\1\2\3\4\5\6")), "0 =1 =2 =3 7;1 =4 =5 =6 8;"},
+        {npy_blob("|u1", true, "(2, 3)", BLOB("\1\4\2\5\3\6")), "0 =1 =2 =3 7;1 =4 =5 =6 8;"},
+        {npy_blob("|S2", true, "(2, 2)", BLOB("a\0ccbbd\0")), "0 a bb 7;1 cc d 8;"},
+    };
+    for (int64_t i = 0; i < HR_COUNT_OF(cases); i++)
+        assert_any_split_gives(*state, two_rows(), labels_in("y.npy", cases[i].file),
+                               cases[i].want);
+}
+
 static void a_label_is_placed_in_its_own_file(void **state) {
     const hr_data *data = read_data(*state, two_rows(), labels_in("y.txt", BLOB("1\n\n2\n")));
     assert_contains(hr_target_place(data, 1).text, "y.txt, line 3");
@@ -61,7 +75,9 @@ static void bad_labels_name_their_place(void **state) {
         {"y", BLOB("1\ncat\n"), "line 2: the label 'cat'"},
         {"y", BLOB("0,cat\n1,dog\n"), "line 1: '0,cat' is not one label"},
         {"y", BLOB("a\n\xe9\n"), "line 2: '\\xe9' is not UTF-8"},
-        {"y.npy", npy_blob("|u1", false, "(2, 2)", BLOB("\1\0\0\1")), "(n, 1)"},
+        {"y.npy", npy_blob("|u1", false, "(2, 1, 2)", BLOB("\1\0\0\1")), "(n, outputs)"},
+        {"y.npy", npy_blob("|u1", false, "(2, 0)", BLOB("")), "(n, outputs)"},
+        {"y.npy", npy_blob("|S1", true, "(2, 2)", BLOB("a\nbc")), "row 1: the label '\\x0a'"},
         {"y.npy", npy_blob("|S1", false, "(2,)", BLOB("a\n")), "row 1: the label '\\x0a'"},
         {"y.npy", npy_blob("|S1", false, "(2,)", BLOB("a\0")), "row 1: the label ''"},
         {"y.npy", npy_blob("<U1", false, "(2,)", BLOB("a\0\0\0\0\xd8\0\0")), "row 1"},
@@ -77,6 +93,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(text_labels_follow_their_rows_into_any_part),
         TEST(npy_labels_are_numbers_or_strings),
+        TEST(npy_labels_have_a_column_for_each_output),
         TEST(a_label_is_placed_in_its_own_file),
         TEST(the_counts_must_match),
         TEST(bad_labels_name_their_place),
