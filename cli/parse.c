@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "flag_help.h"
 #include "flags.h"
 #include "process.h"
 
@@ -37,12 +38,6 @@ static const char *find_learner(const command *cmd, const char *word) {
     fail(EXIT_USAGE, "unknown learner '%s'; the learners are: %s", word, learner_names());
 }
 
-/* Drops argp's note that short flags take the same values as long ones. */
-static char *filter_help(int key, const char *text, void *input) {
-    (void)input;
-    return key == ARGP_KEY_HELP_DUP_ARGS_NOTE ? NULL : (char *)text;
-}
-
 /* Once a learner is named, the examples of the others are left out. */
 static void print_details(const parser *p) {
     static const char example[] = "  hedgerow ";
@@ -64,8 +59,7 @@ static noreturn void show_help(parser *p) {
     if (lacks_learner)
         printf("The learners are: %s. '%s LEARNER --help' lists the options of one.\n\n",
                learner_names(), p->title);
-    const struct argp argp = {.options = p->flags.rows, .help_filter = filter_help};
-    argp_help(&argp, stdout, ARGP_HELP_LONG, p->title);
+    print_flags(&p->flags);
     putchar('\n');
     print_details(p);
     finish();

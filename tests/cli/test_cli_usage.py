@@ -65,6 +65,15 @@ def test_a_learners_help_has_every_option_that_a_model_keeps(hedgerow, model):
     assert "Default: rbf." in " ".join(text.split())
 
 
+@pytest.mark.parametrize("learner", ["svm", "forest"])
+def test_a_learners_help_is_in_columns_and_has_its_own_examples(hedgerow, learner):
+    _, *sections, _, examples = hedgerow.ok(f"train {learner} --help").split("\n\n")
+    for line in "\n".join(sections).splitlines():
+        flags = r"(  -\w, | {6})--\S+(, --\S+)*"
+        assert re.fullmatch(rf" \w.*:|{flags}|(?={flags}  | {{29}}).{{27}}  \S.{{,49}}", line)
+    assert {line.split()[2] for line in examples.splitlines()[1:]} == {learner}
+
+
 def test_prediction_takes_only_the_options_that_act_then(hedgerow, model):
     assert "--break-ties" in hedgerow.ok("predict --help")
     assert "'--gamma'" in hedgerow.fails("predict model.hr test.svm --gamma 1", status=2)
