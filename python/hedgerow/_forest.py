@@ -120,10 +120,16 @@ class Forest(Estimator):
         return options
 
     def _train(self, X: Any, target: Any, sample_weight: Any) -> None:
+        before = dict(vars(self))
         super()._train(X, target, sample_weight)
-        if callable(self.oob_score):
+        if not callable(self.oob_score):
+            return
+        try:
             scored = ~np.isnan(self._out_of_bag("oob_score_")[:, 0])
             self.oob_score_ = self.oob_score(*self._oob_answers(target, scored))
+        except BaseException:
+            self.__dict__ = before
+            raise
 
     def _oob_answers(self, target: Any, rows: NDArray[np.bool_]) -> tuple[Any, Any]:
         """The true answers of some training rows, and those of the trees that did not draw them."""

@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from bench import measure
+from bench.__main__ import _expand
+from bench.datasets import Dataset, one_hot
 from bench.measure import Job, Result
 from bench.report import Report
-from bench.workloads import WORKLOADS
+from bench.workloads import MIXES, WORKLOADS
 
 
 def judged(*results):
@@ -61,6 +64,19 @@ def test_a_fingerprint_that_differs_in_one_bit_is_wrong():
 def test_a_mix_is_set_against_its_workers_alone(name, seconds, counts, row):
     together = ours(f"{name}/cpu,cuda:0", seconds, trees_per_worker=counts)
     assert target(judged(ours(name, 1), ours(f"{name}/cpu", 4), together), "Rate of") == row
+
+
+def test_one_name_gives_every_workload_that_a_target_needs_and_the_device_can_run():
+    on_gpu, on_cpu = (_expand(["forest"], device) for device in ("cuda", "cpu"))
+    assert set(on_gpu) == {name for mix in MIXES for name in (mix.together, *mix.alone)}
+    assert on_cpu == ["forest-covtype", "forest-fashion", "forest-letter", "forest-friedman"]
+
+
+def test_a_peer_gets_the_test_rows_in_the_columns_of_training():
+    train, test = (pd.DataFrame({"x": [5, 6], "word": words}) for words in (["a", "b"], ["b", "c"]))
+    coded = one_hot(Dataset(train, None, test, None))
+    assert coded.train_x.tolist() == [[5, 1, 0], [6, 0, 1]]
+    assert coded.test_x.tolist() == [[5, 0, 1], [6, 0, 0]]
 
 
 def test_a_peer_with_fewer_trees_is_scaled_and_met_with_as_few(tmp_path):

@@ -40,6 +40,7 @@ def test_no_check_fails_that_scikit_learns_own_class_passes(forest, forest_name)
     assert {check: error for check, error in failed.items() if check not in excused} == {}
 
 
+@pytest.mark.filterwarnings("ignore:divide by zero")
 def test_column_names_are_checked_as_in_scikit_learn(forest, forest_name):
     check_dataframe_column_names_consistency(forest_name, forest())
 
@@ -221,6 +222,14 @@ def test_the_out_of_bag_score_by_default_and_by_a_metric(forest, iris, n_outputs
     model.set_params(oob_score=False).fit(X, y)
     for name in ("oob_score_", "oob_prediction_", "oob_decision_function_"):
         assert not hasattr(model, name)
+
+
+def test_a_metric_that_fails_leaves_the_estimator_as_it_was(forest, iris):
+    model = forest(n_estimators=40, bootstrap=True).fit(*iris)
+    expected = model.predict(iris[0])
+    with pytest.raises(ZeroDivisionError):
+        model.set_params(oob_score=lambda *_: 1 / 0).fit(iris[0], iris[1] % 2)
+    assert_array_equal(model.predict(iris[0]), expected)
 
 
 @pytest.mark.parametrize("n_outputs", [1, 2])
