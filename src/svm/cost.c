@@ -11,7 +11,7 @@ typedef struct prices {
     double chi2, wide, entry;
 } prices;
 
-static const prices cpu = {.value = 6e-10, .column = 1.5e-11, .chi2 = 6, .wide = 3, .entry = 4};
+static const prices cpu = {.value = 6e-10, .column = 1.5e-11, .chi2 = 4, .wide = 2, .entry = 8};
 static const prices gpu = {.value = 2e-12, .column = 2.3e-14, .chi2 = 15, .wide = 10, .entry = 40};
 static const double GPU_STEP_SECONDS = 7e-7;
 static const double GPU_COPY_SECONDS = 4e-10;
