@@ -7,7 +7,7 @@ if(SKBUILD)
   set_target_properties(hedgerow PROPERTIES VERSION ${PROJECT_VERSION_MAJOR})
   set(namelink NAMELINK_SKIP)
   # Unused parts of the static C++ runtime would otherwise raise the glibc that the wheel needs.
-  foreach(target hedgerow hedgerow_cuda)
+  foreach(target hedgerow hedgerow_cli hedgerow_cuda)
     if(TARGET ${target})
       target_link_options(${target} PRIVATE LINKER:--gc-sections)
     endif()
