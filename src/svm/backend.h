@@ -93,6 +93,7 @@ typedef struct hr_svm_layout_rule {
     double frequent_above;   /* Otherwise a column this full joins the dense part; above 1 for none,
                               * and then the back end never gets rows that have both parts. */
     hr_sparse_layout layout; /* For the rest, unless padding would pass half of the entries. */
+    int64_t widest;          /* With more columns in use, frequent_above replaces dense_above. */
 } hr_svm_layout_rule;
 
 typedef struct hr_svm_backend {

@@ -47,7 +47,9 @@ static int64_t count_columns_from(const census *c, int64_t least) {
 static bool all_dense(const census *c, hr_encoding_request request) {
     if (request.layout != HR_LAYOUT_AUTO) return request.layout == HR_LAYOUT_DENSE;
     const double n_values = (double)c->matrix->n_rows * (double)c->used.n;
-    return (double)c->used.n_nonzeros >= request.rule.dense_above * n_values;
+    const hr_svm_layout_rule rule = request.rule;
+    const double least = c->used.n <= rule.widest ? rule.dense_above : rule.frequent_above;
+    return (double)c->used.n_nonzeros >= least * n_values;
 }
 
 /* The count from which a column is frequent: by the rule, or more if too many would be. */

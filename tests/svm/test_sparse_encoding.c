@@ -10,7 +10,7 @@
 
 enum { N_COLS = 120, OFFSET_COLUMN = 3 };
 
-static const hr_svm_layout_rule splitting = {0.5, 0.2, HR_SPARSE_SERTILP};
+static const hr_svm_layout_rule splitting = {0.5, 0.2, HR_SPARSE_SERTILP, INT64_MAX};
 
 /* Column c is filled one time in c + 1 and, if `gaps`, never when c % 3 is 1. One column is far
  * from 0, but for some rows. */
@@ -158,7 +158,7 @@ static void other_kernels_keep_the_origin(void **state) {
 
 static void dense_rows_and_full_csr_are_not_copied(void **state) {
     const sample s = skewed_rows(3000, false, 1);
-    const hr_svm_layout_rule eager = {0.01, 2, HR_SPARSE_CSR};
+    const hr_svm_layout_rule eager = {0.01, 2, HR_SPARSE_CSR, INT64_MAX};
     const hr_matrix *inputs[2] = {&sample_dense(*state, &s)->matrix, spread(*state, &s, 1)};
     for (int64_t i = 0; i < 2; i++) {
         const hr_encoding *e = encode(*state, inputs[i], HR_RBF, HR_LAYOUT_AUTO, eager);
@@ -168,10 +168,19 @@ static void dense_rows_and_full_csr_are_not_copied(void **state) {
     }
 }
 
+static void wide_rows_must_be_fuller_to_be_made_dense(void **state) {
+    const sample s = SAMPLE(.n_rows = 128, .n_cols = N_COLS, .n_classes = 2, .zeros = 0.8);
+    const hr_matrix *m = spread(*state, &s, 1);
+    hr_svm_layout_rule rule = {0.1, 0.5, HR_SPARSE_CSR, N_COLS};
+    assert_string_equal(hr_encoding_name(encode(*state, m, HR_LINEAR, 0, rule)), "dense");
+    rule.widest--;
+    assert_string_equal(hr_encoding_name(encode(*state, m, HR_LINEAR, 0, rule)), "csr");
+}
+
 static void a_dense_part_stays_in_proportion_to_the_entries(void **state) {
     const sample s = skewed_rows(3000, false, 1);
     const hr_matrix *m = spread(*state, &s, 1);
-    const hr_svm_layout_rule greedy = {1, 1e-6, HR_SPARSE_SERTILP};
+    const hr_svm_layout_rule greedy = {1, 1e-6, HR_SPARSE_SERTILP, INT64_MAX};
     const hr_svm_source *source =
         hr_encoding_source(encode(*state, m, HR_LINEAR, HR_LAYOUT_AUTO, greedy));
     assert_in_range(source->matrix->n_cols * s.n_rows, 1, 8 * hr_csr_row(m, s.n_rows - 1).last);
@@ -179,7 +188,7 @@ static void a_dense_part_stays_in_proportion_to_the_entries(void **state) {
 }
 
 static void auto_pads_even_rows_but_not_uneven_ones(void **state) {
-    const hr_svm_layout_rule sparse = {2, 2, HR_SPARSE_SERTILP};
+    const hr_svm_layout_rule sparse = {2, 2, HR_SPARSE_SERTILP, INT64_MAX};
     const sample even = SAMPLE(.n_rows = 128, .n_cols = N_COLS, .n_classes = 2, .zeros = 0.2);
     const sample uneven = skewed_rows(128, true, 1);
     for (int64_t c = 0; c < N_COLS; c++) uneven.x[c] = 1;
@@ -225,6 +234,7 @@ int main(void) {
         TEST(every_layout_keeps_distances_and_removes_offsets),
         TEST(other_kernels_keep_the_origin),
         TEST(dense_rows_and_full_csr_are_not_copied),
+        TEST(wide_rows_must_be_fuller_to_be_made_dense),
         TEST(a_dense_part_stays_in_proportion_to_the_entries),
         TEST(auto_pads_even_rows_but_not_uneven_ones),
         TEST(queries_come_in_batches_that_fit_a_cap),

@@ -14,10 +14,12 @@ static hr_status predict(const hr_worker *worker, const hr_svm_machine *machine,
 }
 
 /* Rows never have both parts: the frequent columns of a sparse panel are dense already. */
-static const hr_svm_backend svm = {
-    .solve = solve,
-    .predict = predict,
-    .layout_rule = {.dense_above = 0.02, .frequent_above = INFINITY, .layout = HR_SPARSE_CSR}};
+static const hr_svm_backend svm = {.solve = solve,
+                                   .predict = predict,
+                                   .layout_rule = {.dense_above = 0.02,
+                                                   .frequent_above = INFINITY,
+                                                   .layout = HR_SPARSE_CSR,
+                                                   .widest = INT64_MAX}};
 
 const hr_backend hr_cpu_backend = {.svm = &svm};
 

@@ -3,7 +3,7 @@
 #include "backend/cuda/svm/svm.cuh"
 
 static const hr_svm_backend svm = {
-    hr_cuda_svm_solve, hr_cuda_svm_predict, {0.02, 0.05, HR_SPARSE_CSR}};
+    hr_cuda_svm_solve, hr_cuda_svm_predict, {0.02, 0.15, HR_SPARSE_CSR, 512}};
 static const hr_matrix_backend matrix = {hr_cuda_matrix_take, hr_cuda_matrix_moments};
 
 extern "C" HR_API const hr_module hr_cuda_module = {
