@@ -9,6 +9,10 @@
 /* The pool hands anything above this back to the driver after a job. */
 static const uint64_t KEPT_BYTES = UINT64_C(2) << 30;
 
+/* A forked child fails to count the GPUs or, if its parent had counted them, to select one. */
+static const char FORKED[] =
+    "CUDA cannot start; in a process forked after it was started, use the 'spawn' start method";
+
 /* The caller may be using CUDA too, on another GPU or on none. cudaSetDevice() cannot put that
  * back without starting a GPU, so the driver's own calls do. The runtime has loaded it by now. */
 template <class Function> static Function *driver_function(const char *name) {
@@ -31,9 +35,7 @@ static void restore_context(CUcontext context) {
 static hr_status explain_no_gpu(const hr_host *host, hr_context *ctx, cudaError_t error) {
     int driver = 0;
     cudaDriverGetVersion(&driver);
-    if (error == cudaErrorInitializationError)
-        host->explain(ctx, "CUDA cannot start; in a process forked after it was started, use the "
-                           "'spawn' start method");
+    if (error == cudaErrorInitializationError) host->explain(ctx, "%s", FORKED);
     else if (driver == 0) host->explain(ctx, "no NVIDIA driver is installed");
     else if (error == cudaErrorInsufficientDriver)
         host->explain(ctx, "the NVIDIA driver supports CUDA %d.%d, and this build needs CUDA %d",
@@ -131,8 +133,10 @@ void hr_gpu_close(void *state) {
 hr_status hr_job_check(hr_job *job, cudaError_t error, const char *what) {
     if (error == cudaSuccess) return HR_OK;
     cudaGetLastError(); /* Or the next launch would be blamed for it. */
-    job->host->explain(job->ctx, "cuda:%d: %s, in %s", job->gpu->index, cudaGetErrorString(error),
-                       what);
+    if (error == cudaErrorInitializationError) job->host->explain(job->ctx, "%s", FORKED);
+    else
+        job->host->explain(job->ctx, "cuda:%d: %s, in %s", job->gpu->index,
+                           cudaGetErrorString(error), what);
     return error == cudaErrorMemoryAllocation ? HR_ERR_MEMORY : HR_ERR_DEVICE;
 }
 
