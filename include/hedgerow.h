@@ -311,7 +311,8 @@ HR_API const hr_options *hr_model_options(const hr_model *model);
 HR_API hr_status hr_model_set_option(hr_context *ctx, hr_model *model, const char *name,
                                      const char *value);
 
-/** A hash of the "learner/" arrays alone: equal for equal models, however they were made. */
+/** A hash of the "learner/" arrays alone, as they are stored. Reports and run settings do not
+ *  affect it; the form of the training data (sparse or dense, float or double) may. */
 HR_API uint64_t hr_model_fingerprint(const hr_model *model);
 
 /** Predicts every row of `data`; a classifier gives the index of a class.

@@ -33,6 +33,8 @@ else:
     }
 
     def __getattr__(name: str) -> object:
+        if not name.startswith("_") and f".{name}" in _HOMES.values():
+            return import_module(f".{name}", __name__)
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         globals()[name] = value = getattr(import_module(_HOMES[name], __name__), name)

@@ -150,7 +150,7 @@ def as_features(X: Any, estimator: BaseEstimator) -> Features:
 
 def column_names(X: Any) -> list[str]:
     """A frame's column names. As in scikit-learn, only strings count as names."""
-    columns = list(X.columns) if _is_frame(X) else []
+    columns = list(X.columns if _is_frame(X) else getattr(X, "column_names", ()))  # PyArrow's.
     names = [name for name in columns if isinstance(name, str)]
     if 0 < len(names) < len(columns):
         raise TypeError(

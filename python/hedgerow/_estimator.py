@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from ctypes import c_void_p
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cache
 from inspect import cleandoc
 from typing import Any, ClassVar, Protocol, TypeVar
 
@@ -46,6 +47,13 @@ def documented(*parameters: str) -> Callable[[_Class], _Class]:
         return estimator
 
     return extend
+
+
+@cache
+def _field_names(estimator: type) -> tuple[str, ...]:
+    """Those of the package's own class: what a user's subclass adds is never an option."""
+    ours = next(base for base in estimator.__mro__ if base.__module__.startswith(f"{__package__}."))
+    return tuple(field.name for field in fields(ours))
 
 
 class Target(Protocol):
@@ -102,8 +110,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _bar(self, stage: str, delay: float = 0.0) -> AbstractContextManager[ShowProgress | None]:
         return _context.progress_bar(stage, delay) if self.verbose else nullcontext()
 
+    def _parameters(self) -> dict[str, Any]:
+        kind: type = type(self)
+        return {name: getattr(self, name) for name in _field_names(kind)}
+
     def _training_options(self) -> dict[str, Any]:
-        return {**vars(self), **self._fixed_options}
+        return {**self._parameters(), **self._fixed_options}
 
     def _train(self, X: Any, target: Target | None, sample_weight: Any) -> None:
         """Changes `self` only once training has succeeded."""
@@ -149,7 +161,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                 "estimator that does"
             )
         self._adopt(model)
-        for name, option in list(parameters_of(self._learner, vars(self))):
+        for name, option in parameters_of(self._learner, self._parameters()):
             text = model.option(option.name)
             if not option.flags & OPTION_UNSAVED:
                 unseeded = name == "random_state" and text == option.default
@@ -160,7 +172,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _for_predicting(self) -> Model:
         """The model, brought up to date with parameters that may change after `fit`."""
-        model, parameters = self._fitted(), vars(self)
+        model, parameters = self._fitted(), self._parameters()
         options = {
             option.name: spell(parameters[name])
             for name, option in parameters_of(self._learner, parameters)

@@ -8,6 +8,7 @@ import numpy as np
 import sklearn
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.base import is_classifier
 from sklearn.utils import assert_all_finite
 
 from ._data import Features
@@ -95,6 +96,9 @@ class KernelMachine(Estimator):
         options = super()._training_options()
         if options["probability"] == "deprecated":  # scikit-learn's default, from 1.9.
             options["probability"] = False
+        draws = options["probability"] or is_classifier(self)
+        if not draws and isinstance(self.random_state, np.random.RandomState):
+            options["random_state"] = None  # scikit-learn's class would leave the generator alone.
         if callable(self.kernel):
             options["kernel"] = "precomputed"
         return options

@@ -14,12 +14,12 @@ from ._gpu import to_host
 from ._library import DTYPE_CODES, STRING, c_texts, lib, packed
 from ._model import Model
 
-_MAX_EXACT_INTEGER = 2**53
+_LABEL_LIMIT = 2**53
 
 
 def _are_doubles(classes: NDArray[Any]) -> bool:
     if classes.dtype.kind in "iu":
-        return all(abs(int(end)) <= _MAX_EXACT_INTEGER for end in (*classes[:1], *classes[-1:]))
+        return all(abs(int(end)) < _LABEL_LIMIT for end in (*classes[:1], *classes[-1:]))
     return classes.dtype.kind in "bf"
 
 
@@ -88,5 +88,4 @@ def classes_of(model: Model) -> NDArray[Any]:
     """The classes of a model from a file, which keeps no dtype: integers, or else strings."""
     if not model.has("transform/class_values"):
         return np.array(model.texts("transform/class_names"))
-    values = model.array("transform/class_values")
-    return values.astype(np.int64 if np.abs(values).max() <= _MAX_EXACT_INTEGER else np.float64)
+    return model.array("transform/class_values").astype(np.int64)

@@ -76,6 +76,7 @@ class Model:
 
     @staticmethod
     def from_bytes(file: bytes) -> "Model":
+        """Stored pickles call this by name, so it must keep its name and its module."""
         owner = _Owner(lib.hr_model_free)
         current().call(lib.hr_model_load_buffer, file, len(file), owner.handle)
         return Model(owner)

@@ -60,7 +60,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         model = super()._for_saving()
         if not fit_in_a_file(self.classes_):
             raise ValueError(
-                f"a model file holds labels that are text or numbers up to 2**53, which these "
+                f"a model file holds labels that are text or numbers below 2**53, which these "
                 f"of dtype {self.classes_.dtype} are not; pickle keeps them"
             )
         return model

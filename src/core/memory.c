@@ -40,11 +40,11 @@ static hr_status check_budget(hr_context *ctx, int64_t bytes) {
     const int64_t left = balance(ctx);
     /* A share of what is free is no hard limit, and blocks sized to fill it are rounded up. */
     if (bytes <= hr_max(0, left + (capped ? 0 : UNASKED_BYTES))) return HR_OK;
-    return hr_fail(ctx, HR_ERR_MEMORY,
-                   "not enough host memory: %" PRId64 " more bytes are needed beside the %" PRId64
-                   " in use, and %" PRId64 " are available%s",
-                   bytes, ctx->bytes_held, hr_max(0, left),
-                   hr_memory_cap(ctx) ? " under max_memory" : "");
+    return hr_fail(
+        ctx, HR_ERR_MEMORY,
+        "not enough host memory: at least %" PRId64 " more bytes are needed beside the %" PRId64
+        " in use, and %" PRId64 " are available%s",
+        bytes, ctx->bytes_held, hr_max(0, left), hr_memory_cap(ctx) ? " under max_memory" : "");
 }
 
 static void count_bytes(hr_context *ctx, int64_t change) {

@@ -49,6 +49,12 @@ static hr_status check_label(hr_context *ctx, const hr_data *data, int64_t row) 
                        "%s: the label %s is not a whole number; classes are whole numbers or "
                        "words, and a continuous target calls for regression",
                        hr_target_place(data, row).text, hr_format_real(label).text);
+    /* In text, 2^53 + 1 was read as 2^53. */
+    if (fabs(label) >= 0x1p53)
+        return hr_fail(ctx, HR_ERR_DATA,
+                       "%s: the label %s is too large to tell from its neighbours; a class must be "
+                       "below 2^53, or a word",
+                       hr_target_place(data, row).text, hr_format_real(label).text);
     return HR_OK;
 }
 

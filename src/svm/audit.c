@@ -1,6 +1,9 @@
 /* How far float kernel values have misled the solver. */
 #include "svm/audit.h"
 
+#include <float.h>
+#include <stdlib.h>
+
 #include "core/context.h"
 #include "core/memory.h"
 #include "data/entries.h"
@@ -64,71 +67,95 @@ static double sum_terms(hr_kernel_kind kind, const hr_matrix *a, int64_t i, cons
     return sum;
 }
 
-static double row_magnitude(hr_kernel kernel, const hr_matrix *sample, int64_t i, int64_t row) {
-    if (kernel.kind == HR_PRECOMPUTED) return fabs(hr_matrix_at(sample, i, row));
-    /* For RBF, dense rows are measured from a point among them. */
-    if (kernel.kind == HR_RBF && sample->layout != HR_CSR)
-        return 1.0 + kernel.wide_gamma * sum_terms(HR_RBF, sample, i, sample, 0);
-    const hr_kernel_kind product = hr_kernel_is_chi2(kernel.kind) ? HR_NORMALIZED_CHI2 : HR_LINEAR;
-    const double norm = sum_terms(product, sample, i, sample, i);
+/* The scale of the rounding errors in the kernel values of a row, in FLT_EPSILONs. */
+static double magnitude(hr_kernel kernel, double norm) {
     const double scaled = kernel.wide_gamma * norm + fabs(kernel.wide_coef0);
     switch (kernel.kind) {
     case HR_POLY: return kernel.degree * pow(scaled, kernel.degree);
     case HR_RBF:
     case HR_SIGMOID:
-    case HR_EXP_CHI2: return 1.0 + scaled;
+    case HR_EXP_CHI2: return 1.0 + 2.0 * scaled;
     case HR_CHI2: return 1.0 + norm;
     default: return norm;
     }
 }
 
-/* The middle of part i, when `n_things` are cut into `n_parts`. */
-static int64_t spread(int64_t i, int64_t n_parts, int64_t n_things) {
-    return (2 * i + 1) * n_things / (2 * n_parts);
-}
-
-hr_status hr_audit_magnitude(hr_context *ctx, const hr_matrix *matrix, hr_kernel kernel,
-                             double *magnitude) {
+/* The largest of a few values on the diagonal stands for them all. */
+static hr_status guess_diagonal(hr_context *ctx, const hr_matrix *matrix, float *norms) {
     const int64_t n = hr_min(N_SAMPLES, matrix->n_rows);
     int64_t rows[N_SAMPLES] = {0};
-    for (int64_t i = 0; i < n; i++) rows[i] = spread(i, n, matrix->n_rows);
+    for (int64_t i = 0; i < n; i++) rows[i] = i * matrix->n_rows / n;
     excerpt sample = {0};
     const hr_status status = gather(ctx, matrix, rows, n, &sample);
-    *magnitude = 0.0;
+    double largest = 0.0;
     for (int64_t i = 0; status == HR_OK && i < n; i++)
-        *magnitude = fmax(*magnitude, row_magnitude(kernel, &sample.matrix, i, rows[i]));
+        largest = fmax(largest, fabs(hr_matrix_at(&sample.matrix, i, rows[i])));
+    for (int64_t i = 0; i < matrix->n_rows; i++) norms[i] = (float)fmin(largest, FLT_MAX);
     hr_free(ctx, sample.memory);
     return status;
 }
 
-double hr_audit_size(hr_variables variables) {
+hr_status hr_audit_start(hr_context *ctx, hr_audit *audit) {
+    HR_CHECK(HR_ALLOC(ctx, &audit->norms, audit->matrix->n_rows));
+    if (audit->kernel.kind != HR_PRECOMPUTED) return HR_OK;
+    return guess_diagonal(ctx, audit->matrix, audit->norms);
+}
+
+/* The errors of a sum's terms are part random and part of one sign. */
+double hr_audit_estimate(const hr_audit *audit, hr_variables variables) {
     double sum = 0.0;
     double squares = 0.0;
+    float longest = 0.0F;
     for (int64_t v = 0; v < variables.n; v++) {
-        sum += variables.beta[v];
-        squares += variables.beta[v] * variables.beta[v];
+        const double beta = variables.beta[v];
+        const float norm = beta != 0.0 ? audit->norms[variables.row[v]] : 0.0F;
+        sum += beta;
+        squares += beta * beta;
+        longest = norm > longest ? norm : longest;
     }
-    return sqrt(squares) + fabs(sum);
+    return FLT_EPSILON * magnitude(audit->kernel, longest) * (sqrt(squares) + fabs(sum));
+}
+
+typedef struct suspect {
+    float norm;
+    int32_t variable;
+} suspect;
+
+static int longest_first(const void *left, const void *right) {
+    const suspect *a = left;
+    const suspect *b = right;
+    return a->norm != b->norm ? (a->norm < b->norm) - (a->norm > b->norm)
+                              : a->variable - b->variable;
 }
 
 /* The variables of a problem that are not zero. */
 typedef struct support {
     int64_t n;
     int64_t *variable, *row;
-    excerpt vectors; /* Their rows, unless the kernel is precomputed. */
+    excerpt vectors;   /* Their rows, unless the kernel is precomputed. */
+    suspect *suspects; /* The same variables, from the longest row down. */
 } support;
 
-static hr_status find_support(hr_context *ctx, const hr_matrix *matrix, hr_kernel kernel,
-                              hr_variables variables, support *found) {
+static hr_status find_support(hr_context *ctx, const hr_audit *audit, hr_variables variables,
+                              support *found) {
     HR_CHECK(HR_ALLOC(ctx, &found->variable, variables.n));
     HR_CHECK(HR_ALLOC(ctx, &found->row, variables.n));
-    for (int64_t v = 0; v < variables.n; v++) {
+    HR_CHECK(HR_ALLOC(ctx, &found->suspects, variables.n));
+    for (int32_t v = 0; v < variables.n; v++) {
         if (variables.beta[v] == 0.0) continue;
+        found->suspects[found->n] = (suspect){audit->norms[variables.row[v]], v};
         found->variable[found->n] = v;
         found->row[found->n++] = variables.row[v];
     }
-    if (kernel.kind == HR_PRECOMPUTED) return HR_OK;
-    return gather(ctx, matrix, found->row, found->n, &found->vectors);
+    qsort(found->suspects, found->n, sizeof *found->suspects, longest_first);
+    if (audit->kernel.kind == HR_PRECOMPUTED) return HR_OK;
+    return gather(ctx, audit->matrix, found->row, found->n, &found->vectors);
+}
+
+/* Sample i of n. Their ranks grow geometrically, so that a far cluster of any size is met. */
+static int64_t sampled_variable(const support *all, int64_t i, int64_t n) {
+    const int64_t rank = (int64_t)pow((double)all->n, (double)i / (double)n);
+    return all->suspects[hr_max(i, rank - 1)].variable;
 }
 
 static double exact_value(hr_kernel kernel, const hr_matrix *sample, int64_t i, const support *all,
@@ -139,27 +166,28 @@ static double exact_value(hr_kernel kernel, const hr_matrix *sample, int64_t i, 
                                          : hr_kernel_value_wide(kernel, 0.0, 0.0, sum);
 }
 
-hr_status hr_audit_error(hr_context *ctx, const hr_matrix *matrix, hr_kernel kernel,
-                         const hr_form *form, hr_variables variables, double *error) {
+hr_status hr_audit_measure(hr_context *ctx, const hr_audit *audit, hr_variables variables,
+                           double *error) {
     enum { POLL_EVERY = 256 };
+    const hr_matrix *matrix = audit->matrix;
     hr_status status = HR_OK;
     support all = {0};
     excerpt sample = {0};
-    HR_TRY(find_support(ctx, matrix, kernel, variables, &all));
+    HR_TRY(find_support(ctx, audit, variables, &all));
     const int64_t n = hr_min(N_SAMPLES, all.n);
     int64_t rows[N_SAMPLES] = {0};
-    for (int64_t i = 0; i < n; i++) rows[i] = all.row[spread(i, n, all.n)];
+    for (int64_t i = 0; i < n; i++) rows[i] = variables.row[sampled_variable(&all, i, n)];
     HR_TRY(gather(ctx, matrix, rows, n, &sample));
 
     double worst = 0.0;
-#pragma omp parallel for reduction(max                                                             \
-                                   : worst)                                                        \
-    num_threads(hr_threads_for(ctx, hr_product(n *all.n, matrix->n_cols)))
+    const int n_threads = hr_threads_for(ctx, hr_product(n * all.n, matrix->n_cols));
+#pragma omp parallel for reduction(max : worst) num_threads(n_threads)
     for (int64_t i = 0; i < n; i++) {
-        const int64_t v = all.variable[spread(i, n, all.n)];
-        double f = hr_form_linear(form, variables, v);
+        const int64_t v = sampled_variable(&all, i, n);
+        double f = hr_form_linear(audit->form, variables, v);
         for (int64_t j = 0; j < all.n && (j % POLL_EVERY != 0 || hr_poll(ctx) == HR_OK); j++)
-            f += variables.beta[all.variable[j]] * exact_value(kernel, &sample.matrix, i, &all, j);
+            f += variables.beta[all.variable[j]] *
+                 exact_value(audit->kernel, &sample.matrix, i, &all, j);
         worst = fmax(worst, fabs(f - variables.f[v]));
     }
     *error = worst;
@@ -167,6 +195,7 @@ hr_status hr_audit_error(hr_context *ctx, const hr_matrix *matrix, hr_kernel ker
 done:
     hr_free(ctx, sample.memory);
     hr_free(ctx, all.vectors.memory);
+    hr_free(ctx, all.suspects);
     hr_free(ctx, all.row);
     hr_free(ctx, all.variable);
     return status;

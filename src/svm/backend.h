@@ -31,6 +31,13 @@ typedef struct hr_dual_problem {
     int64_t source;
 } hr_dual_problem;
 
+/* How large a fit is. A back end tunes its rounds by this and not by the batch, so that the way in
+ * which a fit is cut into batches leaves no trace in the result. */
+typedef struct hr_dual_scale {
+    int64_t n_problems, n_variables;
+    int64_t largest; /* The most variables in one problem. */
+} hr_dual_scale;
+
 /* Independent problems of the form in svm/dual.h: class pairs, folds, values of C or gamma.
  * Problems lie one after another in the arrays of variables, which are in host memory. */
 typedef struct hr_dual_batch {
@@ -51,6 +58,11 @@ typedef struct hr_dual_batch {
      * one sign, and the gap is the larger of the two signs' own. */
     bool by_sign;
 
+    /* NULL, or room for the squared norm of each row of the first source, as its kernel values were
+     * computed from. Only for floats, and not for a precomputed kernel. */
+    float *norms;
+
+    hr_dual_scale scale;
     double deadline; /* On hr_now()'s clock. */
     bool shrinking;
     int64_t cache_bytes; /* For kernel rows, for each CPU thread. */

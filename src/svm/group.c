@@ -6,8 +6,37 @@
 
 enum {
     GROUP_VARIABLES = 1 << 22,
+    TIMED_VARIABLES = 1 << 17, /* Every problem of a group gets a round, however late it is. */
+    CAP_PER_VARIABLE = 128,    /* Of which a variable takes 28 bytes. */
     PROBLEM_OVERHEAD = 16 /* What a problem takes beside its variables, counted in variables. */
 };
+
+static int64_t count_runs(const hr_form *form) { return form->members.fold ? 1 + HR_N_FOLDS : 1; }
+
+hr_dual_scale hr_group_scale(const hr_form *form) {
+    const hr_members *members = &form->members;
+    int64_t largest[2] = {0, 1}; /* The two largest classes. */
+    for (int64_t c = 2; c < members->n_classes; c++) {
+        const bool second = hr_class_size(members, largest[1]) < hr_class_size(members, largest[0]);
+        if (hr_class_size(members, c) > hr_class_size(members, largest[second]))
+            largest[second] = c;
+    }
+    const hr_pair pair = hr_form_pair(form, largest[0], largest[1], INT32_MAX);
+    const int64_t n = hr_pair_n_variables(&pair);
+    const int64_t in_all_pairs =
+        hr_max(n, (members->n_classes - 1) * members->class_starts[members->n_classes]);
+    return (hr_dual_scale){.n_problems = count_runs(form) * hr_pair_count(members->n_classes),
+                           .n_variables =
+                               hr_min(GROUP_VARIABLES, hr_product(count_runs(form), in_all_pairs)),
+                           .largest = n};
+}
+
+/* A group is full from this many variables on. */
+static int64_t group_limit(const hr_context *ctx) {
+    const int64_t cap = hr_memory_cap(ctx);
+    const int64_t most = isfinite(hr_deadline(ctx)) ? TIMED_VARIABLES : GROUP_VARIABLES;
+    return cap ? hr_min(most, hr_ceil_div(cap, CAP_PER_VARIABLE)) : most;
+}
 
 static hr_pair pair_after(const hr_form *form, const hr_pair *pair, int64_t most_rows) {
     const int64_t i = pair->classes[0];
@@ -20,11 +49,11 @@ static hr_pair pair_after(const hr_form *form, const hr_pair *pair, int64_t most
 static hr_status list_pairs(hr_context *ctx, const hr_form *form, hr_pair last, int64_t most_rows,
                             hr_group *group) {
     const int64_t n_left = hr_pair_count(form->members.n_classes) - group->first_pair;
-    HR_CHECK(HR_ALLOC(ctx, &group->pairs, hr_min(n_left, GROUP_VARIABLES / PROBLEM_OVERHEAD)));
+    const int64_t limit = group_limit(ctx);
+    HR_CHECK(HR_ALLOC(ctx, &group->pairs, hr_min(n_left, hr_ceil_div(limit, PROBLEM_OVERHEAD))));
     int64_t n_variables = 0;
     int64_t n_problems = 0;
-    while (group->n_pairs < n_left &&
-           n_variables + n_problems * PROBLEM_OVERHEAD < GROUP_VARIABLES) {
+    while (group->n_pairs < n_left && n_variables + n_problems * PROBLEM_OVERHEAD < limit) {
         last = group->pairs[group->n_pairs++] = pair_after(form, &last, most_rows);
         n_variables += group->n_runs * hr_pair_n_variables(&last);
         n_problems += group->n_runs;
@@ -41,15 +70,18 @@ hr_status hr_group_next(hr_context *ctx, const hr_form *form, hr_group *group) {
     const bool late = first_pair > 0 && hr_now() > hr_deadline(ctx);
     hr_group_clear(ctx, group);
     group->first_pair = first_pair;
-    group->n_runs = form->members.fold ? 1 + HR_N_FOLDS : 1;
+    group->n_runs = count_runs(form);
     HR_CHECK(list_pairs(ctx, form, last, late ? HR_LATE_ROWS : INT32_MAX, group));
+    hr_group_reset(ctx, form, group);
+    return HR_OK;
+}
 
+void hr_group_reset(hr_context *ctx, const hr_form *form, const hr_group *group) {
     const hr_dual_batch *batch = &group->batch;
 #pragma omp parallel for schedule(guided) num_threads(hr_threads_for(ctx, batch->n_variables))
     for (int64_t p = 0; p < batch->n_problems; p++)
         hr_form_set_up(form, &group->pairs[p / group->n_runs],
                        HR_NO_FOLD + (int)(p % group->n_runs), hr_batch_variables(batch, p));
-    return HR_OK;
 }
 
 void hr_group_clear(hr_context *ctx, hr_group *group) {

@@ -1,5 +1,4 @@
-/* Consecutive pairs of classes, with their folds, as one batch of bounded size. Where a group ends
- * depends on the problem alone, so that the memory allowed cannot change a model. */
+/* Consecutive pairs of classes, with their folds, as one batch of bounded size. */
 #pragma once
 
 #include "svm/forms.h"
@@ -14,8 +13,14 @@ typedef struct hr_group {
     hr_dual_batch batch;
 } hr_group;
 
+/* The scale of a fit, of which no more than the largest group is ever solved at once. */
+hr_dual_scale hr_group_scale(const hr_form *form);
+
 /* Replaces a group, which starts as zeros, by the next. The caller clears it, also on failure. */
 hr_status hr_group_next(hr_context *ctx, const hr_form *form, hr_group *group);
+
+/* Puts all of a group's problems at their start. */
+void hr_group_reset(hr_context *ctx, const hr_form *form, const hr_group *group);
 void hr_group_clear(hr_context *ctx, hr_group *group);
 
 static inline hr_variables hr_group_variables(const hr_group *group, int64_t pair, int fold) {

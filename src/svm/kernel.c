@@ -41,8 +41,13 @@ hr_status hr_svm_explain(hr_context *ctx, const hr_data *data, hr_kernel_kind ki
         return hr_fail(ctx, status, "%s, and the %s kernel takes no negative values",
                        hr_context_message(ctx), names[kind]);
     if (status != HR_OK) return status;
-    return hr_fail(ctx, HR_ERR_NUMERIC,
-                   "kernel values are not finite, or their weighted sums overflow: scale the data "
-                   "or lower %s",
-                   kind == HR_POLY ? "the degree, gamma or C" : "C");
+    return hr_fail(
+        ctx, HR_ERR_NUMERIC,
+        "kernel values are not finite, or their weighted sums overflow: scale the data%s",
+        kind == HR_POLY ? ", or lower the degree or gamma" : "");
+}
+
+bool hr_svm_overflowed(hr_context *ctx, const hr_data *data, hr_kernel_kind kind,
+                       hr_status status) {
+    return hr_svm_explain(ctx, data, kind, status) == HR_ERR_NUMERIC;
 }

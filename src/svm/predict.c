@@ -41,6 +41,18 @@ static hr_status choose_output(hr_context *ctx, const hr_svm_model *model,
     return HR_OK;
 }
 
+static hr_status ask_worker(hr_context *ctx, const hr_svm_model *model, hr_encoding_request request,
+                            const hr_matrix *matrix, hr_vote_output output, double *out) {
+    const hr_cost cost = hr_svm_predict_cost(&model->vectors, &request, matrix->n_rows);
+    hr_worker worker;
+    HR_CHECK(hr_worker_choose(ctx, matrix->gpu, cost, &worker));
+    request.rule = worker.backend->svm->layout_rule;
+    const hr_svm_prepared *prepared = NULL;
+    HR_CHECK(hr_svm_prepare(ctx, model, request, &prepared));
+    return hr_encoding_predict(&worker, prepared->encoding, &prepared->machine, matrix, output,
+                               out);
+}
+
 static hr_status predict_rows(hr_context *ctx, const hr_svm_model *model,
                               const hr_prediction *prediction, const hr_matrix *matrix) {
     hr_vote_output output = HR_VOTE_WINNER;
@@ -51,14 +63,11 @@ static hr_status predict_rows(hr_context *ctx, const hr_svm_model *model,
         .kernel = model->machine.vectors.kernel,
         .wide = model->machine.vectors.wide,
         .layout = (hr_svm_layout)prediction->options->values[HR_SVM_LAYOUT].word};
-    const hr_cost cost = hr_svm_predict_cost(&model->vectors, &request, matrix->n_rows);
-    hr_worker worker;
-    HR_CHECK(hr_worker_choose(ctx, matrix->gpu, cost, &worker));
-    request.rule = worker.backend->svm->layout_rule;
-    const hr_svm_prepared *prepared = NULL;
-    HR_CHECK(hr_svm_prepare(ctx, model, request, &prepared));
-    return hr_encoding_predict(&worker, prepared->encoding, &prepared->machine, matrix, output,
-                               prediction->out);
+    const hr_status status = ask_worker(ctx, model, request, matrix, output, prediction->out);
+    if (request.wide || !hr_svm_overflowed(ctx, prediction->data, request.kernel.kind, status))
+        return status;
+    request.wide = true;
+    return ask_worker(ctx, model, request, matrix, output, prediction->out);
 }
 
 /* Of sparse kernel values only the support vectors' columns are made dense, so that memory does not

@@ -5,8 +5,9 @@
 static const hr_svm_prepared *find(const hr_svm_prepared *list, const hr_encoding_request *wanted) {
     for (; list; list = list->next) {
         const hr_svm_layout_rule *rule = &list->request.rule;
-        if (list->request.layout == wanted->layout && rule->layout == wanted->rule.layout &&
-            rule->dense_above == wanted->rule.dense_above && rule->widest == wanted->rule.widest &&
+        if (list->request.layout == wanted->layout && list->request.wide == wanted->wide &&
+            rule->layout == wanted->rule.layout && rule->dense_above == wanted->rule.dense_above &&
+            rule->widest == wanted->rule.widest &&
             rule->frequent_above == wanted->rule.frequent_above)
             break;
     }

@@ -2,12 +2,10 @@
  * stalled or were misled carry on in double; otherwise they could spend every step on noise. */
 #include "svm/solver.h"
 
-#include <float.h>
 #include <string.h>
 
 #include "core/context.h"
 #include "core/memory.h"
-#include "svm/audit.h"
 
 /* LIBSVM's limit on steps, where the user sets none. A stage in float is a tenth of it. */
 enum { MIN_STEP_LIMIT = 10000000, STEP_LIMIT_PER_VARIABLE = 100, N_STAGES = 10 };
@@ -44,14 +42,24 @@ static hr_status encode(hr_svm_solver *self) {
 hr_status hr_svm_solver_start(hr_svm_solver *solver) {
     solver->request.rule = solver->worker.backend->svm->layout_rule;
     HR_CHECK(encode(solver));
-    return hr_audit_magnitude(solver->worker.ctx, solver->matrix, solver->request.kernel,
-                              &solver->magnitude);
+    solver->audit = (hr_audit){solver->matrix, solver->form, solver->request.kernel, NULL};
+    return hr_audit_start(solver->worker.ctx, &solver->audit);
+}
+
+void hr_svm_solver_stop(hr_context *ctx, hr_svm_solver *solver) {
+    hr_encoding_free(ctx, solver->encoding);
+    hr_free(ctx, solver->audit.norms);
+    solver->encoding = NULL;
+    solver->audit.norms = NULL;
 }
 
 static hr_status solve(const hr_svm_solver *self, hr_dual_batch *batch) {
     batch->sources = hr_encoding_source(self->encoding);
     batch->n_sources = 1;
     batch->by_sign = hr_form_is_by_sign(self->form);
+    const bool has_norms = !self->request.wide && self->request.kernel.kind != HR_PRECOMPUTED;
+    batch->norms = has_norms ? self->audit.norms : NULL;
+    batch->scale = self->scale;
     batch->deadline = hr_deadline(self->worker.ctx);
     batch->shrinking = setting(self, HR_SVM_SHRINKING) != 0.0;
     batch->cache_bytes = (int64_t)ldexp(setting(self, HR_SVM_CACHE_SIZE), 20);
@@ -61,23 +69,32 @@ static hr_status solve(const hr_svm_solver *self, hr_dual_batch *batch) {
     return HR_OK;
 }
 
-/* Estimates each problem's error in f. The largest is then measured, and clears them all if it
- * proves tolerable. */
+static int64_t largest_at(const double *values, int64_t n) {
+    int64_t at = 0;
+    for (int64_t i = 1; i < n; i++) at = values[i] > values[at] ? i : at;
+    return at;
+}
+
+/* Estimates each problem's error in f. The largest are then measured, as many as is cheap, and
+ * clear all the others if they prove tolerable. */
 static hr_status estimate_errors(const hr_svm_solver *self, const hr_dual_batch *batch,
                                  double tolerable, double *errors) {
+    enum { MOST_MEASURED = 8, CHEAP_VALUES = 1 << 18 };
     hr_context *ctx = self->worker.ctx;
 #pragma omp parallel for num_threads(hr_threads_for(ctx, batch->n_variables))
     for (int64_t p = 0; p < batch->n_problems; p++)
-        errors[p] = FLT_EPSILON * self->magnitude * hr_audit_size(hr_batch_variables(batch, p));
-    int64_t worst = 0;
-    for (int64_t p = 0; p < batch->n_problems; p++)
-        if (errors[p] > errors[worst]) worst = p;
-    if (errors[worst] <= tolerable) return HR_OK;
+        errors[p] = hr_audit_estimate(&self->audit, hr_batch_variables(batch, p));
 
-    double measured = 0.0;
-    HR_CHECK(hr_audit_error(ctx, self->matrix, self->request.kernel, self->form,
-                            hr_batch_variables(batch, worst), &measured));
-    if (measured <= tolerable) memset(errors, 0, batch->n_problems * sizeof *errors);
+    int64_t values_left = CHEAP_VALUES;
+    for (int64_t i = 0; i < MOST_MEASURED && values_left > 0; i++) {
+        const int64_t worst = largest_at(errors, batch->n_problems);
+        if (errors[worst] <= tolerable) break;
+        const hr_variables variables = hr_batch_variables(batch, worst);
+        HR_CHECK(hr_audit_measure(ctx, &self->audit, variables, &errors[worst]));
+        if (errors[worst] > tolerable) return HR_OK;
+        values_left -= hr_product(variables.n, self->matrix->n_cols);
+    }
+    memset(errors, 0, batch->n_problems * sizeof *errors);
     return HR_OK;
 }
 

@@ -2,8 +2,8 @@
  */
 #pragma once
 
+#include "svm/audit.h"
 #include "svm/encode.h"
-#include "svm/forms.h"
 
 typedef struct hr_svm_solver {
     /* For the caller to set. */
@@ -11,14 +11,16 @@ typedef struct hr_svm_solver {
     const hr_options *options;
     const hr_form *form;
     const hr_matrix *matrix;
+    hr_dual_scale scale;
     hr_encoding_request request; /* It may turn wide, and then stays so. */
 
     hr_encoding *encoding;
-    double magnitude; /* Of svm/audit.h. */
+    hr_audit audit;
 } hr_svm_solver;
 
-/* Encodes the rows. The caller frees `encoding`, also on failure. */
+/* Encodes the rows. The caller stops the solver, also on failure, and may then start it again. */
 hr_status hr_svm_solver_start(hr_svm_solver *solver);
+void hr_svm_solver_stop(hr_context *ctx, hr_svm_solver *solver);
 
 /* Solves a batch whose variables are set. It is the part [from, to] of the fit's progress. */
 hr_status hr_svm_solver_run(hr_svm_solver *solver, hr_dual_batch *batch, double from, double to);

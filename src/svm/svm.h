@@ -66,3 +66,6 @@ int64_t hr_svm_n_probabilities(const void *predictor);
 hr_status hr_svm_predict(hr_context *ctx, const void *predictor, const hr_prediction *prediction);
 hr_status hr_svm_derive(hr_context *ctx, const void *predictor, const char *name,
                         hr_arrays *arrays);
+
+/* Whether `status` is HR_ERR_NUMERIC although the data is valid, so that double may do better. */
+bool hr_svm_overflowed(hr_context *ctx, const hr_data *data, hr_kernel_kind kind, hr_status status);

@@ -69,31 +69,55 @@ static hr_status store_encoding(hr_context *ctx, const hr_svm_solver *solver, hr
     return hr_arrays_put(ctx, arrays, "report/layout_bytes", HR_I64, HR_SCALAR, &bytes);
 }
 
-static hr_status solve_pairs(hr_context *ctx, const hr_options *options, const hr_matrix *matrix,
+/* Products of rows are about 1 / gamma, and near the ends of float's range they lose their bits. */
+static bool starts_wide(const hr_options *options, hr_kernel kernel) {
+    const double gamma = kernel.wide_gamma;
+    return options->values[HR_SVM_PRECISION].word == HR_PRECISION_DOUBLE || gamma > 1e24 ||
+           (gamma > 0.0 && gamma < 1e-24);
+}
+
+static hr_status solve_group(hr_context *ctx, hr_svm_solver *solver, int64_t n_pairs,
+                             hr_group *group) {
+    if (!solver->encoding) HR_CHECK(start_solver(ctx, solver, group, n_pairs));
+    return hr_svm_solver_run(solver, &group->batch, (double)group->first_pair / (double)n_pairs,
+                             (double)(group->first_pair + group->n_pairs) / (double)n_pairs);
+}
+
+static hr_status solve_group_again_wide(hr_context *ctx, hr_svm_solver *solver, int64_t n_pairs,
+                                        hr_group *group) {
+    hr_svm_solver_stop(ctx, solver);
+    solver->request.wide = true;
+    hr_group_reset(ctx, solver->form, group);
+    return solve_group(ctx, solver, n_pairs, group);
+}
+
+static hr_status solve_pairs(hr_context *ctx, const hr_training *training, const hr_matrix *matrix,
                              hr_kernel kernel, hr_solution *solution) {
-    const double n_pairs = (double)solution->n_pairs;
+    const hr_options *options = training->options;
     hr_svm_solver solver = {
         .options = options,
         .form = solution->form,
         .matrix = matrix,
+        .scale = hr_group_scale(solution->form),
         .request = {.kernel = kernel,
-                    .wide = options->values[HR_SVM_PRECISION].word == HR_PRECISION_DOUBLE,
+                    .wide = starts_wide(options, kernel),
                     .layout = (hr_svm_layout)options->values[HR_SVM_LAYOUT].word},
     };
     hr_status status = HR_OK;
     hr_group group = {0};
     while (group.first_pair + group.n_pairs < solution->n_pairs) {
         HR_TRY(hr_group_next(ctx, solution->form, &group));
-        if (!solver.encoding) HR_TRY(start_solver(ctx, &solver, &group, solution->n_pairs));
-        HR_TRY(hr_svm_solver_run(&solver, &group.batch, (double)group.first_pair / n_pairs,
-                                 (double)(group.first_pair + group.n_pairs) / n_pairs));
+        status = solve_group(ctx, &solver, solution->n_pairs, &group);
+        if (!solver.request.wide && hr_svm_overflowed(ctx, training->data, kernel.kind, status))
+            status = solve_group_again_wide(ctx, &solver, solution->n_pairs, &group);
+        HR_TRY(status);
         HR_TRY(hr_solution_add(ctx, solution, &group));
     }
     HR_TRY(store_encoding(ctx, &solver, solution->arrays));
 done:
     hr_set_progress_part(ctx, 0.0, 1.0);
     hr_group_clear(ctx, &group);
-    hr_encoding_free(ctx, solver.encoding);
+    hr_svm_solver_stop(ctx, &solver);
     return status;
 }
 
@@ -114,7 +138,7 @@ hr_status hr_svm_train(hr_context *ctx, const hr_training *training, hr_arrays *
     if (kind == HR_PRECOMPUTED) HR_TRY(hr_precomputed_for_training(ctx, training->data, &input));
     HR_TRY(set_kernel(ctx, options, &input.matrix, &kernel, arrays));
     HR_TRY(hr_solution_new(ctx, &form, calibrated, arrays, &solution));
-    HR_TRY(solve_pairs(ctx, options, &input.matrix, kernel, &solution));
+    HR_TRY(solve_pairs(ctx, training, &input.matrix, kernel, &solution));
     HR_TRY(
         hr_solution_store(ctx, &solution, &input.matrix, kind == HR_PRECOMPUTED ? &input : NULL));
     HR_TRY(hr_solution_report(ctx, &solution, kernel, options->values[HR_SVM_TOL].number));

@@ -145,6 +145,13 @@ def test_ill_conditioned_fits_end_with_a_finite_model(hedgerow, write, rows, fla
     assert np.isfinite(hedgerow.decisions("model.hr", "data.svm")).all()
 
 
+def test_labels_that_a_double_cannot_tell_apart_are_refused(hedgerow, write):
+    data = write("ids.svm", "1 1:3 / 9007199254740993 1:1 / 9007199254740992 1:2")
+    message = hedgerow.fails(f"train svm {data} -o model.hr")
+    assert "line 2" in message
+    assert "2^53" in message
+
+
 def test_unscaled_features_train_with_a_warning(hedgerow, write):
     write("data.svm", "0 1:0 / 0 1:1000 / 1 1:2000 / 1 1:3000")
     result = hedgerow.run(f"{TRAIN} --gamma 1 --json")

@@ -175,3 +175,12 @@ def test_a_malformed_sparse_matrix_is_refused(svc):
 def test_bad_weights_are_refused(svc, weights):
     with pytest.raises(ValueError, match="weight"):
         svc().fit([[0], [1], [2], [3]], [0, 0, 1, 1], weights)
+
+
+def test_a_pyarrow_table_keeps_its_column_names(svc, iris):
+    X, y = iris
+    table = pytest.importorskip("pyarrow").table(dict(zip("abcd", X.T, strict=True)))
+    model = svc().fit(table, y)
+    assert list(model.feature_names_in_) == list("abcd")
+    with pytest.raises(ValueError, match="order"):
+        model.predict(table.select(list("dcba")))

@@ -15,7 +15,7 @@ X = np.array([[0.0], [0.1], [5.0], [5.1], [10.0], [10.1]])
 
 PORTABLE = {
     "int8": np.array([40, -3, 7], np.int8),
-    "uint64": np.array([2**53, 0, 7], np.uint64),
+    "uint64": np.array([2**53 - 1, 0, 7], np.uint64),
     "float32": np.array([2, -1, 1e6], np.float32),
     "bool": np.array([True, False, False]),
     "str": np.array(["dog", "Éclair", "a,b:c\\"]),

@@ -147,3 +147,18 @@ def test_verbose_shows_a_bar_and_the_default_is_silent(svc, iris, capsys):
     assert "training: 100%" in err
     assert "predicting" not in err  # Too short to deserve a bar.
     assert out == ""
+
+
+def test_a_subclass_may_have_attributes_that_are_named_as_options(iris):
+    class Mine(hedgerow.svm.SVR):
+        def __init__(self, nu=7, seed=None):
+            super().__init__()
+            self.nu, self.seed = nu, seed
+
+    assert_array_equal(Mine().fit(*iris).dual_coef_, hedgerow.SVR().fit(*iris).dual_coef_)
+
+
+def test_a_regressor_leaves_a_generator_that_it_does_not_need_alone(iris):
+    generator = np.random.RandomState(0)
+    hedgerow.SVR(random_state=generator).fit(*iris)
+    assert generator.rand() == np.random.RandomState(0).rand()

@@ -36,10 +36,42 @@ static void values_whose_squares_overflow_are_refused(void **state) {
     assert_fails(ctx, try_fit(ctx, data, "kernel=rbf"), HR_ERR_NUMERIC, "scale");
 }
 
+static void rows_past_the_range_of_float_train_in_double(void **state) {
+    hr_context *ctx = *state;
+    const struct {
+        int exponent;
+        const char *plain, *scaled;
+    } cases[] = {{-63, "tol=1e-5", "tol=1e-5"},
+                 {64, "tol=1e-5", "tol=1e-5"},
+                 /* C is 2^-128, which undoes the scale. */
+                 {64, "tol=1e-5 kernel=linear", "tol=1e-5 kernel=linear C=2.938735877055719e-39"}};
+    for (int64_t c = 0; c < HR_COUNT_OF(cases); c++) {
+        const sample s = SAMPLE(.n_rows = 60, .n_cols = 20, .n_classes = 2);
+        const hr_data *data = sample_dense(ctx, &s);
+        const double *want = decide(ctx, fit(ctx, data, cases[c].plain), data);
+        for (int64_t i = 0; i < s.n_rows; i++) sample_scale_row(&s, i, ldexp(1, cases[c].exponent));
+        const hr_model *model = fit(ctx, data, cases[c].scaled);
+        assert_string_equal(model_values(model, "learner/precision"), "double");
+        assert_all_near(decide(ctx, model, data), want, s.n_rows, 1e-3);
+    }
+}
+
+static void one_huge_value_leaves_the_other_predictions_alone(void **state) {
+    hr_context *ctx = *state;
+    const sample s = SAMPLE(.n_rows = 60, .n_cols = 20, .n_classes = 2);
+    const hr_data *data = sample_dense(ctx, &s);
+    const hr_model *model = fit(ctx, data, "kernel=rbf");
+    double *want = decide(ctx, model, data);
+    s.x[0] = 9.97e36; /* netCDF's mark for a missing value. */
+    want[0] = *(const double *)model_values(model, "learner/intercept");
+    assert_all_near(decide(ctx, model, data), want, s.n_rows, 1e-5);
+    assert_all_near(decide(ctx, model, sample_csr(ctx, &s)), want, s.n_rows, 1e-5);
+}
+
 static void a_kernel_that_overflows_is_refused(void **state) {
     hr_context *ctx = *state;
     const char *settings = "kernel=poly degree=60 gamma=1";
-    const hr_data *large = data_from_text(ctx, "1 1:1000\n-1 1:-1000\n");
+    const hr_data *large = data_from_text(ctx, "1 1:1e6\n-1 1:-1e6\n");
     assert_fails(ctx, try_fit(ctx, large, settings), HR_ERR_NUMERIC, "not finite", "scale",
                  "degree");
 
@@ -101,6 +133,15 @@ static void assert_finished_in_double(const hr_model *model) {
     assert_string_equal(model_values(model, "learner/precision"), "double");
 }
 
+/* A code for a missing value puts some rows where float cannot resolve their distances. */
+static void a_few_rows_far_from_the_rest_carry_on_in_double(void **state) {
+    for (int64_t n_far = 12; n_far <= 48; n_far *= 2) {
+        const sample s = SAMPLE(.n_rows = 600, .n_cols = 5, .n_classes = 2, .seed = n_far);
+        for (int64_t i = 0; i < n_far; i++) sample_row(&s, 5 + 10 * i)[2] = -9999;
+        assert_finished_in_double(fit_honestly(*state, &s, "C=10 gamma=0.5"));
+    }
+}
+
 /* A solver on float kernel values converges here, but to a point whose true gap is some tenths. */
 static void a_large_c_on_noisy_rows_carries_on_in_double(void **state) {
     const sample s = SAMPLE(.n_rows = 100, .n_cols = 2, .n_classes = 1);
@@ -155,11 +196,14 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_value_that_is_not_finite_is_named_by_row_and_column),
         TEST(values_whose_squares_overflow_are_refused),
+        TEST(rows_past_the_range_of_float_train_in_double),
+        TEST(one_huge_value_leaves_the_other_predictions_alone),
         TEST(a_kernel_that_overflows_is_refused),
         TEST(a_huge_c_ends),
         TEST(steps_lost_to_rounding_end),
         TEST(a_tolerance_below_rounding_ends),
         TEST(an_indefinite_kernel_ends),
+        TEST(a_few_rows_far_from_the_rest_carry_on_in_double),
         TEST(a_large_c_on_noisy_rows_carries_on_in_double),
         TEST(an_unscaled_polynomial_reports_its_true_gap),
         TEST(large_targets_carry_on_in_double),

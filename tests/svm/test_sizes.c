@@ -53,7 +53,7 @@ static void hundreds_of_classes_train_in_batches(void **state) {
     enum { K = 700 };
     hr_context *ctx = *state;
     const sample s = classes_in_a_row(K);
-    assert_ok(ctx, hr_context_set(ctx, "max_memory", "160M"));
+    assert_ok(ctx, hr_context_set(ctx, "max_memory", "64M"));
     const hr_model *model = fit(ctx, sample_dense(ctx, &s),
                                 "kernel=linear C=100 tol=1e-8 precision=double "
                                 "decision_function_shape=ovo");
@@ -65,6 +65,16 @@ static void hundreds_of_classes_train_in_batches(void **state) {
             assert_near(*values++, want, 1e-6 * want);
         }
     }
+}
+
+/* Its 300,000 variables alone would take more than the cap. */
+static void a_cap_that_cuts_a_fit_into_batches_leaves_no_trace(void **state) {
+    hr_context *ctx = *state;
+    const sample s = SAMPLE(.n_rows = 1750, .n_cols = 4, .n_classes = 30);
+    const hr_data *data = sample_dense(ctx, &s);
+    const hr_model *free_model = fit(ctx, data, "probability=true");
+    assert_ok(ctx, hr_context_set(ctx, "max_memory", "8M"));
+    assert_same_file(ctx, fit(ctx, data, "probability=true"), free_model);
 }
 
 static void too_many_classes_are_refused_with_the_bytes_needed(void **state) {
@@ -108,6 +118,7 @@ int main(void) {
         TEST(columns_that_are_not_used_cost_nothing),
         TEST(indices_past_32_bits_stay_distinct),
         TEST(hundreds_of_classes_train_in_batches),
+        TEST(a_cap_that_cuts_a_fit_into_batches_leaves_no_trace),
         TEST(too_many_classes_are_refused_with_the_bytes_needed),
         TEST(many_rows_are_predicted_alike_under_a_cap),
         TEST(the_model_counts_against_the_cap_of_a_prediction),

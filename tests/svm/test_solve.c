@@ -141,6 +141,10 @@ static void solve(hr_context *ctx, fixture *fx) {
     hr_worker worker;
     hr_enter(ctx);
     assert_ok(ctx, hr_worker_choose(ctx, HR_ON_HOST, (hr_cost){1, 1}, &worker));
+    hr_dual_scale *scale = &fx->batch.scale;
+    *scale = (hr_dual_scale){fx->batch.n_problems, fx->batch.n_variables, 0};
+    for (int64_t p = 0; p < scale->n_problems; p++)
+        scale->largest = hr_max(scale->largest, fx->batch.problems[p].n);
     assert_ok(ctx, hr_leave(ctx, worker.backend->svm->solve(&worker, &fx->batch)));
 }
 

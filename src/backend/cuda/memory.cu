@@ -25,7 +25,7 @@ static hr_status refuse(hr_job *job, int64_t n_bytes) {
     cudaGetLastError();
     HR_CHECK(hr_job_bytes_left(job, &left));
     job->host->explain(job->ctx,
-                       "not enough GPU memory on cuda:%d: %" PRId64
+                       "not enough GPU memory on cuda:%d: at least %" PRId64
                        " more bytes are needed beside the %" PRId64 " in use, and %" PRId64
                        " are available%s",
                        job->gpu->index, n_bytes, job->bytes_held, left,

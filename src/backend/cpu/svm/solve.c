@@ -182,6 +182,8 @@ hr_status hr_cpu_svm_solve(const hr_worker *worker, hr_dual_batch *batch) {
     hr_status status = HR_OK;
     HR_TRY(HR_ALLOC(ctx, &work.queue, batch->n_problems));
     HR_TRY(read_sources(ctx, &work));
+    for (int64_t i = 0; batch->norms && i < work.sources->own.n_rows; i++)
+        batch->norms[i] = (float)work.sources->own.norms[i];
     HR_TRY(run_solvers(ctx, &work));
 done:
     for (int64_t s = 0; s < batch->n_sources; s++) {

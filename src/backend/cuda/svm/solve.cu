@@ -14,15 +14,12 @@ struct solver {
     hr_problem *problems; /* Those of one wave, on their way to the device. */
 };
 
-/* This and the effort depend on the batch alone, so that waves do not change the result. */
 static int choose_set_size(const hr_dual_batch *batch) {
-    int64_t largest = 0;
-    for (int64_t p = 0; p < batch->n_problems; p++) largest = hr_max(largest, batch->problems[p].n);
     /* Large sets need fewer rounds, until there are so many that their matrices fill the time. */
-    int limit = batch->n_problems > 128 ? HR_MAX_SET / 2 : HR_MAX_SET;
+    int limit = batch->scale.n_problems > 128 ? HR_MAX_SET / 2 : HR_MAX_SET;
     if (batch->sources->wide) limit = min(limit, HR_MAX_WIDE_SET);
     int size = HR_MIN_SET;
-    while (size < limit && size < largest) size *= 2;
+    while (size < limit && size < batch->scale.largest) size *= 2;
     return size;
 }
 
@@ -34,7 +31,7 @@ static hr_effort choose_effort(const solver &self) {
     const int64_t value_cost = hr_rows_are_fused(rows) ? n_cols
                                : rows.precomputed      ? 64
                                                        : 1024 + 8 * n_cols;
-    return hr_product(self.batch->n_variables, value_cost) > 100000000
+    return hr_product(self.batch->scale.n_variables, value_cost) > 100000000
                ? hr_effort{0.1F, 4 * self.set_size}
                : hr_effort{0.3F, self.set_size};
 }
@@ -194,6 +191,8 @@ static hr_status solve(solver *self) {
     HR_CHECK(job->host->alloc(job->ctx, hr_min(batch->n_problems, HR_MAX_WATCHED),
                               sizeof(hr_problem), false, &self->problems));
     HR_CHECK(hr_supplies_new(job, batch, self->supplies));
+    const hr_rows &rows = self->supplies->rows;
+    if (batch->norms) HR_CHECK(hr_download(job, batch->norms, (float *)rows.norms, rows.n_rows));
     int64_t budget = 0;
     HR_CHECK(hr_job_bytes_left(job, &budget));
     for (int64_t first = 0; first < batch->n_problems;) {
