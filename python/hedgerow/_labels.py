@@ -16,12 +16,12 @@ from ._gpu import to_host
 from ._library import DTYPE_CODES, STRING, c_texts, lib, packed
 from ._model import Model
 
-_MAX_EXACT_INTEGER = 2**53
+_LABEL_LIMIT = 2**53
 
 
 def _are_doubles(classes: NDArray[Any]) -> bool:
     if classes.dtype.kind in "iu":
-        return all(abs(int(end)) <= _MAX_EXACT_INTEGER for end in (*classes[:1], *classes[-1:]))
+        return all(abs(int(end)) < _LABEL_LIMIT for end in (*classes[:1], *classes[-1:]))
     return classes.dtype.kind in "bf"
 
 
@@ -108,9 +108,7 @@ def classes_of(model: Model) -> Any:
     Several outputs give a list of arrays.
     """
     if model.has("transform/class_values"):
-        values = model.array("transform/class_values")
-        exact = np.abs(values).max() <= _MAX_EXACT_INTEGER
-        classes = values.astype(np.int64 if exact else np.float64)
+        classes: NDArray[Any] = model.array("transform/class_values").astype(np.int64)
     else:
         classes = np.array(model.texts("transform/class_names"))
     if model.n_outputs == 1:

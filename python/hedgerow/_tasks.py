@@ -67,7 +67,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         model = super()._for_saving()
         if not fit_in_a_file(np.unique(self._all_classes)):
             raise ValueError(
-                f"a model file holds labels that are text or numbers up to 2**53, which these "
+                f"a model file holds labels that are text or numbers below 2**53, which these "
                 f"of dtype {self._all_classes.dtype} are not; pickle keeps them"
             )
         return model
