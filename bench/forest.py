@@ -51,6 +51,7 @@ def _on(device: str, alone: Workload) -> Workload:
         needs_gpu=True,
         n_seeds=1,
         margin=None,
+        scalable=False,
         budget=LONG_FIT if device == "cpu" else alone.budget,
     )
 
