@@ -16,6 +16,13 @@ from ._library import DTYPES, Array, lib
 FilePath = str | os.PathLike[str]
 
 
+def _uncapped() -> Context:
+    """This thread's context, without the `max_memory` of the estimator that used it last."""
+    context = current()
+    context.configure(((b"max_memory", b"auto"),))
+    return context
+
+
 class _Owner:
     """Frees a handle once nothing refers to it, the NumPy views of its arrays included."""
 
@@ -71,22 +78,22 @@ class Model:
     def load(path: FilePath) -> "Model":
         Path(path).stat()  # For the subclass of OSError that Python code expects.
         owner = _Owner(lib.hr_model_free)
-        current().call(lib.hr_model_load, os.fsencode(path), owner.handle)
+        _uncapped().call(lib.hr_model_load, os.fsencode(path), owner.handle)
         return Model(owner)
 
     @staticmethod
     def from_bytes(file: bytes) -> "Model":
         """Stored pickles call this by name, so it must keep its name and its module."""
         owner = _Owner(lib.hr_model_free)
-        current().call(lib.hr_model_load_buffer, file, len(file), owner.handle)
+        _uncapped().call(lib.hr_model_load_buffer, file, len(file), owner.handle)
         return Model(owner)
 
     def save(self, path: FilePath) -> None:
         Path(path).resolve().parent.stat()  # As in `load`; it also refuses a zero character.
-        current().call(lib.hr_model_save, self.handle, os.fsencode(path))
+        _uncapped().call(lib.hr_model_save, self.handle, os.fsencode(path))
 
     def to_bytes(self) -> bytes:
-        context, size = current(), c_int64()
+        context, size = _uncapped(), c_int64()
         context.call(lib.hr_model_save_buffer, self.handle, None, size)
         file = np.empty(size.value, np.uint8)
         context.call(lib.hr_model_save_buffer, self.handle, file.ctypes.data, size)
@@ -135,7 +142,7 @@ class Model:
         if any(value.decode() != self.option(name) for name, value in options.items()):
             model = Model.from_bytes(self.to_bytes())
             for name, value in options.items():
-                current().call(lib.hr_model_set_option, model.handle, name.encode(), value)
+                _uncapped().call(lib.hr_model_set_option, model.handle, name.encode(), value)
         model._spelt_options = options
         return model
 
@@ -154,7 +161,7 @@ class Model:
         """A read-only array that the library works out on the first request."""
         if name not in self._kept:
             owner = _Owner(lib.hr_arrays_free)
-            current().run(lib.hr_model_derive, self.handle, name.encode(), owner.handle)
+            _uncapped().run(lib.hr_model_derive, self.handle, name.encode(), owner.handle)
             self._kept[name] = _view(owner.handle, name, owner)
         return self._kept[name].view()
 

@@ -247,6 +247,13 @@ def test_a_stored_forest_is_the_same_estimator(forest, iris, tmp_path, n_outputs
         assert larger.fingerprint_ == clone(larger).fit(X, y).fingerprint_
 
 
+def test_another_estimators_cap_does_not_limit_storing_or_importances(iris):
+    model = RandomForestClassifier(2).fit(*iris)
+    with pytest.raises(MemoryError, match="bytes"):
+        RandomForestClassifier(max_memory=16).fit(*iris)
+    assert pickle.loads(pickle.dumps(model)).feature_importances_.sum() == pytest.approx(1)
+
+
 def test_a_selector_finds_the_telling_column(forest):
     X = np.random.default_rng(0).random((200, 5))
     assert SelectFromModel(forest()).fit(X, X[:, 3] > 0.5).get_support(True).tolist() == [3]
