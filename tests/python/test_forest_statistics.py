@@ -31,7 +31,7 @@ def test_scores_and_importances(both, forest_name):
     else:
         X, y = make_friedman1(6000, 9, noise=1, random_state=0)
     ours, theirs = both(forest_name, X[:600], y[:600], n_estimators=60)
-    # Each is about three times the spread between two seeds of scikit-learn's.
+    # Two seeds of scikit-learn's differ with deviations of up to 0.004 and 0.012 in these.
     assert ours.score(X[600:], y[600:]) == pytest.approx(theirs.score(X[600:], y[600:]), abs=0.015)
     assert_allclose(ours.feature_importances_, theirs.feature_importances_, atol=0.025)
 
@@ -41,10 +41,12 @@ def test_a_heavy_tail_is_not_lumped_into_one_bin(both):
     X = rng.lognormal(size=(30_000, 2))
     y = X[:, 0] + rng.normal(scale=0.1, size=len(X))
     models = both("RandomForestRegressor", X[:15_000], y[:15_000], n_estimators=4)
-    # No tree reaches past its largest rows, where a few test rows would decide the whole error.
+    ours, theirs = (squared_error(model, X[15_000:], y[15_000:]) for model in models)
+    assert ours < 1.3 * theirs  # 256 quantile bins make it 2.7 times as large.
+    # A few rows beyond the largest of training decide that error, so the rest are held closer.
     tested = 15_000 + np.flatnonzero(X[15_000:, 0] < np.sort(X[:15_000, 0])[-10])
     ours, theirs = (squared_error(model, X[tested], y[tested]) for model in models)
-    assert ours < 1.1 * theirs  # 256 quantile bins make it several times as large.
+    assert ours < 1.1 * theirs  # 256 quantile bins make it 5.6 times as large.
 
 
 def test_stripes_finer_than_a_bin_are_found(both):
