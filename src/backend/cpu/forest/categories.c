@@ -25,7 +25,7 @@ static int64_t contribution(const hr_grower *g, hr_tally tally, int64_t heaviest
 }
 
 static int64_t list_categories(const hr_grower *g, const hr_node *node, const hr_reading *r) {
-    const hr_keyed *sorted = g->sorter.sorted;
+    const hr_keyed *sorted = r->ranks.items;
     const int64_t heaviest = g->plan->n_classes ? heaviest_class(g, node) : 0;
     const uint64_t key = hr_column_key(node->key, r->column);
     int64_t n = 0;
@@ -53,22 +53,26 @@ static int by_mean(const void *pa, const void *pb) {
 }
 
 void hr_place_categories(hr_grower *g, const hr_node *node, hr_reading *reading) {
-    hr_sort(&g->sorter, &reading->ranks);
+    hr_keys *ranks = &reading->ranks;
+    hr_keys_sort(ranks);
     const int64_t n = list_categories(g, node, reading);
     /* In this copy, `place` is still a category's position in the list. */
     hr_category *ordered = memcpy(g->categories + n, g->categories, n * sizeof *ordered);
     qsort(ordered, n, sizeof *ordered, by_mean);
 
-    uint32_t *ranks = reading->ranks.keys;
-    for (int64_t i = 0; reading->has_missing && i < reading->ranks.n; i++) ranks[i] = (uint32_t)n;
+    for (int64_t i = 0; reading->has_missing && i < ranks->n; i++)
+        ranks->spare[i] = hr_keyed_of((uint32_t)n, i);
     for (int32_t place = 0; place < n; place++) {
         const hr_category c = ordered[place];
         g->categories[c.place].place = place;
-        for (int64_t i = c.first; i < c.first + c.n_rows; i++)
-            ranks[hr_keyed_position(g->sorter.sorted[i])] = place;
+        for (int64_t i = c.first; i < c.first + c.n_rows; i++) {
+            const uint32_t position = hr_keyed_position(ranks->items[i]);
+            ranks->spare[position] = hr_keyed_of(place, position);
+        }
     }
+    hr_keys_swap(ranks);
+    ranks->low = 0;
+    ranks->high = (uint32_t)n - !reading->has_missing;
     reading->n_categories = n;
     reading->missing = (uint32_t)n;
-    reading->ranks.low = 0;
-    reading->ranks.high = (uint32_t)n - !reading->has_missing;
 }

@@ -8,51 +8,52 @@ static float value_of(const hr_reading *r, uint32_t rank) {
     return rank == r->missing ? NAN : (float)rank;
 }
 
-static bool read_dense(hr_grower *g, const hr_node *node, hr_reading *r) {
-    const hr_dense_ranks *dense = &g->ground->dense;
-    if (g->is_constant[r->column]) return false;
-    hr_dense_ranks_read(dense, r->column, node->rows, &r->ranks);
-    r->missing = dense->columns[r->column].missing;
-    r->values = dense->columns[r->column].values;
-    if (r->ranks.low < r->ranks.high) return true;
-    g->is_constant[r->column] = true;
-    g->constant[g->n_constant++] = (int32_t)r->column;
-    return false;
-}
-
-static bool read_sparse(hr_grower *g, const hr_node *node, hr_reach reach, hr_reading *r) {
+/* Stores the node's entries after the first item, and counts them. Other rows have the rank
+ * `*rest`. */
+static int64_t find_entries(hr_grower *g, bool every_row, hr_reading *r, uint32_t *rest) {
+    if (!g->plan->sparse) {
+        const hr_dense_column *column = &g->ground->dense.columns[r->column];
+        r->missing = column->missing;
+        r->values = column->values;
+        *rest = column->common;
+        return hr_dense_find(&g->dense, r->column, every_row, r->ranks.items + 1);
+    }
     const hr_sparse_ranks *sparse = &g->ground->sparse;
     const int64_t list = hr_sparse_ranks_list(sparse, r->column);
-    hr_keyed *entries = g->sorter.spare;
-    const int64_t n_entries = list < 0 ? 0 : hr_sparse_find(&g->reader, list, entries);
-    if (n_entries == 0) return false;
+    if (list < 0) return 0;
     r->missing = sparse->missing[list];
     r->values = hr_sparse_ranks_values(sparse, list);
-    uint32_t *ranks = r->ranks.keys;
-    r->has_rest = reach == HR_ENTRIES_SUFFICE && !r->is_categorical && n_entries < r->ranks.n;
+    *rest = sparse->zeros[list];
+    return hr_sparse_find(&g->sparse, list, r->ranks.items + 1);
+}
+
+static bool read_ranks(hr_grower *g, int64_t n_rows, bool every_row, hr_reading *r) {
+    hr_keys *ranks = &r->ranks;
+    uint32_t rest = 0;
+    const int64_t n_entries = find_entries(g, every_row, r, &rest);
+    if (n_entries == 0) return false;
+    r->has_rest = n_entries < n_rows && !every_row;
+    ranks->n = r->has_rest ? n_entries + 1 : n_rows;
     if (r->has_rest) {
-        for (int64_t e = 0; e < n_entries; e++) {
-            ranks[e] = hr_keyed_key(entries[e]);
-            g->merged[e] = node->tallies[hr_keyed_position(entries[e])];
-        }
-        ranks[n_entries] = sparse->zeros[list];
-        r->ranks.n = n_entries + 1;
-        r->tallies = g->merged;
+        ranks->items[0] = hr_keyed_of(rest, HR_REST);
+    } else if (n_entries == n_rows) {
+        ranks->items++;
     } else {
-        for (int64_t i = 0; i < r->ranks.n; i++) ranks[i] = sparse->zeros[list];
-        for (int64_t e = 0; e < n_entries; e++)
-            ranks[hr_keyed_position(entries[e])] = hr_keyed_key(entries[e]);
+        for (int64_t i = 0; i < n_rows; i++) ranks->spare[i] = hr_keyed_of(rest, i);
+        for (int64_t e = 1; e <= n_entries; e++)
+            ranks->spare[hr_keyed_position(ranks->items[e])] = ranks->items[e];
+        hr_keys_swap(ranks);
     }
-    hr_keys_bound(&r->ranks);
-    return r->ranks.low < r->ranks.high;
+    hr_keys_bound(ranks);
+    return ranks->low < ranks->high;
 }
 
 static uint32_t highest_present(const hr_reading *r) {
     if (!r->has_missing) return r->ranks.high;
     uint32_t high = 0;
     for (int64_t i = 0; i < r->ranks.n; i++) {
-        const uint32_t rank = r->ranks.keys[i] == r->missing ? 0 : r->ranks.keys[i];
-        high = rank > high ? rank : high;
+        const uint32_t rank = hr_keyed_key(r->ranks.items[i]);
+        high = rank > high && rank != r->missing ? rank : high;
     }
     return high;
 }
@@ -66,30 +67,35 @@ static void draw_cut(const hr_node *node, hr_reading *r) {
     const bool missing_right = low < high ? hr_random_missing_right(key) : true;
     const hr_reading before = *r;
     for (int64_t i = 0; i < before.ranks.n; i++) {
-        const uint32_t rank = before.ranks.keys[i];
-        before.ranks.keys[i] =
+        const hr_keyed item = before.ranks.items[i];
+        const uint32_t rank = hr_keyed_key(item);
+        const bool right =
             (value_of(&before, rank) > threshold) | ((rank == before.missing) & missing_right);
+        before.ranks.items[i] = hr_keyed_of(right, hr_keyed_position(item));
     }
     r->ranks.low = 0;
     r->ranks.high = 1;
     r->missing = 2;
-    r->is_drawn = true;
+
     r->drawn_threshold = threshold;
     r->drawn_missing_right = missing_right;
 }
 
-bool hr_read_column(hr_grower *g, const hr_node *node, int64_t column, hr_reach reach,
+bool hr_read_column(hr_grower *g, const hr_node *node, int64_t column, bool every_row,
                     hr_reading *reading) {
     const hr_forest_plan *plan = g->plan;
-    *reading = (hr_reading){.column = column,
-                            .ranks = {.keys = g->ranks, .n = hr_mass_rows(node->mass)},
-                            .tallies = node->tallies,
-                            .is_categorical = plan->categorical && plan->categorical[column]};
-    if (plan->sparse ? !read_sparse(g, node, reach, reading) : !read_dense(g, node, reading))
+    reading->column = column;
+    reading->ranks = g->keys;
+    reading->tallies = node->tallies;
+    reading->is_categorical = plan->categorical && plan->categorical[column];
+    reading->is_drawn = plan->random_cuts;
+    if (!read_ranks(g, hr_mass_rows(node->mass), every_row || reading->is_categorical, reading)) {
+        if (!plan->sparse) hr_dense_note_constant(&g->dense, column);
         return false;
+    }
     reading->has_missing = reading->ranks.high == reading->missing;
     if (reading->is_categorical) hr_place_categories(g, node, reading);
-    if (plan->random_cuts) draw_cut(node, reading);
+    if (reading->is_drawn) draw_cut(node, reading);
     return true;
 }
 

@@ -72,14 +72,14 @@ hr_status hr_cpu_forest_grow(const hr_worker *worker, const hr_forest_plan *plan
                         : hr_dense_ranks_new(ctx, m, &ground.dense));
     if (plan->criterion == HR_ENTROPY) HR_TRY(list_entropy_terms(&ground));
     const int n_threads = count_threads(&ground);
-    const int64_t copy_bytes = hr_dense_ranks_copy_bytes(&ground.dense);
-    if (copy_bytes > 0 && affords(&ground, n_threads, copy_bytes))
-        HR_TRY(hr_dense_ranks_copy(ctx, &ground.dense));
+    if (!plan->sparse && affords(&ground, n_threads, hr_row_copies_bytes(&ground.dense)))
+        HR_TRY(hr_row_copies_new(ctx, &ground.dense, &ground.copies));
     const hr_plan growing = {NULL, n_threads, n_threads, n_threads, grow_trees, &ground};
     HR_TRY(hr_team_run_exact(ctx, &growing));
 done:
     hr_free(ctx, ground.entropy_terms);
     hr_sparse_ranks_clear(ctx, &ground.sparse);
+    hr_row_copies_clear(ctx, &ground.copies);
     hr_dense_ranks_clear(ctx, &ground.dense);
     return status;
 }

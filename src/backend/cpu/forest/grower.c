@@ -17,26 +17,22 @@ void hr_grower_carve(hr_grower *g, hr_arena *arena) {
     const hr_ground *ground = g->ground;
     const hr_forest_plan *plan = g->plan = ground->plan;
     const int64_t n_rows = ground->most_rows;
-    const int64_t n_dense_cols = plan->sparse ? 0 : plan->matrix->n_cols;
+
     for (int copy = 0; copy < 2; copy++) {
         HR_CARVE(arena, g->rows[copy], n_rows);
         HR_CARVE(arena, g->tallies[copy], n_rows);
     }
     HR_CARVE(arena, g->weights, plan->matrix->n_rows);
-    HR_CARVE(arena, g->is_constant, n_dense_cols);
-    HR_CARVE(arena, g->constant, n_dense_cols);
-    if (arena->memory) memset(g->is_constant, 0, n_dense_cols * sizeof *g->is_constant);
 
     HR_CARVE(arena, g->totals, plan->n_classes);
     HR_CARVE(arena, g->passed, plan->n_classes);
     HR_CARVE(arena, g->slots, plan->n_classes);
     if (ground->kind == HR_BY_ROW) hr_outputs_carve(&g->outputs, arena, plan, n_rows);
-    if (plan->sparse) hr_sparse_reader_carve(&g->reader, arena, plan, &ground->sparse);
+    if (plan->sparse) hr_sparse_reader_carve(&g->sparse, arena, plan, &ground->sparse);
+    else hr_dense_reader_carve(&g->dense, arena, &ground->dense, &ground->copies, n_rows);
 
-    HR_CARVE(arena, g->ranks, n_rows);
-    hr_sorter_carve(&g->sorter, arena, n_rows + 1);
     hr_histogram_carve(g, arena);
-    HR_CARVE(arena, g->merged, (plan->sparse ? n_rows : g->n_cells) + 1);
+    hr_keys_carve(&g->keys, arena, hr_max(n_rows, g->n_cells) + 3);
     HR_CARVE(arena, g->categories, plan->categorical ? 2 * n_rows : 0);
 }
 
@@ -60,7 +56,7 @@ static hr_status add_split(hr_grower *g, const hr_node *node, const hr_cut *cut,
                            hr_node children[2]) {
     hr_draft *draft = &g->draft;
     hr_reading column;
-    hr_read_column(g, node, cut->column, HR_EVERY_ROW, &column);
+    hr_read_column(g, node, cut->column, true, &column);
     hr_rows_part(g, node, &column, cut, children);
 
     bool missing_right = column.is_drawn ? column.drawn_missing_right : cut->missing_right;
@@ -76,7 +72,7 @@ static hr_status add_split(hr_grower *g, const hr_node *node, const hr_cut *cut,
     for (int side = 0; side < 2; side++) {
         children[side].number = draft->n_nodes - 2 + side;
         children[side].key = hr_child_key(node->key, side);
-        children[side].n_constant = g->n_constant;
+        children[side].known = g->dense.known;
     }
     return HR_OK;
 }
@@ -124,6 +120,5 @@ hr_status hr_grower_grow(hr_grower *g, int64_t number) {
         HR_CHECK(settle(g, stack[n_waiting], stack, &n_waiting));
     }
     if (g->dropped) return HR_OK;
-    return hr_draft_deliver(&g->draft, g->plan, g->ground->queue, number,
-                            (int32_t *)g->sorter.sorted);
+    return hr_draft_deliver(&g->draft, g->plan, g->ground->queue, number, (int32_t *)g->keys.items);
 }

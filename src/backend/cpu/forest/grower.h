@@ -1,12 +1,12 @@
 /* One thread's state for growing trees, which the files of this folder share. */
 #pragma once
 
+#include "backend/cpu/forest/dense.h"
 #include "backend/cpu/forest/draft.h"
 #include "backend/cpu/forest/node.h"
 #include "backend/cpu/forest/outputs.h"
 #include "backend/cpu/forest/sparse.h"
 #include "backend/cpu/team.h"
-#include "backend/cpu/tree/dense_ranks.h"
 
 /* What all threads read. */
 typedef struct hr_ground {
@@ -17,8 +17,9 @@ typedef struct hr_ground {
     hr_column_grid grid;
     int64_t most_rows; /* Of a tree. */
 
-    hr_dense_ranks dense; /* One of these two, by `plan->sparse`. */
-    hr_sparse_ranks sparse;
+    hr_sparse_ranks sparse; /* This or the next two, by `plan->sparse`. */
+    hr_dense_ranks dense;
+    hr_row_copies copies;
 
     int64_t *entropy_terms; /* The first values of hr_entropy_term(). */
     int64_t n_entropy_terms;
@@ -50,22 +51,17 @@ typedef struct hr_grower {
     hr_tally *tallies[2];
     int32_t *weights; /* Of every row of the matrix. */
 
-    /* Dense columns that are constant in the node, flagged, and listed as they were found. */
-    bool *is_constant;
-    int32_t *constant;
-    int64_t n_constant;
-
     /* The node. By class, these have a number for each slot. */
     int64_t *totals, *passed;
     int32_t *slots;
     hr_outputs outputs;
-    hr_sparse_reader reader;
+    hr_dense_reader dense;
+    hr_sparse_reader sparse;
 
     /* The column. */
-    uint32_t *ranks;
-    hr_sorter sorter;
-    hr_tally *merged; /* Tallies other than the node's own. */
+    hr_keys keys;
     void *cells;      /* A histogram; zero between uses. */
+    hr_tally *merged; /* Those of its cells that were not empty. */
     int64_t n_cells;
     hr_category *categories;
 } hr_grower;

@@ -31,6 +31,14 @@ typedef struct __attribute__((aligned(16))) hr_tally {
     };
 } hr_tally;
 
+enum { HR_MOST_FLAG_WORDS = 4 };
+
+/* The dense columns that are known to be constant in a node: see dense.h and row_copies.h. */
+typedef struct hr_constants {
+    int64_t n_listed;
+    uint64_t flags[HR_MOST_FLAG_WORDS];
+} hr_constants;
+
 typedef struct hr_node {
     int64_t number; /* In the draft. */
     int64_t depth;
@@ -41,7 +49,7 @@ typedef struct hr_node {
     hr_tally *tallies;
     hr_mass mass;
     int64_t n_slots;    /* By class; until the node is opened, its parent's. */
-    int64_t n_constant; /* Columns known to be so in its parent. */
+    hr_constants known; /* From its parent. */
     int64_t sum;        /* As in hr_side, once it is opened, unless it is tallied by row. */
 } hr_node;
 

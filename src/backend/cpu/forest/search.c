@@ -17,7 +17,7 @@ static bool is_unbeatable(const hr_grower *g, const hr_node *node, const hr_cut 
 
 static void search_column(hr_grower *g, const hr_node *node, hr_reading *column, hr_cut *best) {
     if (hr_histogram_pays(g, node, column)) hr_histogram_merge(g, node, column);
-    else hr_sort(&g->sorter, &column->ranks);
+    else hr_keys_sort(&column->ranks);
     hr_sweep_column(g, node, column, best);
 }
 
@@ -25,18 +25,18 @@ hr_cut hr_best_cut(hr_grower *g, const hr_node *node) {
     const hr_forest_plan *plan = g->plan;
     const int64_t n_cols = plan->matrix->n_cols;
     const hr_cut none = {.score = HR_NO_SCORE, .column = -1};
-    while (g->n_constant > node->n_constant) g->is_constant[g->constant[--g->n_constant]] = false;
-    if (plan->sparse) hr_sparse_open(&g->reader, node);
+    if (plan->sparse) hr_sparse_open(&g->sparse, node);
+    else hr_dense_open(&g->dense, node);
 
     hr_cut best = none;
     int64_t end = n_cols; /* Until enough columns have varied. */
     for (int64_t position = 0, n_varying = 0; position < end; position++) {
-        const int64_t column = plan->sparse ? hr_sparse_next(&g->reader, &position)
+        const int64_t column = plan->sparse ? hr_sparse_next(&g->sparse, &position)
                                             : hr_column_at(g->ground->grid, node->key, position);
         if (position >= end) break;
         hr_reading reading;
-        const bool varies = hr_read_column(g, node, column, HR_ENTRIES_SUFFICE, &reading);
-        if (hr_grower_dropped(g, reading.ranks.n)) return none;
+        const bool varies = hr_read_column(g, node, column, false, &reading);
+        if (hr_grower_dropped(g, hr_mass_rows(node->mass))) return none;
         if (!varies) continue;
         search_column(g, node, &reading, &best);
         if (is_unbeatable(g, node, &best)) break;

@@ -17,9 +17,8 @@ void hr_sparse_reader_carve(hr_sparse_reader *reader, hr_arena *arena, const hr_
                                  .grid = hr_column_grid_of(plan->matrix->n_cols)};
     HR_CARVE(arena, reader->positions, reader->n_rows);
     HR_CARVE(arena, reader->seen, n_lists);
-    HR_CARVE(arena, reader->lists, n_lists + 1);
-    HR_CARVE(arena, reader->list_positions, n_lists);
-    hr_sorter_carve(&reader->order, arena, n_lists);
+    hr_keys_carve(&reader->order, arena, n_lists + 1);
+    reader->order.high = reader->grid.n_cols - 1;
     if (!arena->memory) return;
     memset(reader->positions, 0, reader->n_rows * sizeof *reader->positions);
     memset(reader->seen, 0, n_lists * sizeof *reader->seen);
@@ -39,47 +38,46 @@ void hr_sparse_open(hr_sparse_reader *reader, const hr_node *node) {
         (COLUMN_COST + ENTRY_COST * ranks->used.n_nonzeros / reader->grid.n_cols);
     reader->node = node;
     reader->listed_from = n_worth_trying < reader->max_features ? 0 : n_worth_trying;
-    reader->n_listed = -1;
-    reader->n_taken = 0;
+    reader->n_taken = -1;
 }
 
 static void list_columns(hr_sparse_reader *reader) {
     const hr_sparse_ranks *ranks = reader->ranks;
     const hr_node *node = reader->node;
+    hr_keys *order = &reader->order;
     int64_t n_seen = 0;
     for (int64_t i = 0; i < hr_mass_rows(node->mass); i++) {
         const int32_t row = node->rows[i];
         for (int64_t e = ranks->row_starts[row]; e < ranks->row_starts[row + 1]; e++) {
             const int32_t list = ranks->row_lists[e];
-            reader->lists[n_seen] = list;
+            order->items[n_seen] = list;
             n_seen += !reader->seen[list];
             reader->seen[list] = true;
         }
     }
-    hr_keys positions = {reader->list_positions, 0, 0, reader->grid.n_cols - 1};
+    order->n = 0;
     for (int64_t i = 0; i < n_seen; i++) {
-        const int32_t list = reader->lists[i];
+        const uint32_t list = hr_keyed_position(order->items[i]);
         const int32_t position = hr_position_of(reader->grid, node->key, ranks->used.columns[list]);
         reader->seen[list] = false;
-        reader->lists[positions.n] = list;
-        positions.keys[positions.n] = position;
-        positions.n += position >= reader->listed_from;
+        order->items[order->n] = hr_keyed_of(position, list);
+        order->n += position >= reader->listed_from;
     }
-    hr_sort(&reader->order, &positions);
-    reader->n_listed = positions.n;
+    hr_keys_sort(order);
+    reader->n_taken = 0;
 }
 
 int64_t hr_sparse_next(hr_sparse_reader *reader, int64_t *position) {
     if (*position < reader->listed_from)
         return hr_column_at(reader->grid, reader->node->key, *position);
-    if (reader->n_listed < 0) list_columns(reader);
-    if (reader->n_taken == reader->n_listed) {
+    if (reader->n_taken < 0) list_columns(reader);
+    if (reader->n_taken == reader->order.n) {
         *position = reader->grid.n_cols;
         return -1;
     }
-    const hr_keyed next = reader->order.sorted[reader->n_taken++];
+    const hr_keyed next = reader->order.items[reader->n_taken++];
     *position = hr_keyed_key(next);
-    return reader->ranks->used.columns[reader->lists[hr_keyed_position(next)]];
+    return reader->ranks->used.columns[hr_keyed_position(next)];
 }
 
 /* The last of `n` rising rows that is not above `row`, or else the first. */
@@ -93,20 +91,20 @@ int64_t hr_sparse_find(const hr_sparse_reader *reader, int64_t list, hr_keyed *e
     const int64_t start = reader->ranks->starts[list];
     const int64_t length = reader->ranks->starts[list + 1] - start;
     const int32_t *list_rows = reader->ranks->rows + start;
-    const uint32_t *ranks = reader->ranks->ranks + start;
+    const hr_cell *cells = reader->ranks->cells + start;
     const int32_t *rows = reader->node->rows;
     const int64_t n = hr_mass_rows(reader->node->mass);
     int64_t n_found = 0;
     if (length * ENTRY_COST <= n * (64 - __builtin_clzll(length)) * STEP_COST) {
         for (int64_t e = 0; e < length; e++) {
             const int64_t i = hr_min(reader->positions[list_rows[e]], n - 1);
-            entries[n_found] = hr_keyed_of(ranks[e], i);
+            entries[n_found] = hr_keyed_of(cells[e].rank, i);
             n_found += rows[i] == list_rows[e];
         }
     } else {
         for (int64_t i = 0; i < n; i++) {
             const int64_t e = search(list_rows, length, rows[i]);
-            entries[n_found] = hr_keyed_of(ranks[e], i);
+            entries[n_found] = hr_keyed_of(cells[e].rank, i);
             n_found += rows[i] == list_rows[e];
         }
     }

@@ -14,11 +14,9 @@ typedef struct hr_sparse_reader {
 
     /* From this position of the node's order on, only the columns that it has are visited. */
     int64_t listed_from;
-    int64_t n_listed, n_taken; /* -1 and 0 until then. */
-    bool *seen;                /* For each list; false between uses. */
-    int32_t *lists;
-    uint32_t *list_positions;
-    hr_sorter order;
+    int64_t n_taken; /* Of those, or -1 until they are listed. */
+    bool *seen;      /* For each list; false between uses. */
+    hr_keys order;   /* Of lists, by their positions. */
 } hr_sparse_reader;
 
 void hr_sparse_reader_carve(hr_sparse_reader *reader, hr_arena *arena, const hr_forest_plan *plan,

@@ -1,7 +1,7 @@
 /* A sweep starts with all rows on the far side, and passes one tally after another to the near
  * side, at a cost that does not depend on the number of classes. Scores are symmetric, so it may
  * start from either end. Sweeps from both ends stop at one pivot, whose tally is never needed: that
- * is how the zeros of a sparse column cost nothing. */
+ * is how the rows with a column's common value, such as a sparse one's zeros, cost nothing. */
 #include "backend/cpu/forest/sweep.h"
 
 #include <string.h>
@@ -154,7 +154,7 @@ static void run_from(sweep *s, const hr_keyed *from, int64_t n_early) {
 }
 
 void hr_sweep_column(hr_grower *g, const hr_node *node, const hr_reading *reading, hr_cut *best) {
-    const hr_keyed *sorted = g->sorter.sorted;
+    const hr_keyed *sorted = reading->ranks.items;
     const int64_t n = reading->ranks.n;
     int64_t n_present = n;
     while (hr_keyed_key(sorted[n_present - 1]) == reading->missing) n_present--;
@@ -165,7 +165,8 @@ void hr_sweep_column(hr_grower *g, const hr_node *node, const hr_reading *readin
                .pivot = sorted + n_present - 1,
                .early = sorted + n_present,
                .missing_right = true};
-    while (reading->has_rest && hr_keyed_position(*s.pivot) != n - 1) s.pivot--;
+    if (reading->has_rest)
+        for (s.pivot = sorted; hr_keyed_position(*s.pivot) != HR_REST;) s.pivot++;
 
     run_from(&s, sorted, 0);
     run_from(&s, sorted + n - 1, 0);

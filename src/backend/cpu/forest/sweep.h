@@ -3,6 +3,6 @@
 
 #include "backend/cpu/forest/column.h"
 
-/* The order is in the grower's sorter. Replaces `best`, which is of an earlier column, by any
+/* Replaces `best`, which is of an earlier column, by any
  * allowed cut that beats it. */
 void hr_sweep_column(hr_grower *g, const hr_node *node, const hr_reading *reading, hr_cut *best);

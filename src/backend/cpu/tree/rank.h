@@ -2,22 +2,18 @@
  * the missing value has the rank after the last. */
 #pragma once
 
-#include <math.h>
-#include <string.h>
-
 #include "backend/cpu/tree/sort.h"
 
-#define HR_ZERO_KEY UINT32_C(0x80000000)
+typedef union hr_cell {
+    float value;
+    uint32_t rank;
+} hr_cell;
 
-/* An integer that is ordered as finite floats are, with -0 as 0 and NaN where infinity would be.
- * Trailing zero bits stay zero. */
-static inline uint32_t hr_float_key(float x) {
-    uint32_t bits = 0;
-    const float above_all = INFINITY;
-    memcpy(&bits, isnan(x) ? &above_all : &x, sizeof bits);
-    return bits >= HR_ZERO_KEY ? 0U - bits : HR_ZERO_KEY + bits;
-}
+typedef struct hr_ranking {
+    uint32_t missing; /* At most the number of cells. */
+    bool has_missing, has_infinite;
+} hr_ranking;
 
-/* Turns `n` of hr_float_key() into ranks, and returns the rank of the missing value. `values` gets
- * the value of each rank up to that one, which is at most n. */
-uint32_t hr_rank(const hr_sorter *sorter, uint32_t *keys, int64_t n, float *values);
+/* Turns one or more cells from values into ranks, using `scratch` for as many items. `values` gets
+ * the value of each rank up to the missing one. If a value is infinite, nothing else is of use. */
+hr_ranking hr_rank(hr_cell *cells, int64_t n, hr_keys scratch, float *values);

@@ -3,7 +3,7 @@
 
 #include "backend/cpu/arena.h"
 
-/* A key, with the position that it came from. */
+/* A key, with the position of what it belongs to. */
 typedef uint64_t hr_keyed;
 
 static inline hr_keyed hr_keyed_of(uint32_t key, int64_t position) {
@@ -12,24 +12,25 @@ static inline hr_keyed hr_keyed_of(uint32_t key, int64_t position) {
 static inline uint32_t hr_keyed_key(hr_keyed keyed) { return (uint32_t)(keyed >> 32U); }
 static inline uint32_t hr_keyed_position(hr_keyed keyed) { return (uint32_t)keyed; }
 
-/* Keys, and bounds on them. */
 typedef struct hr_keys {
-    uint32_t *keys;
+    hr_keyed *items, *spare; /* Arrays of one size, which may change places. */
     int64_t n;
-    uint32_t low, high;
+    uint32_t low, high; /* Bounds on the keys. */
 } hr_keys;
 
-typedef struct hr_sorter {
-    hr_keyed *sorted, *spare;
-} hr_sorter;
-
-static inline void hr_sorter_carve(hr_sorter *sorter, hr_arena *arena, int64_t n_keys) {
-    HR_CARVE(arena, sorter->sorted, n_keys);
-    HR_CARVE(arena, sorter->spare, n_keys);
+static inline void hr_keys_carve(hr_keys *keys, hr_arena *arena, int64_t most) {
+    HR_CARVE(arena, keys->items, most);
+    HR_CARVE(arena, keys->spare, most);
 }
 
-/* Sets the bounds to the least and the greatest key. */
+static inline void hr_keys_swap(hr_keys *keys) {
+    hr_keyed *items = keys->items;
+    keys->items = keys->spare;
+    keys->spare = items;
+}
+
+/* Sets the bounds to the least and the greatest of one or more keys. */
 void hr_keys_bound(hr_keys *keys);
 
-/* Fills `sorter->sorted`, rising by key and then by position. Tight bounds make it quicker. */
-void hr_sort(const hr_sorter *sorter, const hr_keys *keys);
+/* Puts the items in order of key, keeping that of equal ones. Tight bounds make it quicker. */
+void hr_keys_sort(hr_keys *keys);

@@ -1,8 +1,9 @@
 /* The entries are turned from rows to columns by counting, and threads then rank the columns. */
 #include "backend/cpu/tree/sparse_ranks.h"
 
+#include <string.h>
+
 #include "backend/cpu/team.h"
-#include "backend/cpu/tree/rank.h"
 #include "core/context.h"
 #include "core/memory.h"
 
@@ -11,8 +12,8 @@ static const double SECONDS_PER_ENTRY = 1e-8;
 enum { LISTS_PER_TASK = 64, ROWS_BETWEEN_POLLS = 256 };
 
 typedef struct desk {
-    uint32_t *keys;
-    hr_sorter sorter;
+    hr_cell *cells;
+    hr_keys scratch;
 } desk;
 
 typedef struct ranking {
@@ -28,7 +29,7 @@ static hr_arena carve_ranks(hr_sparse_ranks *ranks, int64_t n_rows, void *memory
     const int64_t n_entries = ranks->used.n_nonzeros;
     HR_CARVE(&arena, ranks->starts, n_lists + 2);
     HR_CARVE(&arena, ranks->rows, n_entries);
-    HR_CARVE(&arena, ranks->ranks, n_entries);
+    HR_CARVE(&arena, ranks->cells, n_entries);
     HR_CARVE(&arena, ranks->zeros, n_lists);
     HR_CARVE(&arena, ranks->missing, n_lists);
     HR_CARVE(&arena, ranks->values, n_entries + 2 * n_lists);
@@ -55,7 +56,7 @@ static hr_status list_rows(hr_context *ctx, const hr_matrix *m, hr_sparse_ranks 
     return HR_OK;
 }
 
-/* Gives each list its rows, with keys in place of ranks. Meanwhile starts[l + 1] moves from the
+/* Gives each list its rows, with values in place of ranks. Meanwhile starts[l + 1] moves from the
  * start of list l to its end. */
 static hr_status fill_lists(hr_context *ctx, const hr_matrix *m, hr_sparse_ranks *ranks) {
     for (int64_t list = 0; list < ranks->used.n; list++)
@@ -67,10 +68,10 @@ static hr_status fill_lists(hr_context *ctx, const hr_matrix *m, hr_sparse_ranks
         for (int64_t e = span.first; e < span.last; e++) {
             const double x = hr_real_at(m->values, m->dtype, e);
             if (x == 0.0) continue;
-            if (isinf((float)x)) return HR_ERR_NUMERIC;
+
             const int64_t at = ranks->starts[*next_list++ + 1]++;
             ranks->rows[at] = (int32_t)row;
-            ranks->ranks[at] = hr_float_key((float)x);
+            ranks->cells[at].value = (float)x;
         }
     }
     return HR_OK;
@@ -82,14 +83,16 @@ static void rank_lists(hr_member *self, void *untyped, int64_t index) {
     const desk *mine = &job->desks[hr_member_index(self)];
     const int64_t last = hr_min(ranks->used.n, (index + 1) * LISTS_PER_TASK);
     for (int64_t list = index * LISTS_PER_TASK; list < last; list++) {
-        uint32_t *entries = ranks->ranks + ranks->starts[list];
+        hr_cell *entries = ranks->cells + ranks->starts[list];
         const int64_t n = ranks->starts[list + 1] - ranks->starts[list];
-        memcpy(mine->keys, entries, n * sizeof *entries);
-        mine->keys[n] = HR_ZERO_KEY;
-        ranks->missing[list] =
-            hr_rank(&mine->sorter, mine->keys, n + 1, hr_sparse_ranks_values(ranks, list));
-        memcpy(entries, mine->keys, n * sizeof *entries);
-        ranks->zeros[list] = mine->keys[n];
+        memcpy(mine->cells, entries, n * sizeof *entries);
+        mine->cells[n].value = 0.0F;
+        const hr_ranking found =
+            hr_rank(mine->cells, n + 1, mine->scratch, hr_sparse_ranks_values(ranks, list));
+        if (found.has_infinite) hr_team_fail(self, HR_ERR_NUMERIC);
+        memcpy(entries, mine->cells, n * sizeof *entries);
+        ranks->zeros[list] = mine->cells[n].rank;
+        ranks->missing[list] = found.missing;
     }
 }
 
@@ -99,8 +102,8 @@ static hr_arena carve_desks(ranking *job, int n_threads, void *memory) {
     HR_CARVE(&arena, job->desks, n_threads);
     for (int i = 0; i < n_threads; i++) {
         desk *mine = memory ? &job->desks[i] : &unused;
-        HR_CARVE(&arena, mine->keys, job->longest + 1);
-        hr_sorter_carve(&mine->sorter, &arena, job->longest + 1);
+        HR_CARVE(&arena, mine->cells, job->longest + 1);
+        hr_keys_carve(&mine->scratch, &arena, job->longest + 1);
     }
     return arena;
 }

@@ -2,15 +2,16 @@
  * numbered from 0 as lists, so that memory follows the entries whatever the width. */
 #pragma once
 
+#include "backend/cpu/tree/rank.h"
 #include "data/column_table.h"
 
 typedef struct hr_sparse_ranks {
     hr_column_table table; /* For each column, its list plus one. */
     hr_used_columns used;  /* For each list, its column. */
 
-    int64_t *starts; /* Of each list's entries, and then their end. */
-    int32_t *rows;   /* They rise within a list. */
-    uint32_t *ranks;
+    int64_t *starts;           /* Of each list's entries, and then their end. */
+    int32_t *rows;             /* They rise within a list. */
+    hr_cell *cells;            /* Their ranks. */
     uint32_t *zeros, *missing; /* For each list, the ranks of those. */
     float *values;             /* See hr_sparse_ranks_values(). */
 

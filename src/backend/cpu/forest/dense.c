@@ -1,0 +1,96 @@
+/* Gathering ranks from whichever copy is nearest, in loops without branches. */
+#include "backend/cpu/forest/dense.h"
+
+#include <string.h>
+
+void hr_dense_reader_carve(hr_dense_reader *reader, hr_arena *arena, const hr_dense_ranks *ranks,
+                           const hr_row_copies *copies, int64_t most_rows) {
+    *reader = (hr_dense_reader){.ranks = ranks, .copies = copies};
+    HR_CARVE(arena, reader->is_constant, ranks->n_cols);
+    HR_CARVE(arena, reader->constant, ranks->n_cols);
+    for (int64_t w = 0; w < copies->n_words; w++) HR_CARVE(arena, reader->words[w], most_rows);
+    if (arena->memory) memset(reader->is_constant, 0, ranks->n_cols * sizeof *reader->is_constant);
+}
+
+void hr_dense_open(hr_dense_reader *reader, const hr_node *node) {
+    for (int64_t i = node->known.n_listed; i < reader->known.n_listed; i++)
+        reader->is_constant[reader->constant[i]] = false;
+    reader->node = node;
+    reader->known = node->known;
+    memset(reader->has_word, 0, sizeof reader->has_word);
+}
+
+void hr_dense_note_constant(hr_dense_reader *reader, int64_t column) {
+    if (reader->is_constant[column]) return;
+    reader->is_constant[column] = true;
+    reader->constant[reader->known.n_listed++] = (int32_t)column;
+}
+
+static void gather_word(hr_dense_reader *reader, int64_t w) {
+    const uint64_t *flags = reader->copies->flags + w;
+    const int64_t stride = reader->copies->n_words;
+    const int32_t *rows = reader->node->rows;
+    uint64_t *words = reader->words[w];
+    uint64_t any = 0;
+    uint64_t all = UINT64_MAX;
+    for (int64_t i = 0, n = hr_mass_rows(reader->node->mass); i < n; i++) {
+        const uint64_t word = words[i] = flags[rows[i] * stride];
+        any |= word;
+        all &= word;
+    }
+    reader->known.flags[w] = all | ~any;
+    reader->has_word[w] = true;
+}
+
+static int64_t find_flags(hr_dense_reader *reader, uint64_t flag, uint32_t rank,
+                          hr_keyed *entries) {
+    const uint64_t w = flag / 64;
+    const uint64_t bit = UINT64_C(1) << flag % 64;
+    if (!reader->has_word[w] && !(reader->known.flags[w] & bit)) gather_word(reader, (int64_t)w);
+    if (reader->known.flags[w] & bit) return 0;
+    const uint64_t *words = reader->words[w];
+    int64_t n_found = 0;
+#pragma GCC unroll 2
+    for (int64_t i = 0, n = hr_mass_rows(reader->node->mass); i < n; i++) {
+        entries[n_found] = hr_keyed_of(rank, i);
+        n_found += (words[i] & bit) != 0;
+    }
+    return n_found;
+}
+
+HR_SPECIALISED void gather(const char *ranks, int64_t stride, int width, const int32_t *rows,
+                           int64_t n, hr_keyed *entries) {
+#pragma GCC unroll 2
+    for (int64_t i = 0; i < n; i++)
+        entries[i] = hr_keyed_of(hr_load_rank(ranks + rows[i] * stride, width), i);
+}
+
+/* Apart from the gathering, so that no store's address waits for a load that misses the cache. */
+static int64_t drop_rank(hr_keyed *entries, int64_t n, uint32_t rank) {
+    int64_t n_kept = 0;
+#pragma GCC unroll 2
+    for (int64_t i = 0; i < n; i++) {
+        const hr_keyed entry = entries[i];
+        entries[n_kept] = entry;
+        n_kept += hr_keyed_key(entry) != rank;
+    }
+    return n_kept;
+}
+
+int64_t hr_dense_find(hr_dense_reader *reader, int64_t column, bool every_row, hr_keyed *entries) {
+    if (reader->is_constant[column]) return 0;
+    const hr_dense_column *c = &reader->ranks->columns[column];
+    const hr_row_copies *copies = reader->copies;
+    if (copies->places && copies->places[column].is_flag)
+        return find_flags(reader, copies->places[column].at, 1 - c->common, entries);
+
+    const int32_t *rows = reader->node->rows;
+    const int64_t n = hr_mass_rows(reader->node->mass);
+    const bool few = copies->places && n <= copies->few_rows;
+    const char *ranks = few ? copies->ranks + copies->places[column].at : c->ranks;
+    const int64_t stride = few ? copies->row_bytes : c->width;
+    if (c->width == 1) gather(ranks, stride, 1, rows, n, entries);
+    else if (c->width == 2) gather(ranks, stride, 2, rows, n, entries);
+    else gather(ranks, stride, 4, rows, n, entries);
+    return every_row || c->common == HR_NO_RANK ? n : drop_rank(entries, n, c->common);
+}

@@ -1,0 +1,35 @@
+/* Finding a node's entries in a dense matrix: its rows whose rank is not the column's common one.
+ */
+#pragma once
+
+#include "backend/cpu/forest/row_copies.h"
+#include "backend/cpu/tree/sort.h"
+
+typedef struct hr_dense_reader {
+    const hr_dense_ranks *ranks;
+    const hr_row_copies *copies;
+    const hr_node *node;
+    hr_constants known; /* In the node so far; its children start from this. */
+
+    /* The columns that are known to be constant: marked, and listed as they were found. */
+    bool *is_constant;
+    int32_t *constant;
+
+    /* Each word of the node's rows' flags, from when it is first needed. */
+    uint64_t *words[HR_MOST_FLAG_WORDS];
+    bool has_word[HR_MOST_FLAG_WORDS];
+} hr_dense_reader;
+
+void hr_dense_reader_carve(hr_dense_reader *reader, hr_arena *arena, const hr_dense_ranks *ranks,
+                           const hr_row_copies *copies, int64_t most_rows);
+
+/* Turns to a node, which must outlast the calls below. Nodes come in a depth-first order. */
+void hr_dense_open(hr_dense_reader *reader, const hr_node *node);
+
+/* Stores the rank and the position in the node of each of its entries in a column, and counts them.
+ * It may count 0 for any constant column, and may store other rows too if `every_row` is wanted.
+ * `entries` has room for one more than the node's rows. */
+int64_t hr_dense_find(hr_dense_reader *reader, int64_t column, bool every_row, hr_keyed *entries);
+
+/* Spares the nodes below the reading of a column that has turned out to be constant. */
+void hr_dense_note_constant(hr_dense_reader *reader, int64_t column);
