@@ -8,44 +8,47 @@ static float value_of(const hr_reading *r, uint32_t rank) {
     return rank == r->missing ? NAN : (float)rank;
 }
 
-/* Stores the node's entries after the first item, and counts them. Other rows have the rank
- * `*rest`. */
-static int64_t find_entries(hr_grower *g, bool every_row, hr_reading *r, uint32_t *rest) {
+/* Returns whether the column varies. Rows without an entry have the rank `*rest`. */
+static bool find_entries(hr_grower *g, bool every_row, hr_reading *r, uint32_t *rest) {
     if (!g->plan->sparse) {
         const hr_dense_column *column = &g->ground->dense.columns[r->column];
         r->missing = column->missing;
         r->values = column->values;
         *rest = column->common;
-        return hr_dense_find(&g->dense, r->column, every_row, r->ranks.items + 1);
+        return hr_dense_find(&g->dense, r->column, every_row, &r->ranks);
     }
     const hr_sparse_ranks *sparse = &g->ground->sparse;
     const int64_t list = hr_sparse_ranks_list(sparse, r->column);
-    if (list < 0) return 0;
+    if (list < 0 || !hr_sparse_find(&g->sparse, list, &r->ranks)) return false;
     r->missing = sparse->missing[list];
     r->values = hr_sparse_ranks_values(sparse, list);
     *rest = sparse->zeros[list];
-    return hr_sparse_find(&g->sparse, list, r->ranks.items + 1);
+    return true;
+}
+
+static void fill_in_rows(hr_keys *ranks, int64_t n_rows, uint32_t rest) {
+    const hr_keys entries = *ranks;
+    for (int64_t i = 0; i < n_rows; i++) entries.spare[i] = hr_keyed_of(rest, i);
+    for (int64_t e = 0; e < entries.n; e++)
+        entries.spare[hr_keyed_position(entries.items[e])] = entries.items[e];
+    hr_keys_swap(ranks);
+    ranks->n = n_rows;
 }
 
 static bool read_ranks(hr_grower *g, int64_t n_rows, bool every_row, hr_reading *r) {
     hr_keys *ranks = &r->ranks;
+    ranks->items = g->keys.items + 1; /* With room for the rest. */
+    ranks->spare = g->keys.spare;
     uint32_t rest = 0;
-    const int64_t n_entries = find_entries(g, every_row, r, &rest);
-    if (n_entries == 0) return false;
-    r->has_rest = n_entries < n_rows && !every_row;
-    ranks->n = r->has_rest ? n_entries + 1 : n_rows;
+    if (!find_entries(g, every_row, r, &rest)) return false;
+    r->has_rest = ranks->n < n_rows && !every_row;
     if (r->has_rest) {
-        ranks->items[0] = hr_keyed_of(rest, HR_REST);
-    } else if (n_entries == n_rows) {
-        ranks->items++;
-    } else {
-        for (int64_t i = 0; i < n_rows; i++) ranks->spare[i] = hr_keyed_of(rest, i);
-        for (int64_t e = 1; e <= n_entries; e++)
-            ranks->spare[hr_keyed_position(ranks->items[e])] = ranks->items[e];
-        hr_keys_swap(ranks);
+        *--ranks->items = hr_keyed_of(rest, HR_REST);
+        ranks->n++;
+    } else if (ranks->n < n_rows) {
+        fill_in_rows(ranks, n_rows, rest);
     }
-    hr_keys_bound(ranks);
-    return ranks->low < ranks->high;
+    return true;
 }
 
 static uint32_t highest_present(const hr_reading *r) {
@@ -85,14 +88,12 @@ bool hr_read_column(hr_grower *g, const hr_node *node, int64_t column, bool ever
                     hr_reading *reading) {
     const hr_forest_plan *plan = g->plan;
     reading->column = column;
-    reading->ranks = g->keys;
+
     reading->tallies = node->tallies;
     reading->is_categorical = plan->categorical && plan->categorical[column];
     reading->is_drawn = plan->random_cuts;
-    if (!read_ranks(g, hr_mass_rows(node->mass), every_row || reading->is_categorical, reading)) {
-        if (!plan->sparse) hr_dense_note_constant(&g->dense, column);
+    if (!read_ranks(g, hr_mass_rows(node->mass), every_row || reading->is_categorical, reading))
         return false;
-    }
     reading->has_missing = reading->ranks.high == reading->missing;
     if (reading->is_categorical) hr_place_categories(g, node, reading);
     if (reading->is_drawn) draw_cut(node, reading);

@@ -20,12 +20,6 @@ void hr_dense_open(hr_dense_reader *reader, const hr_node *node) {
     memset(reader->has_word, 0, sizeof reader->has_word);
 }
 
-void hr_dense_note_constant(hr_dense_reader *reader, int64_t column) {
-    if (reader->is_constant[column]) return;
-    reader->is_constant[column] = true;
-    reader->constant[reader->known.n_listed++] = (int32_t)column;
-}
-
 static void gather_word(hr_dense_reader *reader, int64_t w) {
     const uint64_t *flags = reader->copies->flags + w;
     const int64_t stride = reader->copies->n_words;
@@ -42,27 +36,39 @@ static void gather_word(hr_dense_reader *reader, int64_t w) {
     reader->has_word[w] = true;
 }
 
-static int64_t find_flags(hr_dense_reader *reader, uint64_t flag, uint32_t rank,
-                          hr_keyed *entries) {
+static bool find_flags(hr_dense_reader *reader, uint64_t flag, uint32_t rank, hr_keys *entries) {
     const uint64_t w = flag / 64;
     const uint64_t bit = UINT64_C(1) << flag % 64;
     if (!reader->has_word[w] && !(reader->known.flags[w] & bit)) gather_word(reader, (int64_t)w);
-    if (reader->known.flags[w] & bit) return 0;
+    if (reader->known.flags[w] & bit) return false;
+    hr_keyed *items = entries->items;
     const uint64_t *words = reader->words[w];
     int64_t n_found = 0;
 #pragma GCC unroll 2
     for (int64_t i = 0, n = hr_mass_rows(reader->node->mass); i < n; i++) {
-        entries[n_found] = hr_keyed_of(rank, i);
+        items[n_found] = hr_keyed_of(rank, i);
         n_found += (words[i] & bit) != 0;
     }
-    return n_found;
+    entries->n = n_found;
+    entries->low = 0;
+    entries->high = 1;
+    return true;
 }
 
 HR_SPECIALISED void gather(const char *ranks, int64_t stride, int width, const int32_t *rows,
-                           int64_t n, hr_keyed *entries) {
+                           hr_keys *entries) {
+    hr_keyed *items = entries->items;
+    int64_t low = INT64_MAX;
+    int64_t high = 0;
 #pragma GCC unroll 2
-    for (int64_t i = 0; i < n; i++)
-        entries[i] = hr_keyed_of(hr_load_rank(ranks + rows[i] * stride, width), i);
+    for (int64_t i = 0, n = entries->n; i < n; i++) {
+        const uint32_t rank = hr_load_rank(ranks + rows[i] * stride, width);
+        items[i] = hr_keyed_of(rank, i);
+        low = hr_min(low, rank);
+        high = hr_max(high, rank);
+    }
+    entries->low = (uint32_t)low;
+    entries->high = (uint32_t)high;
 }
 
 /* Apart from the gathering, so that no store's address waits for a load that misses the cache. */
@@ -77,20 +83,32 @@ static int64_t drop_rank(hr_keyed *entries, int64_t n, uint32_t rank) {
     return n_kept;
 }
 
-int64_t hr_dense_find(hr_dense_reader *reader, int64_t column, bool every_row, hr_keyed *entries) {
-    if (reader->is_constant[column]) return 0;
+static bool find_ranks(const hr_dense_reader *reader, int64_t column, bool every_row,
+                       hr_keys *entries) {
     const hr_dense_column *c = &reader->ranks->columns[column];
     const hr_row_copies *copies = reader->copies;
-    if (copies->places && copies->places[column].is_flag)
-        return find_flags(reader, copies->places[column].at, 1 - c->common, entries);
-
     const int32_t *rows = reader->node->rows;
-    const int64_t n = hr_mass_rows(reader->node->mass);
-    const bool few = copies->places && n <= copies->few_rows;
+    entries->n = hr_mass_rows(reader->node->mass);
+    const bool few = copies->places && entries->n <= copies->few_rows;
     const char *ranks = few ? copies->ranks + copies->places[column].at : c->ranks;
     const int64_t stride = few ? copies->row_bytes : c->width;
-    if (c->width == 1) gather(ranks, stride, 1, rows, n, entries);
-    else if (c->width == 2) gather(ranks, stride, 2, rows, n, entries);
-    else gather(ranks, stride, 4, rows, n, entries);
-    return every_row || c->common == HR_NO_RANK ? n : drop_rank(entries, n, c->common);
+    if (c->width == 1) gather(ranks, stride, 1, rows, entries);
+    else if (c->width == 2) gather(ranks, stride, 2, rows, entries);
+    else gather(ranks, stride, 4, rows, entries);
+    if (entries->low == entries->high) return false;
+    if (!every_row && entries->low <= c->common && c->common <= entries->high)
+        entries->n = drop_rank(entries->items, entries->n, c->common);
+    return true;
+}
+
+bool hr_dense_find(hr_dense_reader *reader, int64_t column, bool every_row, hr_keys *entries) {
+    const hr_column_place *places = reader->copies->places;
+    if (places && places[column].is_flag)
+        return find_flags(reader, places[column].at, 1 - reader->ranks->columns[column].common,
+                          entries);
+    if (reader->is_constant[column]) return false;
+    if (find_ranks(reader, column, every_row, entries)) return true;
+    reader->is_constant[column] = true;
+    reader->constant[reader->known.n_listed++] = (int32_t)column;
+    return false;
 }

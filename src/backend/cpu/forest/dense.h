@@ -26,10 +26,7 @@ void hr_dense_reader_carve(hr_dense_reader *reader, hr_arena *arena, const hr_de
 /* Turns to a node, which must outlast the calls below. Nodes come in a depth-first order. */
 void hr_dense_open(hr_dense_reader *reader, const hr_node *node);
 
-/* Stores the rank and the position in the node of each of its entries in a column, and counts them.
- * It may count 0 for any constant column, and may store other rows too if `every_row` is wanted.
- * `entries` has room for one more than the node's rows. */
-int64_t hr_dense_find(hr_dense_reader *reader, int64_t column, bool every_row, hr_keyed *entries);
-
-/* Spares the nodes below the reading of a column that has turned out to be constant. */
-void hr_dense_note_constant(hr_dense_reader *reader, int64_t column);
+/* Returns whether a column varies in the node. If so, `entries` has the rank and the position in
+ * the node of each entry, perhaps of other rows too if `every_row` is wanted, and the bounds of all
+ * the node's ranks. It needs room for one more than the node's rows. */
+bool hr_dense_find(hr_dense_reader *reader, int64_t column, bool every_row, hr_keys *entries);

@@ -24,7 +24,7 @@ void hr_grower_carve(hr_grower *g, hr_arena *arena) {
     }
     HR_CARVE(arena, g->weights, plan->matrix->n_rows);
 
-    HR_CARVE(arena, g->totals, plan->n_classes);
+    HR_CARVE(arena, g->totals, HR_TOTAL_COPIES * plan->n_classes);
     HR_CARVE(arena, g->passed, plan->n_classes);
     HR_CARVE(arena, g->slots, plan->n_classes);
     if (ground->kind == HR_BY_ROW) hr_outputs_carve(&g->outputs, arena, plan, n_rows);

@@ -67,13 +67,28 @@ hr_node hr_rows_draw(hr_grower *g) {
 
 /* ---- Sums ---- */
 
+/* In several copies, since a sum that is still on its way to memory would hold up the next. */
+static void weigh_slots(const hr_node *node, int64_t *totals) {
+    const int64_t n = hr_mass_rows(node->mass);
+    const int64_t n_slots = node->n_slots;
+    const int64_t n_rounds = n < HR_TOTAL_COPIES * n_slots * 4 ? 0 : n / HR_TOTAL_COPIES;
+    const hr_tally *tally = node->tallies;
+    memset(totals, 0, (n_rounds ? HR_TOTAL_COPIES : 1) * n_slots * sizeof *totals);
+    for (int64_t round = 0; round < n_rounds; round++)
+        for (int64_t copy = 0; copy < HR_TOTAL_COPIES; copy++, tally++)
+            totals[copy * n_slots + tally->slot] += hr_mass_weight(tally->mass);
+    for (; tally < node->tallies + n; tally++) totals[tally->slot] += hr_mass_weight(tally->mass);
+    for (int64_t copy = 1; n_rounds && copy < HR_TOTAL_COPIES; copy++)
+        for (int64_t slot = 0; slot < n_slots; slot++)
+            totals[slot] += totals[copy * n_slots + slot];
+}
+
 /* Classes that the node lacks lose their slots, so that work for each class follows the node. */
 static bool open_classes(hr_grower *g, hr_node *node) {
     const int64_t n = hr_mass_rows(node->mass);
     hr_tally *tallies = node->tallies;
     int64_t *totals = g->totals;
-    memset(totals, 0, node->n_slots * sizeof *totals);
-    for (int64_t i = 0; i < n; i++) totals[tallies[i].slot] += hr_mass_weight(tallies[i].mass);
+    weigh_slots(node, totals);
     int32_t n_slots = 0;
     for (int64_t slot = 0; slot < node->n_slots; slot++) {
         g->slots[slot] = n_slots;

@@ -3,6 +3,8 @@
 
 #include "backend/cpu/forest/column.h"
 
+enum { HR_TOTAL_COPIES = 4 }; /* The grower's totals have room for so many sets. */
+
 /* The root of the grower's tree. */
 hr_node hr_rows_draw(hr_grower *g);
 

@@ -87,7 +87,7 @@ static int64_t search(const int32_t *rows, int64_t n, int32_t row) {
     return at;
 }
 
-int64_t hr_sparse_find(const hr_sparse_reader *reader, int64_t list, hr_keyed *entries) {
+static int64_t intersect(const hr_sparse_reader *reader, int64_t list, hr_keyed *entries) {
     const int64_t start = reader->ranks->starts[list];
     const int64_t length = reader->ranks->starts[list + 1] - start;
     const int32_t *list_rows = reader->ranks->rows + start;
@@ -109,4 +109,15 @@ int64_t hr_sparse_find(const hr_sparse_reader *reader, int64_t list, hr_keyed *e
         }
     }
     return n_found;
+}
+
+bool hr_sparse_find(const hr_sparse_reader *reader, int64_t list, hr_keys *entries) {
+    entries->n = intersect(reader, list, entries->items);
+    if (entries->n == 0) return false;
+    hr_keys_bound(entries);
+    if (entries->n < hr_mass_rows(reader->node->mass)) {
+        entries->low = (uint32_t)hr_min(entries->low, reader->ranks->zeros[list]);
+        entries->high = (uint32_t)hr_max(entries->high, reader->ranks->zeros[list]);
+    }
+    return entries->low < entries->high;
 }

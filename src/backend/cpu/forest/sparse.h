@@ -29,6 +29,5 @@ void hr_sparse_open(hr_sparse_reader *reader, const hr_node *node);
  * there, or to the number of columns if there is none. */
 int64_t hr_sparse_next(hr_sparse_reader *reader, int64_t *position);
 
-/* Stores the rank and the position in the node of each of its entries in a list, and counts them.
- * `entries` has room for one more than the node's rows. */
-int64_t hr_sparse_find(const hr_sparse_reader *reader, int64_t list, hr_keyed *entries);
+/* As hr_dense_find(), for the column of a list. */
+bool hr_sparse_find(const hr_sparse_reader *reader, int64_t list, hr_keys *entries);

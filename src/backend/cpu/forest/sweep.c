@@ -62,7 +62,7 @@ static void offer(const sweep *s, sides at, uint32_t near_rank, uint32_t far_ran
                   .missing_right = s->missing_right,
                   .left = near_is_left ? at.near : far};
     if (score == s->best->score && !comes_first(&cut, s->best)) return;
-    if (hr_min(hr_mass_rows(at.near), hr_mass_rows(far)) < g->plan->min_leaf_rows) return;
+
     if (hr_min(hr_mass_weight(at.near), hr_mass_weight(far)) < g->min_leaf_weight) return;
     const int direction = g->plan->monotone ? g->plan->monotone[cut.column] : 0;
     if (direction && !is_monotone(s, at, (direction > 0) == near_is_left, &cut.middle)) return;
@@ -124,13 +124,16 @@ HR_SPECIALISED void run_as(const sweep *s, hr_tally_kind kind, hr_criterion crit
     /* A score that takes a few cycles is cheaper than guessing whether two ranks are equal. */
     const bool cheap = kind != HR_BY_ROW && (criterion == HR_GINI || criterion == HR_SQUARED_ERROR);
     const int64_t step = s->from < s->pivot ? 1 : -1;
+    const int64_t fewest = g->plan->min_leaf_rows;
+    const uint64_t leeway = hr_mass_rows(s->node->mass) - 2 * fewest;
     double bar = s->best->score;
     for (const hr_keyed *next = s->from, *pivot = s->pivot; next != pivot; next += step) {
         pass(g, totals, passed, tallies[hr_keyed_position(*next)], kind, criterion, &at);
-        if (!cheap && hr_keyed_key(next[0]) == hr_keyed_key(next[step])) continue;
+        const bool is_cut = hr_keyed_key(next[0]) != hr_keyed_key(next[step]);
+        if (!cheap && !is_cut) continue;
         const double score = score_of(g, weight, at, kind, criterion);
-        if (__builtin_expect(score < bar, true)) continue;
-        if (hr_keyed_key(next[0]) == hr_keyed_key(next[step])) continue;
+        const bool fits = (uint64_t)(hr_mass_rows(at.near) - fewest) <= leeway;
+        if (__builtin_expect((score >= bar) + is_cut + fits < 3, true)) continue;
         offer(s, at, hr_keyed_key(next[0]), hr_keyed_key(next[step]), score);
         bar = s->best->score;
     }
