@@ -5,7 +5,7 @@
 
 enum {
     MOST_CELLS = 1 << 16, /* They stay in the second-level cache. */
-    CELLS_PER_ROW = 2
+    CELLS_PER_ROW = 4
 };
 
 void hr_histogram_carve(hr_grower *g, hr_arena *arena) {

@@ -17,7 +17,7 @@ enum {
     TILE_ROWS = 64,
     ROWS_BETWEEN_POLLS = 128 * TILE_ROWS,
     SAMPLED_ROWS = 512,
-    COMMON_ONE_IN = 5
+    COMMON_ONE_IN = 3
 };
 
 /* A thread's memory for a group of columns. */
