@@ -1,10 +1,12 @@
 /* Prediction: each thread takes a block of rows through one tree after another, so that a tree is
- * fetched once for all of them. A few rows, or sparse ones, go through all the trees one by one. */
+ * fetched once for all of them. A few rows go through all the trees one by one. */
 #include <math.h>
+
 #include <string.h>
 
 #include "backend/cpu/arena.h"
 #include "backend/cpu/team.h"
+#include "backend/cpu/tree/sparse_walk.h"
 #include "backend/cpu/tree/tree.h"
 #include "backend/cpu/tree/walk.h"
 #include "core/memory.h"
@@ -17,7 +19,11 @@ enum {
     BLOCK_BYTES = 512 << 10,
     BLOCK_BYTES_PER_SPLIT = 64,
     MOST_BLOCK_BYTES = 4 << 20,
-    SPARSE_BLOCK = 64,
+    CACHE_LINE = 64,
+    MOST_FETCHED_VALUES = 128, /* Of a row. A walk reads only part of a longer one. */
+    FETCHED_SPLITS_PER_ROW = 16,
+    MOST_FETCHED_SPLITS = 1 << 16,
+
     FEW_ROWS = 16,
     WALKS_BETWEEN_POLLS = 1 << 15
 };
@@ -25,6 +31,7 @@ enum {
 /* A thread's memory for a block. */
 typedef struct desk {
     float *values;
+    uint64_t *slots;
     double *sums;
 } desk;
 
@@ -33,6 +40,7 @@ typedef struct prediction {
     const hr_ensemble *trees;
     bool sparse;
     int64_t n_values, n_sums; /* That a desk has for each row. */
+    int64_t n_slots;          /* That it has for sparse rows. */
     int64_t block;
     desk *desks; /* One for each thread. */
 } prediction;
@@ -44,6 +52,7 @@ static hr_arena carve_desks(prediction *job, int n_threads, void *memory) {
     for (int i = 0; i < n_threads; i++) {
         desk *mine = memory ? &job->desks[i] : &unused;
         HR_CARVE(&arena, mine->values, hr_product(job->block, job->n_values));
+        HR_CARVE(&arena, mine->slots, job->n_slots);
         HR_CARVE(&arena, mine->sums, hr_product(job->block, job->n_sums));
     }
     return arena;
@@ -101,37 +110,70 @@ static inline void arrive(const prediction *job, int64_t row, int64_t tree, uint
     else hr_leaf_add(job->trees, tree, hr_node_link(job->trees, tree, node), sums, 1);
 }
 
-static void walk_tree_by_tree(hr_member *self, const prediction *job, int64_t first_row,
-                              hr_float_rows rows, double *sums) {
-    const int64_t trees_between_polls = hr_ceil_div(WALKS_BETWEEN_POLLS, rows.n_rows);
+/* Reading memory in order is quicker than missing most of it line by line. */
+static void fetch(const void *memory, int64_t count, int64_t size) {
+    for (int64_t at = 0; at < count * size; at += CACHE_LINE)
+        __builtin_prefetch((const char *)memory + at, 0, 2);
+}
+
+static void walk_tree(const prediction *job, int64_t tree, int64_t first_row, hr_float_rows rows,
+                      double *sums) {
+    const hr_tree_start *start = &job->trees->starts[tree];
+    const int64_t most_splits = hr_min(rows.n_rows * FETCHED_SPLITS_PER_ROW, MOST_FETCHED_SPLITS);
+    fetch(job->trees->splits + start->split, hr_min(start[1].split - start->split, most_splits),
+          sizeof(hr_split));
     uint32_t nodes[HR_MOST_WALKS];
-    for (int64_t tree = 0; tree < job->trees->n_trees; tree++) {
-        if ((tree + 1) % trees_between_polls == 0 && hr_team_stopped(self)) return;
-        for (int64_t first = 0; first < rows.n_rows; first += HR_MOST_WALKS) {
-            const hr_float_rows part = {rows.values + first * job->n_values,
-                                        hr_min(HR_MOST_WALKS, rows.n_rows - first),
-                                        rows.has_missing};
-            hr_walk_rows(job->trees, tree, part, nodes);
-            for (int64_t i = 0; i < part.n_rows; i++)
-                arrive(job, first_row + first + i, tree, nodes[i],
-                       sums + (first + i) * job->n_sums);
-        }
+    for (int64_t first = 0; first < rows.n_rows; first += HR_MOST_WALKS) {
+        const hr_float_rows part = {rows.values + first * job->n_values,
+                                    hr_min(HR_MOST_WALKS, rows.n_rows - first), rows.has_missing};
+        if (job->n_values <= MOST_FETCHED_VALUES)
+            fetch(part.values, part.n_rows * job->n_values, sizeof(float));
+        hr_walk_rows(job->trees, tree, part, nodes);
+        for (int64_t i = 0; i < part.n_rows; i++)
+            arrive(job, first_row + first + i, tree, nodes[i], sums + (first + i) * job->n_sums);
     }
 }
 
-/* Returns false if a value of a sparse row is infinite. */
-static bool walk_row_by_row(const prediction *job, hr_span block, const desk *mine) {
+static void walk_row(const prediction *job, int64_t row, const float *values, double *sums) {
     uint32_t nodes[HR_MOST_WALKS];
-    hr_sieved_row sieved;
-    for (int64_t i = 0, row = block.first; row < block.last; i++, row++) {
-        if (job->sparse && !hr_sieve_row(job->query->matrix, row, &sieved)) return false;
-        for (int64_t first = 0; first < job->trees->n_trees; first += HR_MOST_WALKS) {
-            const hr_span range = {first, hr_min(job->trees->n_trees, first + HR_MOST_WALKS)};
-            if (job->sparse) hr_walk_trees_sparse(job->trees, range, &sieved, nodes);
-            else hr_walk_trees(job->trees, range, mine->values + i * job->n_values, nodes);
-            for (int64_t tree = first; tree < range.last; tree++)
-                arrive(job, row, tree, nodes[tree - first], mine->sums + i * job->n_sums);
-        }
+    for (int64_t first = 0; first < job->trees->n_trees; first += HR_MOST_WALKS) {
+        const hr_span range = {first, hr_min(job->trees->n_trees, first + HR_MOST_WALKS)};
+        hr_walk_trees(job->trees, range, values, nodes);
+        for (int64_t tree = first; tree < range.last; tree++)
+            arrive(job, row, tree, nodes[tree - first], sums);
+    }
+}
+
+/* Whether the team has stopped, which is asked before some of the trees only. */
+static bool stopped_before(hr_member *self, int64_t tree, hr_span block) {
+    return (tree + 1) % hr_ceil_div(WALKS_BETWEEN_POLLS, block.last - block.first) == 0 &&
+           hr_team_stopped(self);
+}
+
+/* This and the next return false if a value is infinite. */
+static bool walk_dense(hr_member *self, const prediction *job, hr_span block, const desk *mine) {
+    hr_float_rows rows;
+    if (!read_rows(job, block, mine->values, &rows)) return false;
+    if (rows.n_rows < FEW_ROWS) {
+        for (int64_t i = 0; i < rows.n_rows; i++)
+            walk_row(job, block.first + i, rows.values + i * job->n_values,
+                     mine->sums + i * job->n_sums);
+        return true;
+    }
+    for (int64_t tree = 0; tree < job->trees->n_trees && !stopped_before(self, tree, block); tree++)
+        walk_tree(job, tree, block.first, rows, mine->sums);
+    return true;
+}
+
+static bool walk_sparse(hr_member *self, const prediction *job, hr_span block, const desk *mine) {
+    const hr_sparse_block rows = {job->query->matrix, block, mine->slots, job->n_slots};
+    if (!hr_sparse_block_read(&rows)) return false;
+    uint32_t nodes[HR_SPARSE_BLOCK_ROWS];
+    for (int64_t tree = 0; tree < job->trees->n_trees && !stopped_before(self, tree, block);
+         tree++) {
+        hr_sparse_block_walk(&rows, job->trees, tree, nodes);
+        for (int64_t i = 0; i < block.last - block.first; i++)
+            arrive(job, block.first + i, tree, nodes[i], mine->sums + i * job->n_sums);
     }
     return true;
 }
@@ -155,11 +197,8 @@ static void predict_block(hr_member *self, void *untyped, int64_t index) {
     const hr_span block = {index * job->block, hr_min(n_rows, (index + 1) * job->block)};
     const desk *mine = &job->desks[hr_member_index(self)];
     memset(mine->sums, 0, (block.last - block.first) * job->n_sums * sizeof *mine->sums);
-    hr_float_rows rows = {0};
-    bool finite = job->sparse || read_rows(job, block, mine->values, &rows);
-    if (finite && rows.n_rows >= FEW_ROWS)
-        walk_tree_by_tree(self, job, block.first, rows, mine->sums);
-    else if (finite) finite = walk_row_by_row(job, block, mine);
+    const bool finite =
+        job->sparse ? walk_sparse(self, job, block, mine) : walk_dense(self, job, block, mine);
     if (finite) write_answers(job, block, mine->sums);
     else hr_team_fail(self, HR_ERR_NUMERIC);
     hr_team_advance(self, (double)(block.last - block.first) / (double)n_rows);
@@ -177,7 +216,7 @@ static int64_t fastest_block(const prediction *job, int n_threads) {
     const int64_t row_bytes =
         job->n_values * (int64_t)sizeof(float) + job->n_sums * (int64_t)sizeof(double);
     int64_t most = hr_ceil_div(n_bytes, hr_max(1, row_bytes));
-    if (job->sparse) most = hr_min(most, SPARSE_BLOCK);
+    if (job->sparse) most = hr_min(most, HR_SPARSE_BLOCK_ROWS);
     return hr_ceil_div(n_rows, hr_round_up(hr_ceil_div(n_rows, most), n_threads));
 }
 
@@ -198,12 +237,14 @@ static int divide_work(hr_context *ctx, prediction *job) {
 
 hr_status hr_cpu_tree_predict(const hr_worker *worker, const hr_tree_query *query) {
     hr_context *ctx = worker->ctx;
+
     const hr_ensemble *trees = query->trees;
     const bool sparse = hr_matrix_is_sparse(query->matrix, trees->n_cols);
     prediction job = {.query = query,
                       .trees = trees,
                       .sparse = sparse,
                       .n_values = sparse ? 0 : trees->n_cols,
+                      .n_slots = sparse ? hr_sparse_block_slots(query->matrix) : 0,
                       .n_sums = query->output == HR_TREE_LEAVES ? 0 : hr_ensemble_width(trees)};
     const int n_threads = divide_work(ctx, &job);
     char *memory = NULL;

@@ -12,12 +12,12 @@ enum { MOST_TABLE_BITS = 16, SLOTS_PER_VALUE = 4, MOST_PROBES = 64 };
 
 /* Turns floats into integers of the same order, none of them 0, with -0 as 0 and NaN above all.
  * Returns whether one is infinite. */
-static bool make_keys(hr_cell *cells, int64_t n) {
+static bool make_keys(uint32_t *bits, int64_t n) {
     int infinite = 0;
     for (int64_t i = 0; i < n; i++) {
-        const uint32_t size = cells[i].rank & ~SIGN;
-        const uint32_t key = cells[i].rank & SIGN ? SIGN - size : SIGN + size;
-        cells[i].rank = size > INFINITE ? MISSING_KEY : key;
+        const uint32_t size = bits[i] & ~SIGN;
+        const uint32_t key = bits[i] & SIGN ? SIGN - size : SIGN + size;
+        bits[i] = size > INFINITE ? MISSING_KEY : key;
         infinite |= size == INFINITE;
     }
     return infinite;
@@ -63,7 +63,7 @@ static void list_all(hr_cell *cells, int64_t n, int64_t n_done, hr_keys *list) {
 }
 
 hr_ranking hr_rank(hr_cell *cells, int64_t n, hr_keys scratch, float *values) {
-    if (make_keys(cells, n)) return (hr_ranking){.has_infinite = true};
+    if (make_keys(&cells->rank, n)) return (hr_ranking){.has_infinite = true};
     hr_keys list = scratch;
     const int64_t n_done = list_distinct(cells, n, &list);
     if (n_done < n) list_all(cells, n, n_done, &list);
