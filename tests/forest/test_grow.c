@@ -229,6 +229,32 @@ static void big_nodes(void **state) {
     }
 }
 
+/* Little enough work for a race detector, yet it takes each of a GPU's ways to search a node. */
+static void a_few_nodes_of_every_size(void **state) {
+    static const int64_t n_rows[] = {9000, 9000, 300, 300};
+    for (int i = 0; i < HR_COUNT_OF(n_rows); i++) {
+        hr_forest_plan plan =
+            FOREST_CASE(.n_rows = n_rows[i], .n_cols = 3, .n_classes = i == 2 ? 400 : 3,
+                        .criterion = i % 2 ? HR_SQUARED_ERROR : HR_GINI, .missing = 0.1,
+                        .weights = i < 2 ? CASE_ALL_ROWS : CASE_DRAWN_BALANCED, .seed = 8000);
+        plan.max_features = 2;
+        plan.min_split_rows = n_rows[i] / 10;
+        plan.random_cuts = i == 3;
+        assert_grows(*state, &plan, 1);
+    }
+}
+
+/* A GPU has room for a few of the trees at a time, and to sort a few of their columns at once. */
+static void a_tight_budget_changes_no_tree(void **state) {
+    hr_forest_plan plan = FOREST_CASE(.n_rows = 15000, .n_cols = 9, .n_classes = 7);
+    plan.max_depth = 3;
+    assert_ok(*state, hr_context_set(*state, "threads", "1"));
+    assert_ok(*state, hr_context_set(*state, "max_memory", "5M"));
+    assert_grows(*state, &plan, 5);
+    assert_ok(*state, hr_context_set(*state, "max_memory", "100K"));
+    assert_int_equal(grow(*state, &plan, queue_of(5)), HR_ERR_MEMORY);
+}
+
 static void many_classes_or_columns(void **state) {
     const hr_forest_plan tall = FOREST_CASE(.n_rows = 2500, .n_cols = 5, .n_classes = 1100);
     assert_grows(*state, &tall, 1);
@@ -289,6 +315,8 @@ int main(void) {
         TEST(monotone_constraints),
         TEST(very_sparse_rows),
         TEST(big_nodes),
+        TEST(a_few_nodes_of_every_size),
+        TEST(a_tight_budget_changes_no_tree),
         TEST(many_classes_or_columns),
         TEST(a_very_deep_tree),
         TEST(many_trees_in_ragged_batches),

@@ -131,6 +131,15 @@ static void many_rows_or_columns(void **state) {
     assert_predicts(*state, &wide_trees, wide.matrix);
 }
 
+/* On a GPU the rows then take several batches, of which the last is short. */
+static void a_tight_budget_changes_no_answer(void **state) {
+    const hr_forest_plan plan = FOREST_CASE(.n_rows = 200, .n_cols = 12);
+    const hr_ensemble trees = plain_ensemble(&plan, 40);
+    assert_ok(*state, hr_context_set(*state, "threads", "1"));
+    assert_ok(*state, hr_context_set(*state, "max_memory", "400K"));
+    assert_predicts(*state, &trees, FOREST_CASE(.n_rows = 5001, .n_cols = 12).matrix);
+}
+
 static void infinite_values_are_refused(void **state) {
     const hr_forest_plan plan = FOREST_CASE(.n_rows = 100, .n_cols = 6);
     const hr_ensemble trees = plain_ensemble(&plan, 2);
@@ -149,7 +158,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_kind_of_tree_on_every_layout), TEST(thresholds_and_their_neighbours),
         TEST(sparse_rows_of_another_width),       TEST(many_rows_or_columns),
-        TEST(infinite_values_are_refused),
+        TEST(a_tight_budget_changes_no_answer),   TEST(infinite_values_are_refused),
     };
     return RUN_DEVICE_TESTS(tests);
 }

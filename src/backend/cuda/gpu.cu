@@ -121,6 +121,7 @@ void hr_gpu_close(void *state) {
         for (cudaEvent_t event : gpu->events)
             if (event) cudaEventDestroy(event);
         cudaFreeHost(gpu->watched);
+        cudaFree(gpu->kept.memory);
         if (gpu->pool) cudaMemPoolDestroy(gpu->pool);
         if (gpu->side_stream) cudaStreamDestroy(gpu->side_stream);
         if (gpu->stream) cudaStreamDestroy(gpu->stream);

@@ -23,7 +23,14 @@ struct hr_stage {
     cudaEvent_t copied;
 };
 
-/* A worker's state. It keeps allocations between jobs, and nothing else. */
+/* The copy of a model, which saves a run of predictions from sending it again. */
+struct hr_kept_model {
+    void *memory;
+    int64_t n_bytes;
+    uint64_t identity;
+};
+
+/* A worker's state. It keeps allocations between jobs, and perhaps the last one's model. */
 struct hr_gpu {
     const hr_host *host;
     int index, n_multiprocessors;
@@ -35,6 +42,7 @@ struct hr_gpu {
     cudaEvent_t events[HR_N_EVENTS];
     int next_pace;
     float *watched; /* HR_MAX_WATCHED values that kernels write straight into host memory. */
+    hr_kept_model kept;
 };
 
 struct hr_block;
@@ -59,9 +67,22 @@ void hr_gpu_close(void *state);
 hr_status hr_job_begin(const hr_worker *worker, hr_job *job);
 hr_status hr_job_end(hr_job *job, hr_status status);
 
-template <class Work> hr_status hr_job_run(const hr_worker *worker, Work work) {
+/* The kept model's memory, which then counts as the job's, if it has this identity and fits the
+ * budget. Otherwise it is freed, and this returns null. */
+void *hr_job_recall(hr_job *job, uint64_t identity);
+void hr_job_forget(hr_job *job);
+
+/* After a recall that failed, makes the job's latest allocation the kept model. */
+void hr_job_keep(hr_job *job, uint64_t identity);
+
+/* A job that does not mean to recall the kept model starts by freeing it. */
+enum hr_keeping { HR_FREE_MODEL, HR_KEEP_MODEL };
+
+template <class Work>
+hr_status hr_job_run(const hr_worker *worker, Work work, hr_keeping keeping = HR_FREE_MODEL) {
     hr_job job;
     const hr_status status = hr_job_begin(worker, &job);
+    if (status == HR_OK && keeping == HR_FREE_MODEL) hr_job_forget(&job);
     return hr_job_end(&job, status == HR_OK ? work(&job) : status);
 }
 
@@ -71,7 +92,9 @@ hr_status hr_job_check(hr_job *job, cudaError_t error, const char *what);
 
 struct hr_grid {
     dim3 blocks, threads;
-    size_t shared_bytes = 0; /* At most 64 KB with the static part, which is what sm_75 has. */
+    size_t shared_bytes = 0; /* With the static part, sm_75 has 64 KB. */
+    /* If launches differ, the most that any asks for: workers on one GPU share a kernel's limit. */
+    size_t shared_limit = shared_bytes;
 };
 
 template <class... Parameters, class... Arguments>
@@ -79,7 +102,7 @@ hr_status hr_launch(hr_job *job, const char *name, void (*kernel)(Parameters...)
                     Arguments... arguments) {
     if (grid.shared_bytes > 0)
         HR_CUDA(job, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                          (int)grid.shared_bytes));
+                                          (int)grid.shared_limit));
     kernel<<<grid.blocks, grid.threads, grid.shared_bytes, job->stream>>>(arguments...);
     return hr_job_check(job, cudaGetLastError(), name);
 }

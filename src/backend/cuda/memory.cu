@@ -60,3 +60,24 @@ void hr_job_release(hr_job *job, const hr_block *mark) {
         job->host->free(job->ctx, block);
     }
 }
+
+void hr_job_forget(hr_job *job) {
+    if (job->gpu->kept.memory) cudaFreeAsync(job->gpu->kept.memory, job->stream);
+    job->gpu->kept = {};
+}
+
+void *hr_job_recall(hr_job *job, uint64_t identity) {
+    const hr_kept_model &kept = job->gpu->kept;
+    const int64_t cap = job->host->memory_cap(job->ctx);
+    if (kept.identity != identity || (cap && job->bytes_held + kept.n_bytes > cap))
+        hr_job_forget(job);
+    job->bytes_held += kept.n_bytes;
+    return kept.memory;
+}
+
+void hr_job_keep(hr_job *job, uint64_t identity) {
+    hr_block *block = job->top;
+    job->gpu->kept = {block->memory, block->n_bytes, identity};
+    job->top = block->below;
+    job->host->free(job->ctx, block);
+}

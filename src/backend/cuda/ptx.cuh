@@ -18,6 +18,15 @@ __device__ inline int hr_warp_max(int value) {
 #endif
 }
 
+__device__ inline int hr_warp_sum(int value) {
+#if __CUDA_ARCH__ >= 800
+    return (int)__reduce_add_sync(ALL_LANES, (unsigned)value);
+#else
+    for (int step = WARP / 2; step > 0; step /= 2) value += __shfl_xor_sync(ALL_LANES, value, step);
+    return value;
+#endif
+}
+
 /* A load that the compiler issues where it stands, and not just before its value is needed. */
 __device__ inline hr_quad<float> hr_load_now(const hr_quad<float> *global) {
     hr_quad<float> v;

@@ -1,6 +1,7 @@
 /* Copies between ordinary host memory and the GPU. */
 #include "backend/cuda/transfer.cuh"
 
+#include <algorithm>
 #include <string.h>
 
 /* Below this the driver's own staging is as quick. */
@@ -65,21 +66,41 @@ static hr_status fetch(hr_job *job, const void *device, int64_t at, int64_t n_by
     return HR_OK;
 }
 
-hr_status hr_download_bytes(hr_job *job, void *host, const void *device, int64_t n_bytes) {
-    if (n_bytes < DIRECT_BYTES) {
-        HR_CUDA(job, cudaMemcpyAsync(host, device, n_bytes, cudaMemcpyDeviceToHost, job->stream));
-        HR_CUDA(job, cudaStreamSynchronize(job->stream));
-        return HR_OK;
+/* Gives the parts what they have of bytes [first, last), which are at `bytes`. */
+static void hand_out(const hr_part *parts, const hr_part *end, const char *bytes, int64_t first,
+                     int64_t last) {
+    const hr_part *part = std::partition_point(
+        parts, end, [=](const hr_part &earlier) { return earlier.last <= first; });
+    for (; part < end && part->first < last; part++) {
+        const int64_t at = hr_max(first, part->first);
+        if (part->host)
+            memcpy((char *)part->host + (at - part->first), bytes + (at - first),
+                   hr_min(last, part->last) - at);
     }
+}
+
+hr_status hr_download_parts(hr_job *job, const hr_part *parts, int64_t n_parts,
+                            const void *device) {
+    const int64_t n_bytes = parts[n_parts - 1].last;
     hr_stage *next = nullptr;
     HR_CHECK(fetch(job, device, 0, n_bytes, &next));
     for (int64_t at = 0; at < n_bytes; at += HR_STAGE_BYTES) {
         const hr_stage *stage = next;
-        if (at + HR_STAGE_BYTES < n_bytes)
-            HR_CHECK(fetch(job, device, at + HR_STAGE_BYTES, n_bytes, &next));
+        const int64_t n = hr_min(HR_STAGE_BYTES, n_bytes - at);
+        if (at + n < n_bytes) HR_CHECK(fetch(job, device, at + n, n_bytes, &next));
         HR_CUDA(job, cudaEventSynchronize(stage->copied));
-        copy_on_all_threads(job, (char *)host + at, stage->memory,
-                            hr_min(HR_STAGE_BYTES, n_bytes - at));
+#pragma omp parallel for num_threads(hr_stage_threads(job, n))
+        for (int64_t i = 0; i < n; i += PIECE_BYTES)
+            hand_out(parts, parts + n_parts, (const char *)stage->memory + i, at + i,
+                     at + hr_min(n, i + PIECE_BYTES));
     }
+    return HR_OK;
+}
+
+hr_status hr_download_bytes(hr_job *job, void *host, const void *device, int64_t n_bytes) {
+    const hr_part whole = {host, 0, n_bytes};
+    if (n_bytes >= DIRECT_BYTES) return hr_download_parts(job, &whole, 1, device);
+    HR_CUDA(job, cudaMemcpyAsync(host, device, n_bytes, cudaMemcpyDeviceToHost, job->stream));
+    HR_CUDA(job, cudaStreamSynchronize(job->stream));
     return HR_OK;
 }

@@ -19,6 +19,15 @@ int hr_stage_threads(const hr_job *job, int64_t n_bytes);
 hr_status hr_upload_bytes(hr_job *job, void *device, const void *host, int64_t n_bytes);
 hr_status hr_download_bytes(hr_job *job, void *host, const void *device, int64_t n_bytes);
 
+/* Bytes [first, last) of a device array, and where they go; nowhere if `host` is null. */
+struct hr_part {
+    void *host;
+    int64_t first, last;
+};
+
+/* Downloads parts that are in order, and that leave little of the array out. */
+hr_status hr_download_parts(hr_job *job, const hr_part *parts, int64_t n_parts, const void *device);
+
 /* Allocates a device array that starts as a copy of `host`. */
 template <class T> hr_status hr_upload(hr_job *job, T **device, const void *host, int64_t count) {
     HR_CHECK(hr_job_alloc(job, device, count));
