@@ -26,7 +26,7 @@ struct hr_tree_queue {
      * A failure has its message in the worker's context. */
     hr_status (*reserve)(hr_tree_queue *queue, int64_t number, hr_tree *tree);
 
-    /* Says that a reserved tree's arrays are filled. */
+    /* Says that a reserved tree's arrays are filled. A worker may take more trees before that. */
     void (*finish)(hr_tree_queue *queue, int64_t number);
 };
 

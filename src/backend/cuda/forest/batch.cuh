@@ -1,4 +1,4 @@
-/* A batch of trees while it grows, and the steps that take it from a plan to the queue.
+/* A batch of trees while it grows, and the steps that grow it.
  *
  * Each tree has a sample for each of its rows, and a node is a range of samples. A split moves its
  * node's samples to the same range of the other array, so nodes can be grown in any order, by any
@@ -81,12 +81,11 @@ struct hr_batch {
 hr_status hr_batch_draw(hr_job *job, hr_batch *batch, hr_batch_tree *trees);
 int64_t hr_draw_bytes_per_tree(const hr_device_plan &plan);
 
-/* Grows them, unless the queue stops wanting all of them. It allocates the drafts, and frees again
- * what else it needs: so much for each tree, and up to `spare_bytes` if that is enough. */
-hr_status hr_batch_grow(hr_job *job, hr_batch *batch, const hr_batch_tree *trees,
-                        const hr_tree_queue *queue, int64_t spare_bytes, bool *finished);
-int64_t hr_grow_bytes_per_tree(const hr_device_plan &plan);
+struct hr_parcel;
 
-/* Hands them to the queue. It needs no more memory than hr_batch_grow() has freed. */
-hr_status hr_batch_deliver(hr_job *job, const hr_batch &batch, hr_batch_tree *trees,
-                           hr_tree_queue *queue);
+/* Grows them, unless the queue stops wanting all of them, and may deliver an earlier parcel
+ * meanwhile. It allocates the drafts, and frees again what else it needs: so much for each tree,
+ * and up to `spare_bytes` if that is enough. */
+hr_status hr_batch_grow(hr_job *job, hr_batch *batch, const hr_batch_tree *trees,
+                        hr_parcel *earlier, int64_t spare_bytes, bool *finished);
+int64_t hr_grow_bytes_per_tree(const hr_device_plan &plan);

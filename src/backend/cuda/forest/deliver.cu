@@ -1,11 +1,11 @@
 /* Storing grown trees as tree.h describes them, and handing them to the queue. */
-#include "backend/cuda/forest/batch.cuh"
+#include "backend/cuda/forest/deliver.cuh"
+
 #include "backend/cuda/forest/team.cuh"
-#include "backend/cuda/host_array.cuh"
-#include "backend/cuda/transfer.cuh"
 
 /* A tree's arrays follow one another in this order, which keeps them aligned. */
 enum { SPLITS, VALUES, GAINS, COVERS, CLASSES, N_ARRAYS };
+static_assert((int)N_ARRAYS == HR_ARRAYS_PER_TREE);
 
 struct layout {
     int64_t starts[N_ARRAYS + 1];
@@ -99,8 +99,8 @@ static hr_status reserve(hr_tree_queue *queue, const hr_batch_tree &grown, bool 
     return HR_OK;
 }
 
-hr_status hr_batch_deliver(hr_job *job, const hr_batch &batch, hr_batch_tree *trees,
-                           hr_tree_queue *queue) {
+hr_status hr_parcel_pack(hr_job *job, const hr_batch &batch, hr_batch_tree *trees,
+                         hr_parcel *parcel) {
     const int64_t n_trees = batch.n_trees;
     const bool has_classes = batch.plan.n_classes > 0;
     HR_CHECK(hr_download(job, trees, batch.trees, n_trees));
@@ -109,19 +109,38 @@ hr_status hr_batch_deliver(hr_job *job, const hr_batch &batch, hr_batch_tree *tr
         trees[t].first_byte = hr_round_up(n_bytes, alignof(hr_split));
         n_bytes = layout_of(trees[t], has_classes).starts[N_ARRAYS];
     }
-    char *bytes = nullptr;
-    HR_CHECK(hr_job_alloc(job, &bytes, n_bytes));
+    parcel->n_trees = n_trees;
+    parcel->n_bytes = n_bytes;
+    parcel->own = *job;
+    parcel->own.top = nullptr;
+    job->bytes_held += n_bytes; /* Both stacks draw on one budget. */
+    HR_CHECK(hr_job_alloc(&parcel->own, &parcel->bytes, n_bytes));
+
     HR_CHECK(hr_upload_bytes(job, batch.trees, trees, n_trees * sizeof *trees));
     HR_CHECK(hr_launch(job, "store_kernel", store_kernel, {(unsigned)n_trees, HR_MAX_TEAM}, batch,
-                       bytes));
+                       parcel->bytes));
     HR_CHECK(hr_download(job, trees, batch.trees, n_trees));
-
-    hr_host_array<hr_part> parts(job);
-    HR_CHECK(parts.alloc_zero(n_trees * N_ARRAYS));
-    for (int64_t t = 0; t < n_trees; t++)
-        HR_CHECK(reserve(queue, trees[t], has_classes, parts.items + t * N_ARRAYS));
-    HR_CHECK(hr_download_parts(job, parts.items, n_trees * N_ARRAYS, bytes));
-    for (int64_t t = 0; t < n_trees; t++)
-        if (parts.items[t * N_ARRAYS + COVERS].host) queue->finish(queue, trees[t].number);
+    parcel->own.stream = job->gpu->side_stream;
+    for (int64_t t = 0; t < n_trees; t++) {
+        parcel->numbers[t] = trees[t].number;
+        HR_CHECK(reserve(parcel->queue, trees[t], has_classes, parcel->parts + t * N_ARRAYS));
+    }
     return HR_OK;
+}
+
+hr_status hr_parcel_deliver(hr_job *job, hr_parcel *parcel) {
+    if (parcel->n_trees == 0) return HR_OK;
+    HR_CHECK(
+        hr_download_parts(&parcel->own, parcel->parts, parcel->n_trees * N_ARRAYS, parcel->bytes));
+    for (int64_t t = 0; t < parcel->n_trees; t++)
+        if (parcel->parts[t * N_ARRAYS + COVERS].host)
+            parcel->queue->finish(parcel->queue, parcel->numbers[t]);
+    hr_parcel_discard(job, parcel);
+    return HR_OK;
+}
+
+void hr_parcel_discard(hr_job *job, hr_parcel *parcel) {
+    hr_job_release(&parcel->own, nullptr);
+    job->bytes_held -= parcel->n_bytes;
+    parcel->n_trees = parcel->n_bytes = 0;
 }

@@ -1,9 +1,8 @@
 /* Taking trees from the queue, a batch at a time. */
 #include "backend/cuda/forest/forest.cuh"
 
-#include "backend/cuda/forest/batch.cuh"
+#include "backend/cuda/forest/deliver.cuh"
 #include "backend/cuda/host_array.cuh"
-#include "backend/cuda/transfer.cuh"
 
 /* A batch of this size keeps the GPU busy; a larger one would only take more memory. */
 enum { BATCH_TREES = 4096, BATCH_SAMPLES = 64 << 20 };
@@ -46,16 +45,35 @@ static int64_t choose_batch_trees(const hr_device_plan &plan, int64_t n_trees, i
     return hr_ceil_div(n_trees, hr_ceil_div(n_trees, most));
 }
 
-static hr_status grow_batch(hr_job *job, hr_batch *batch, hr_batch_tree *trees,
-                            hr_tree_queue *queue, int64_t budget) {
+/* Delivers the parcel of the last batch, and leaves this one's trees in it. */
+static hr_status grow_batch(hr_job *job, hr_batch *batch, hr_batch_tree *trees, hr_parcel *parcel,
+                            int64_t budget) {
     const hr_block *mark = job->top;
     const int64_t spare_bytes = hr_max(0, budget - batch->n_trees * bytes_per_tree(batch->plan));
+    if (parcel->n_bytes > spare_bytes / 8) HR_CHECK(hr_parcel_deliver(job, parcel));
     bool finished = false;
     HR_CHECK(hr_batch_draw(job, batch, trees));
-    HR_CHECK(hr_batch_grow(job, batch, trees, queue, spare_bytes, &finished));
-    if (finished) HR_CHECK(hr_batch_deliver(job, *batch, trees, queue));
+    HR_CHECK(hr_batch_grow(job, batch, trees, parcel, spare_bytes - parcel->n_bytes, &finished));
+    HR_CHECK(hr_parcel_deliver(job, parcel));
+    if (finished) HR_CHECK(hr_parcel_pack(job, *batch, trees, parcel));
     hr_job_release(job, mark);
     return HR_OK;
+}
+
+static hr_status grow_batches(hr_job *job, hr_batch *batch, int64_t most, hr_parcel *parcel,
+                              int64_t budget) {
+    hr_host_array<int64_t> numbers(job);
+    hr_host_array<hr_batch_tree> trees(job);
+    HR_CHECK(numbers.alloc_zero(most));
+    HR_CHECK(trees.alloc_zero(most));
+    while ((batch->n_trees = parcel->queue->take(parcel->queue, most, numbers.items)) > 0) {
+        for (int64_t t = 0; t < batch->n_trees; t++) {
+            trees.items[t] = {};
+            trees.items[t].number = numbers.items[t];
+        }
+        HR_CHECK(grow_batch(job, batch, trees.items, parcel, budget));
+    }
+    return hr_parcel_deliver(job, parcel);
 }
 
 static hr_status grow(hr_job *job, const hr_forest_plan &plan, hr_tree_queue *queue) {
@@ -66,17 +84,13 @@ static hr_status grow(hr_job *job, const hr_forest_plan &plan, hr_tree_queue *qu
     const int64_t most = choose_batch_trees(batch.plan, hr_max(1, queue->n_trees), budget);
 
     hr_host_array<int64_t> numbers(job);
-    hr_host_array<hr_batch_tree> trees(job);
+    hr_host_array<hr_part> parts(job);
     HR_CHECK(numbers.alloc_zero(most));
-    HR_CHECK(trees.alloc_zero(most));
-    while ((batch.n_trees = queue->take(queue, most, numbers.items)) > 0) {
-        for (int64_t t = 0; t < batch.n_trees; t++) {
-            trees.items[t] = {};
-            trees.items[t].number = numbers.items[t];
-        }
-        HR_CHECK(grow_batch(job, &batch, trees.items, queue, budget));
-    }
-    return HR_OK;
+    HR_CHECK(parts.alloc_zero(most * HR_ARRAYS_PER_TREE));
+    hr_parcel parcel = {queue, numbers.items, parts.items, 0, {}, nullptr, 0};
+    const hr_status status = grow_batches(job, &batch, most, &parcel, budget);
+    hr_parcel_discard(job, &parcel);
+    return status;
 }
 
 hr_status hr_cuda_forest_grow(const hr_worker *worker, const hr_forest_plan *plan,

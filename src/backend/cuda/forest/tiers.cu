@@ -1,8 +1,8 @@
 /* Emptying a batch's tiers, from the biggest nodes down. */
 #include <sched.h>
 
+#include "backend/cuda/forest/deliver.cuh"
 #include "backend/cuda/forest/grow.cuh"
-#include "backend/cuda/transfer.cuh"
 
 enum {
     MAX_FINDINGS = 1 << 15,                       /* So many tasks fill any GPU. */
@@ -13,7 +13,7 @@ struct grower {
     hr_job *job;
     const hr_batch &batch;
     const hr_batch_tree *trees;
-    const hr_tree_queue *queue;
+    hr_parcel *earlier;
     bool wanted;
 
     hr_tiers tiers;
@@ -101,8 +101,9 @@ static hr_status alloc_spare(grower *self, int64_t spare_bytes) {
 }
 
 static bool any_wanted(const grower &self) {
+    const hr_tree_queue *queue = self.earlier->queue;
     for (int64_t t = 0; t < self.batch.n_trees; t++)
-        if (self.queue->wanted(self.queue, self.trees[t].number)) return true;
+        if (queue->wanted(queue, self.trees[t].number)) return true;
     return false;
 }
 
@@ -141,6 +142,8 @@ static hr_status run(grower *self, int tier, const hr_tasks &tasks) {
         HR_CHECK(hr_search_shares(job, teams(tasks.n_nodes * tasks.n_shares), self->batch, room,
                                   self->tiers, tasks));
     HR_CHECK(hr_grow_nodes(job, teams(tasks.n_nodes), self->batch, room, self->tiers, tasks));
+    /* The lowest tier keeps the GPU busy the longest without the host. */
+    if (tier == 0) HR_CHECK(hr_parcel_deliver(job, self->earlier));
     return await(self);
 }
 
@@ -169,8 +172,8 @@ static hr_status grow_tiers(grower *self) {
 }
 
 hr_status hr_batch_grow(hr_job *job, hr_batch *batch, const hr_batch_tree *trees,
-                        const hr_tree_queue *queue, int64_t spare_bytes, bool *finished) {
-    grower self = {job, *batch, trees, queue, true, {}, {}, {}, nullptr, nullptr, 0, nullptr, 0};
+                        hr_parcel *earlier, int64_t spare_bytes, bool *finished) {
+    grower self = {job, *batch, trees, earlier, true, {}, {}, {}, nullptr, nullptr, 0, nullptr, 0};
     int widest = 0;
     HR_CHECK(hr_widest_team(job, &widest));
     choose_tiers(&self, widest);
