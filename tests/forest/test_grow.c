@@ -76,7 +76,6 @@ static list_queue *queue_of(int64_t n_trees) {
 
 static hr_status grow(hr_context *ctx, const hr_forest_plan *plan, list_queue *list) {
     const hr_worker worker = test_worker(ctx);
-    if (!worker.backend->forest) skip_because("this back end grows no trees");
     list->has_classes = plan->n_classes > 0;
     hr_enter(ctx);
     return hr_leave(ctx, worker.backend->forest->grow(&worker, plan, &list->queue));

@@ -9,7 +9,6 @@
 
 static hr_status ask(hr_context *ctx, const hr_tree_query *query) {
     const hr_worker worker = test_worker(ctx);
-    if (!worker.backend->tree) skip_because("this back end walks no trees");
     hr_enter(ctx);
     return hr_leave(ctx, worker.backend->tree->predict(&worker, query));
 }
