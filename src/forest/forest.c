@@ -90,8 +90,6 @@ static hr_status predict(hr_context *ctx, const void *predictor, const hr_predic
         worker = hr_worker_on_cpu(ctx, "only the CPU handles very sparse rows");
     else HR_CHECK(hr_worker_choose(ctx, m->gpu, cost_of(f, m), &worker));
     if (m->n_rows == 0) return HR_OK;
-    if (!worker.backend->tree)
-        return hr_fail(ctx, HR_ERR_UNSUPPORTED, "this back end walks no trees");
     return hr_forest_explain(ctx, prediction->data, worker.backend->tree->predict(&worker, &query));
 }
 

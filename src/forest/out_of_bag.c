@@ -98,8 +98,8 @@ static double score(hr_context *ctx, const hr_training *training, const tally *t
     }
     if (n_scored < t->n_rows)
         hr_warn(ctx, HR_WARN_DATA,
-                "%" PRId64 " of %" PRId64 " rows were drawn by every tree, and have no out-of-bag "
-                                          "(OOB) score; raise n_estimators",
+                "%" PRId64 " of %" PRId64 " rows were drawn by every tree, and have no "
+                "out-of-bag (OOB) score; raise n_estimators",
                 t->n_rows - n_scored, t->n_rows);
     if (n_scored == 0) return NAN;
     double total = 0.0;

@@ -57,9 +57,6 @@ static hr_status grow(hr_context *ctx, fit *f, int64_t n_trees) {
                       : hr_crew_choose(ctx, plan->matrix->gpu, f->growth.cost, &f->crew));
     if (n_trees == 0) return HR_OK;
     if (cpu_only) HR_CHECK(bring_to_host(ctx, f));
-    for (int i = 0; i < f->crew.n; i++)
-        if (!f->crew.hands[i].worker.backend->forest)
-            return hr_fail(ctx, HR_ERR_UNSUPPORTED, "this back end grows no trees");
     HR_CHECK(hr_grove_new(ctx, n_trees, plan->n_classes > 0, &f->grove));
     const hr_status status = hr_forest_grow(ctx, &f->crew, &f->growth, &f->grove);
     if (status != HR_OK) return hr_forest_explain(ctx, f->training->data, status);
