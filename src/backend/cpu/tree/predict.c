@@ -6,6 +6,7 @@
 
 #include "backend/cpu/arena.h"
 #include "backend/cpu/team.h"
+#include "backend/cpu/tree/masks.h"
 #include "backend/cpu/tree/sparse_walk.h"
 #include "backend/cpu/tree/tree.h"
 #include "backend/cpu/tree/walk.h"
@@ -25,13 +26,14 @@ enum {
     MOST_FETCHED_SPLITS = 1 << 16,
 
     FEW_ROWS = 16,
+    MASKS_PER_ROW = 8, /* More are not worth making. */
     WALKS_BETWEEN_POLLS = 1 << 15
 };
 
 /* A thread's memory for a block. */
 typedef struct desk {
     float *values;
-    uint64_t *slots;
+    uint64_t *slots, *masks;
     double *sums;
 } desk;
 
@@ -41,9 +43,14 @@ typedef struct prediction {
     bool sparse;
     int64_t n_values, n_sums; /* That a desk has for each row. */
     int64_t n_slots;          /* That it has for sparse rows. */
+    int64_t most_splits;      /* Of a tree, if there are categorical columns. */
     int64_t block;
     desk *desks; /* One for each thread. */
 } prediction;
+
+static bool goes_row_by_row(const prediction *job, int64_t n_rows) {
+    return n_rows < FEW_ROWS || n_rows * MASKS_PER_ROW < job->most_splits;
+}
 
 static hr_arena carve_desks(prediction *job, int n_threads, void *memory) {
     hr_arena arena = {memory, 0};
@@ -53,6 +60,7 @@ static hr_arena carve_desks(prediction *job, int n_threads, void *memory) {
         desk *mine = memory ? &job->desks[i] : &unused;
         HR_CARVE(&arena, mine->values, hr_product(job->block, job->n_values));
         HR_CARVE(&arena, mine->slots, job->n_slots);
+        HR_CARVE(&arena, mine->masks, goes_row_by_row(job, job->block) ? 0 : job->most_splits);
         HR_CARVE(&arena, mine->sums, hr_product(job->block, job->n_sums));
     }
     return arena;
@@ -96,7 +104,7 @@ static bool read_rows(const prediction *job, hr_span block, float *values, hr_fl
         infinite |= fabsf(values[i]) == INFINITY;
         missing |= isunordered(values[i], values[i]);
     }
-    *rows = (hr_float_rows){values, block.last - block.first, missing};
+    *rows = (hr_float_rows){values, block.last - block.first, missing, NULL};
     return !infinite;
 }
 
@@ -125,7 +133,8 @@ static void walk_tree(const prediction *job, int64_t tree, int64_t first_row, hr
     uint32_t nodes[HR_MOST_WALKS];
     for (int64_t first = 0; first < rows.n_rows; first += HR_MOST_WALKS) {
         const hr_float_rows part = {rows.values + first * job->n_values,
-                                    hr_min(HR_MOST_WALKS, rows.n_rows - first), rows.has_missing};
+                                    hr_min(HR_MOST_WALKS, rows.n_rows - first), rows.has_missing,
+                                    rows.masks};
         if (job->n_values <= MOST_FETCHED_VALUES)
             fetch(part.values, part.n_rows * job->n_values, sizeof(float));
         hr_walk_rows(job->trees, tree, part, nodes);
@@ -144,35 +153,42 @@ static void walk_row(const prediction *job, int64_t row, const float *values, do
     }
 }
 
-/* Whether the team has stopped, which is asked before some of the trees only. */
-static bool stopped_before(hr_member *self, int64_t tree, hr_span block) {
-    return (tree + 1) % hr_ceil_div(WALKS_BETWEEN_POLLS, block.last - block.first) == 0 &&
+/* Whether the team has stopped, which is asked before only some steps of so many walks each. */
+static bool stopped_before(hr_member *self, int64_t step, int64_t n_walks) {
+    return (step + 1) % hr_ceil_div(WALKS_BETWEEN_POLLS, hr_max(1, n_walks)) == 0 &&
            hr_team_stopped(self);
 }
 
 /* This and the next return false if a value is infinite. */
 static bool walk_dense(hr_member *self, const prediction *job, hr_span block, const desk *mine) {
+    const hr_ensemble *trees = job->trees;
     hr_float_rows rows;
     if (!read_rows(job, block, mine->values, &rows)) return false;
-    if (rows.n_rows < FEW_ROWS) {
-        for (int64_t i = 0; i < rows.n_rows; i++)
+    if (goes_row_by_row(job, rows.n_rows)) {
+        for (int64_t i = 0; i < rows.n_rows && !stopped_before(self, i, trees->n_trees); i++)
             walk_row(job, block.first + i, rows.values + i * job->n_values,
                      mine->sums + i * job->n_sums);
         return true;
     }
-    for (int64_t tree = 0; tree < job->trees->n_trees && !stopped_before(self, tree, block); tree++)
+    if (trees->categorical) hr_masks_recode(trees, mine->values, rows.n_rows);
+    rows.masks = mine->masks;
+    for (int64_t tree = 0; tree < trees->n_trees && !stopped_before(self, tree, rows.n_rows);
+         tree++) {
+        if (trees->categorical) hr_masks_make(trees, tree, mine->masks);
         walk_tree(job, tree, block.first, rows, mine->sums);
+    }
     return true;
 }
 
 static bool walk_sparse(hr_member *self, const prediction *job, hr_span block, const desk *mine) {
     const hr_sparse_block rows = {job->query->matrix, block, mine->slots, job->n_slots};
     if (!hr_sparse_block_read(&rows)) return false;
+    const int64_t n_rows = block.last - block.first;
     uint32_t nodes[HR_SPARSE_BLOCK_ROWS];
-    for (int64_t tree = 0; tree < job->trees->n_trees && !stopped_before(self, tree, block);
+    for (int64_t tree = 0; tree < job->trees->n_trees && !stopped_before(self, tree, n_rows);
          tree++) {
         hr_sparse_block_walk(&rows, job->trees, tree, nodes);
-        for (int64_t i = 0; i < block.last - block.first; i++)
+        for (int64_t i = 0; i < n_rows; i++)
             arrive(job, block.first + i, tree, nodes[i], mine->sums + i * job->n_sums);
     }
     return true;
@@ -237,7 +253,6 @@ static int divide_work(hr_context *ctx, prediction *job) {
 
 hr_status hr_cpu_tree_predict(const hr_worker *worker, const hr_tree_query *query) {
     hr_context *ctx = worker->ctx;
-
     const hr_ensemble *trees = query->trees;
     const bool sparse = hr_matrix_is_sparse(query->matrix, trees->n_cols);
     prediction job = {.query = query,
@@ -246,6 +261,9 @@ hr_status hr_cpu_tree_predict(const hr_worker *worker, const hr_tree_query *quer
                       .n_values = sparse ? 0 : trees->n_cols,
                       .n_slots = sparse ? hr_sparse_block_slots(query->matrix) : 0,
                       .n_sums = query->output == HR_TREE_LEAVES ? 0 : hr_ensemble_width(trees)};
+    for (int64_t t = 0; trees->categorical && !sparse && t < trees->n_trees; t++)
+        job.most_splits =
+            hr_max(job.most_splits, trees->starts[t + 1].split - trees->starts[t].split);
     const int n_threads = divide_work(ctx, &job);
     char *memory = NULL;
     HR_CHECK(HR_ALLOC(ctx, &memory, carve_desks(&job, n_threads, NULL).n_bytes));

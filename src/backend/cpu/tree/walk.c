@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "backend/cpu/specialise.h"
+#include "backend/cpu/tree/masks.h"
 
 enum { LEVELS_PER_ROUND = 4 };
 
@@ -18,14 +19,29 @@ typedef struct walks {
     hr_link at[HR_MOST_WALKS];
 } walks;
 
-typedef enum split_kinds { NUMBERS, NUMBERS_OR_MISSING, ANY } split_kinds;
+typedef enum value_kinds { NUMBERS, NUMBERS_OR_MISSING, RECODED } value_kinds;
 
-HR_SPECIALISED uint32_t side_of(const hr_ensemble *trees, int64_t tree, const hr_split *split,
-                                float x, split_kinds kinds) {
-    if (kinds == ANY && trees->categorical[hr_split_column(*split)])
-        return hr_category_side(*split, trees->sets + trees->starts[tree].set_word, x);
+HR_SPECIALISED uint32_t number_side(const hr_split *split, float x, value_kinds kinds) {
     const uint32_t above = x > split->threshold;
     return kinds == NUMBERS ? above : above | (isunordered(x, x) & split->test);
+}
+
+static uint32_t category_side(const hr_ensemble *trees, int64_t tree, const hr_split *split,
+                              float x) {
+    return hr_category_side(*split, trees->sets + trees->starts[tree].set_word, x);
+}
+
+/* The side of a row at split `at` of a tree. */
+HR_SPECIALISED uint32_t side_of(const hr_ensemble *trees, int64_t tree, const hr_split *splits,
+                                const uint64_t *masks, hr_link at, const float *row,
+                                value_kinds kinds) {
+    const hr_split *split = &splits[at];
+    const float x = row[hr_split_column(*split)];
+    if (kinds != RECODED) return number_side(split, x, kinds);
+    const uint32_t is_nan = isunordered(x, x);
+    if (__builtin_expect(trees->categorical[hr_split_column(*split)] * (1 - is_nan) != 0, false))
+        return category_side(trees, tree, split, x);
+    return number_side(split, x, NUMBERS) | (is_nan & hr_mask_side(masks[at], x));
 }
 
 /* Drops the walks that are at a leaf. In a loop of its own, since loads would wait for stores whose
@@ -42,7 +58,7 @@ static inline void drop_finished(walks *w) {
 }
 
 HR_SPECIALISED void walk_rows(const hr_ensemble *trees, int64_t tree, hr_float_rows rows,
-                              split_kinds kinds, uint32_t *nodes) {
+                              value_kinds kinds, uint32_t *nodes) {
     const hr_split *splits = trees->splits + trees->starts[tree].split;
     const int64_t n_splits = trees->starts[tree + 1].split - trees->starts[tree].split;
     const float *values[HR_MOST_WALKS];
@@ -58,18 +74,18 @@ HR_SPECIALISED void walk_rows(const hr_ensemble *trees, int64_t tree, hr_float_r
         for (int level = 1; level < n_levels; level++) {
 #pragma GCC unroll 4
             for (int64_t i = 0; i < w.n; i++) {
-                const hr_split *split = &splits[w.at[i]];
-                const float x = values[i][hr_split_column(*split)];
-                const hr_link child = split->child[side_of(trees, tree, split, x, kinds)];
-                w.at[i] = child > w.at[i] ? child : w.at[i]; /* It stops short of a leaf. */
+                const hr_link at = w.at[i];
+                const hr_link child =
+                    splits[at]
+                        .child[side_of(trees, tree, splits, rows.masks, at, values[i], kinds)];
+                w.at[i] = child > at ? child : at; /* It stops short of a leaf. */
             }
         }
         for (int64_t i = 0; i < w.n; i++) {
-            const hr_split *split = &splits[w.at[i]];
-            const uint32_t side =
-                side_of(trees, tree, split, values[i][hr_split_column(*split)], kinds);
-            nodes[w.numbers[i]] = (uint32_t)hr_child_node(w.at[i], (int)side);
-            w.at[i] = split->child[side];
+            const hr_link at = w.at[i];
+            const uint32_t side = side_of(trees, tree, splits, rows.masks, at, values[i], kinds);
+            nodes[w.numbers[i]] = (uint32_t)hr_child_node(at, (int)side);
+            w.at[i] = splits[at].child[side];
         }
         drop_finished(&w);
         for (int64_t i = 0; i < w.n; i++) values[i] = rows.values + w.numbers[i] * trees->n_cols;
@@ -78,13 +94,12 @@ HR_SPECIALISED void walk_rows(const hr_ensemble *trees, int64_t tree, hr_float_r
 
 void hr_walk_rows(const hr_ensemble *trees, int64_t tree, hr_float_rows rows, uint32_t *nodes) {
     if (trees->roots[tree] < 0) memset(nodes, 0, rows.n_rows * sizeof *nodes);
-    else if (trees->categorical) walk_rows(trees, tree, rows, ANY, nodes);
+    else if (trees->categorical) walk_rows(trees, tree, rows, RECODED, nodes);
     else if (rows.has_missing) walk_rows(trees, tree, rows, NUMBERS_OR_MISSING, nodes);
     else walk_rows(trees, tree, rows, NUMBERS, nodes);
 }
 
 void hr_walk_trees(const hr_ensemble *trees, hr_span range, const float *row, uint32_t *nodes) {
-    const split_kinds kinds = trees->categorical ? ANY : NUMBERS_OR_MISSING;
     walks w;
     w.n = range.last - range.first;
     for (int64_t i = 0; i < w.n; i++) {
@@ -96,7 +111,10 @@ void hr_walk_trees(const hr_ensemble *trees, hr_span range, const float *row, ui
         for (int64_t i = 0; i < w.n; i++) {
             const int64_t tree = range.first + w.numbers[i];
             const hr_split *split = &trees->splits[trees->starts[tree].split + w.at[i]];
-            const uint32_t side = side_of(trees, tree, split, row[hr_split_column(*split)], kinds);
+            const int32_t column = hr_split_column(*split);
+            const uint32_t side = trees->categorical && trees->categorical[column]
+                                      ? category_side(trees, tree, split, row[column])
+                                      : number_side(split, row[column], NUMBERS_OR_MISSING);
             nodes[w.numbers[i]] = (uint32_t)hr_child_node(w.at[i], (int)side);
             w.at[i] = split->child[side];
         }

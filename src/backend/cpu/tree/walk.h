@@ -11,12 +11,13 @@ typedef struct hr_float_rows {
     const float *values;
     int64_t n_rows;
     bool has_missing;
+    const uint64_t *masks; /* With categorical columns, the tree's: see masks.h. */
 } hr_float_rows;
 
 /* Up to HR_MOST_WALKS rows through one tree. */
 void hr_walk_rows(const hr_ensemble *trees, int64_t tree, hr_float_rows rows, uint32_t *nodes);
 
-/* One row through up to HR_MOST_WALKS trees. */
+/* One row, not recoded, through up to HR_MOST_WALKS trees. */
 void hr_walk_trees(const hr_ensemble *trees, hr_span range, const float *row, uint32_t *nodes);
 
 /* The link of a tree's node. */
