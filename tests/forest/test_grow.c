@@ -209,8 +209,23 @@ static void monotone_constraints(void **state) {
 
 static void very_sparse_rows(void **state) {
     need_cpu();
+    const case_spec mixed = {
+        .n_cols = 40, .n_categories = 5, .zeros = 0.97, .layout = CASE_CSR, .seed = 6100};
+    assert_cases(*state, mixed, HR_ABSOLUTE_ERROR, 10, 500);
     const case_spec spec = {.n_cols = 150, .zeros = 0.985, .layout = CASE_CSR, .seed = 6000};
     assert_cases(*state, spec, HR_ABSOLUTE_ERROR, 20, 200);
+}
+
+/* As the frequent words of texts do, these columns have far more entries than a small node rows. */
+static void long_columns_among_sparse_ones(void **state) {
+    need_cpu();
+    for (int i = 0; i < 4; i++) {
+        hr_forest_plan plan =
+            FOREST_CASE(.n_rows = 600, .n_cols = 9, .criterion = (hr_criterion)i, .zeros = 0.3,
+                        .missing = 0.1, .layout = CASE_CSR, .seed = 6200 + i);
+        plan.sparse = true;
+        assert_grows(*state, &plan, 1);
+    }
 }
 
 /* Enough rows for the methods of big nodes, and for ranks beyond 16 bits. */
@@ -262,6 +277,32 @@ static void many_classes_or_columns(void **state) {
     assert_grows(*state, &wide, 2);
 }
 
+/* Many rows are equal, and the columns are more than any back end packs into bits. */
+static void columns_of_two_values(void **state) {
+    static const int64_t widths[] = {9, 64, 70, 300};
+    for (int i = 0; i < 8; i++) {
+        const int64_t n_cols = widths[i / 2];
+        hr_forest_plan plan =
+            FOREST_CASE(.n_rows = 300, .n_cols = n_cols, .criterion = (hr_criterion)(i % 4),
+                        .weights = (case_weights)(i % N_CASE_WEIGHTS), .seed = 8000 + i);
+        uint64_t seed = plan.seed;
+        float *x = (float *)plan.matrix->values;
+        for (int64_t at = 0; at < 200 * n_cols; at++)
+            x[at] = (float)(one_in(&seed, 2 + at % n_cols % 9) ^ at % n_cols % 2);
+        memcpy(x + 200 * n_cols, x, 100 * n_cols * sizeof *x);
+        plan.max_features = 8;
+        plan.random_cuts = i % 3 == 2;
+        assert_grows(*state, &plan, 2);
+    }
+}
+
+/* Too many ranks for a cache, of every width, in nodes of every size. */
+static void a_large_matrix(void **state) {
+    hr_forest_plan plan = FOREST_CASE(.n_rows = 70000, .n_cols = 11, .missing = 0.02, .seed = 8100);
+    plan.n_draws = 2000;
+    assert_grows(*state, &plan, 1);
+}
+
 /* Every split peels off one row, so the depth is that of the rows. */
 static void a_very_deep_tree(void **state) {
     enum { N_ROWS = 1200 };
@@ -272,6 +313,24 @@ static void a_very_deep_tree(void **state) {
         ((int32_t *)plan.labels)[row] = row % 2;
     }
     assert_grows(*state, &plan, 1);
+}
+
+/* These caps leave room for the ranks and a thread or two, but not for all that would be quickest.
+ */
+static void little_memory_takes_fewer_threads_and_copies(void **state) {
+    need_cpu();
+    assert_ok(*state, hr_context_set(*state, "threads", "7"));
+    for (int sparse = 0; sparse < 2; sparse++) {
+        hr_forest_plan plan =
+            FOREST_CASE(.n_rows = 20000, .n_cols = 45, .zeros = sparse ? 0.9 : 0.0,
+                        .layout = sparse ? CASE_CSR : CASE_FLOATS, .seed = 8200);
+        plan.sparse = sparse;
+        plan.n_draws = 150;
+        assert_ok(*state, hr_context_set(*state, "max_memory", "3M"));
+        assert_grows(*state, &plan, 3);
+        assert_ok(*state, hr_context_set(*state, "max_memory", "500K"));
+        assert_int_equal(grow(*state, &plan, queue_of(3)), HR_ERR_MEMORY);
+    }
 }
 
 static void many_trees_in_ragged_batches(void **state) {
@@ -313,11 +372,15 @@ int main(void) {
         TEST(categorical_columns),
         TEST(monotone_constraints),
         TEST(very_sparse_rows),
+        TEST(long_columns_among_sparse_ones),
         TEST(big_nodes),
         TEST(a_few_nodes_of_every_size),
         TEST(a_tight_budget_changes_no_tree),
         TEST(many_classes_or_columns),
+        TEST(columns_of_two_values),
+        TEST(a_large_matrix),
         TEST(a_very_deep_tree),
+        TEST(little_memory_takes_fewer_threads_and_copies),
         TEST(many_trees_in_ragged_batches),
         TEST(infinite_values_are_refused),
         TEST(failures_are_passed_on),

@@ -108,6 +108,22 @@ static void thresholds_and_their_neighbours(void **state) {
     assert_predicts(*state, &trees, m);
 }
 
+/* Low and high categories, and values that are none. */
+static void categories_of_any_size(void **state) {
+    static const float strangers[] = {-1.0F, -0.0F, 0.5F, 62.5F, 63.0F, 64.0F, 90.0F, 3e9F, NAN};
+    const case_spec spec = {.n_rows = 700, .n_cols = 5, .n_categories = 80, .missing = 0.05};
+    const hr_forest_plan plan = forest_case(spec);
+    const hr_ensemble trees = plain_ensemble(&plan, 4);
+    for (int64_t row = 0; row < spec.n_rows; row += 5)
+        ((float *)plan.matrix->values)[row * spec.n_cols + 1] =
+            strangers[row % HR_COUNT_OF(strangers)];
+    assert_predicts(*state, &trees, plan.matrix);
+    assert_predicts(*state, &trees,
+                    FOREST_CASE(.n_rows = 200, .n_cols = 5, .n_categories = 80, .zeros = 0.97,
+                                .layout = CASE_CSR)
+                        .matrix);
+}
+
 static void sparse_rows_of_another_width(void **state) {
     const hr_forest_plan plan = FOREST_CASE(.n_rows = 200, .n_cols = 40, .zeros = 0.8);
     const hr_ensemble trees = plain_ensemble(&plan, 5);
@@ -155,9 +171,14 @@ static void infinite_values_are_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(every_kind_of_tree_on_every_layout), TEST(thresholds_and_their_neighbours),
-        TEST(sparse_rows_of_another_width),       TEST(many_rows_or_columns),
-        TEST(a_tight_budget_changes_no_answer),   TEST(infinite_values_are_refused),
+
+        TEST(every_kind_of_tree_on_every_layout),
+        TEST(thresholds_and_their_neighbours),
+        TEST(sparse_rows_of_another_width),
+        TEST(many_rows_or_columns),
+        TEST(a_tight_budget_changes_no_answer),
+        TEST(infinite_values_are_refused),
+        TEST(categories_of_any_size),
     };
     return RUN_DEVICE_TESTS(tests);
 }

@@ -175,6 +175,7 @@ static hr_status run(hr_context *ctx, const hr_plan *plan, unsigned float_mode) 
     team all = {.ctx = ctx, .plan = plan, .float_mode = float_mode};
     if (plan->n_threads == 1) {
         hr_member alone = {.team = &all};
+        all.members = &alone;
         serve(&alone);
         return all.status;
     }

@@ -112,3 +112,10 @@ bool hr_dense_find(hr_dense_reader *reader, int64_t column, bool every_row, hr_k
     reader->constant[reader->known.n_listed++] = (int32_t)column;
     return false;
 }
+
+bool hr_dense_exhausted(const hr_dense_reader *reader) {
+    if (reader->known.n_listed < reader->ranks->n_cols - reader->copies->n_flags) return false;
+    uint64_t all = UINT64_MAX;
+    for (int64_t w = 0; w < reader->copies->n_words; w++) all &= reader->known.flags[w];
+    return all == UINT64_MAX;
+}

@@ -30,3 +30,6 @@ void hr_dense_open(hr_dense_reader *reader, const hr_node *node);
  * the node of each entry, perhaps of other rows too if `every_row` is wanted, and the bounds of all
  * the node's ranks. It needs room for one more than the node's rows. */
 bool hr_dense_find(hr_dense_reader *reader, int64_t column, bool every_row, hr_keys *entries);
+
+/* Whether every column is known to be constant in the node, as it is among equal rows. */
+bool hr_dense_exhausted(const hr_dense_reader *reader);

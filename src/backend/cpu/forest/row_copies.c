@@ -28,6 +28,7 @@ static void place_flags(const hr_dense_ranks *ranks, hr_row_copies *copies) {
     int64_t n_flags = 0;
     for (int64_t c = 0; c < ranks->n_cols; c++) n_flags += has_two_values(&ranks->columns[c]);
     n_flags = n_flags < FEWEST_FLAGS ? 0 : hr_min(n_flags, 64 * HR_MOST_FLAG_WORDS);
+    copies->n_flags = n_flags;
     copies->n_words = hr_ceil_div(n_flags, 64);
     for (int64_t c = 0, flag = 0; flag < n_flags; c++)
         if (has_two_values(&ranks->columns[c])) copies->places[c] = (hr_column_place){flag++, true};

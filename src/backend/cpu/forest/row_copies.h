@@ -18,7 +18,7 @@ typedef struct hr_column_place {
 typedef struct hr_row_copies {
     hr_column_place *places; /* NULL without any copy. */
 
-    int64_t n_words;
+    int64_t n_flags, n_words;
     uint64_t *flags; /* Set where a row's rank is not the column's common one. */
 
     int64_t row_bytes;

@@ -37,6 +37,7 @@ hr_cut hr_best_cut(hr_grower *g, const hr_node *node) {
         hr_reading reading;
         const bool varies = hr_read_column(g, node, column, false, &reading);
         if (hr_grower_dropped(g, hr_mass_rows(node->mass))) return none;
+        if (n_varying + varies == 0 && !plan->sparse && hr_dense_exhausted(&g->dense)) break;
         if (!varies) continue;
         search_column(g, node, &reading, &best);
         if (is_unbeatable(g, node, &best)) break;

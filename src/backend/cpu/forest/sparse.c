@@ -58,10 +58,10 @@ static void list_columns(hr_sparse_reader *reader) {
     order->n = 0;
     for (int64_t i = 0; i < n_seen; i++) {
         const uint32_t list = hr_keyed_position(order->items[i]);
-        const int32_t position = hr_position_of(reader->grid, node->key, ranks->used.columns[list]);
+        const int32_t key = hr_position_of(reader->grid, node->key, ranks->used.columns[list]);
         reader->seen[list] = false;
-        order->items[order->n] = hr_keyed_of(position, list);
-        order->n += position >= reader->listed_from;
+        order->items[order->n] = hr_keyed_of(key, list);
+        order->n += key >= reader->listed_from;
     }
     hr_keys_sort(order);
     reader->n_taken = 0;

@@ -20,32 +20,16 @@ enum {
     COMMON_ONE_IN = 3
 };
 
-/* A thread's memory for a group of columns. */
-typedef struct desk {
-    hr_cell *cells;
-    float *values;
-    hr_keys scratch;
-} desk;
-
 typedef struct ranking {
     hr_context *ctx;
     const hr_matrix *matrix;
     hr_dense_column *columns;
     int64_t group, stride; /* The columns of a task, and the distance between their cells. */
-    desk *desks;           /* One for each thread. */
+    hr_ranker *rankers;    /* One for each thread. */
 } ranking;
 
-static hr_arena carve_desks(ranking *job, int n_threads, void *memory) {
-    hr_arena arena = {memory, 0};
-    desk unused;
-    HR_CARVE(&arena, job->desks, n_threads);
-    for (int i = 0; i < n_threads; i++) {
-        desk *mine = memory ? &job->desks[i] : &unused;
-        HR_CARVE(&arena, mine->cells, job->group * job->stride);
-        HR_CARVE(&arena, mine->values, job->matrix->n_rows + 1);
-        hr_keys_carve(&mine->scratch, &arena, job->matrix->n_rows);
-    }
-    return arena;
+static int64_t carve_rankers(const ranking *job, int n_threads) {
+    return hr_rankers_carve(job->rankers, n_threads, job->group * job->stride, job->matrix->n_rows);
 }
 
 static void read_cells(const hr_matrix *m, hr_span rows, int64_t column, hr_cell *cells) {
@@ -76,7 +60,7 @@ static uint32_t find_common(const hr_cell *cells, int64_t n_rows, uint32_t missi
     return common;
 }
 
-static hr_status rank_column(const ranking *job, const desk *mine, hr_cell *cells,
+static hr_status rank_column(const ranking *job, const hr_ranker *mine, hr_cell *cells,
                              hr_dense_column *column) {
     const int64_t n_rows = job->matrix->n_rows;
     const hr_ranking found = hr_rank(cells, n_rows, mine->scratch, mine->values);
@@ -104,7 +88,7 @@ static hr_status rank_column(const ranking *job, const desk *mine, hr_cell *cell
 static void rank_group(hr_member *self, void *untyped, int64_t index) {
     const ranking *job = untyped;
     const hr_matrix *m = job->matrix;
-    const desk *mine = &job->desks[hr_member_index(self)];
+    const hr_ranker *mine = &job->rankers[hr_member_index(self)];
     const int64_t first = index * job->group;
     const int64_t n_cols = hr_min(job->group, m->n_cols - first);
     for (int64_t row = 0; row < m->n_rows; row += TILE_ROWS) {
@@ -131,8 +115,7 @@ static int divide_work(ranking *job) {
         (hr_ceil_div(m->n_rows, CELLS_PER_LINE) | 1) * CELLS_PER_LINE; /* Spreads cache sets. */
     job->group = hr_min(MOST_GROUP, hr_ceil_div(GROUP_BYTES / sizeof(hr_cell), m->n_rows));
     job->group = hr_min(job->group, hr_ceil_div(m->n_cols, n_threads * GROUPS_PER_THREAD));
-    while (
-        !hr_team_affords(job->ctx, n_threads, SHARE * carve_desks(job, n_threads, NULL).n_bytes)) {
+    while (!hr_team_affords(job->ctx, n_threads, SHARE * carve_rankers(job, n_threads))) {
         if (job->group > 1) job->group /= 2;
         else if (n_threads > 1) n_threads--;
         else break;
@@ -145,13 +128,12 @@ hr_status hr_dense_ranks_new(hr_context *ctx, const hr_matrix *m, hr_dense_ranks
     HR_CHECK(HR_ALLOC_ZERO(ctx, &ranks->columns, m->n_cols));
     ranking job = {.ctx = ctx, .matrix = m, .columns = ranks->columns};
     const int n_threads = divide_work(&job);
-    char *memory = NULL;
-    HR_CHECK(HR_ALLOC(ctx, &memory, carve_desks(&job, n_threads, NULL).n_bytes));
-    carve_desks(&job, n_threads, memory);
+    HR_CHECK(hr_alloc(ctx, carve_rankers(&job, n_threads), 1, false, &job.rankers));
+    carve_rankers(&job, n_threads);
     const int64_t n_groups = hr_ceil_div(m->n_cols, job.group);
     const hr_plan plan = {NULL, n_threads, n_threads, n_groups, rank_group, &job};
     const hr_status status = hr_team_run_exact(ctx, &plan);
-    hr_free(ctx, memory);
+    hr_free(ctx, job.rankers);
     return status;
 }
 

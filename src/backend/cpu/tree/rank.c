@@ -84,3 +84,16 @@ hr_ranking hr_rank(hr_cell *cells, int64_t n, hr_keys scratch, float *values) {
     values[rank + !has_missing] = NAN;
     return (hr_ranking){.missing = rank + !has_missing, .has_missing = has_missing};
 }
+
+int64_t hr_rankers_carve(hr_ranker *memory, int n_threads, int64_t n_cells, int64_t longest) {
+    hr_arena arena = {(char *)memory, 0};
+    hr_carve(&arena, n_threads, sizeof *memory);
+    for (int i = 0; i < n_threads; i++) {
+        hr_ranker ranker = {0};
+        HR_CARVE(&arena, ranker.cells, n_cells);
+        HR_CARVE(&arena, ranker.values, longest + 1);
+        hr_keys_carve(&ranker.scratch, &arena, longest);
+        if (memory) memory[i] = ranker;
+    }
+    return arena.n_bytes;
+}

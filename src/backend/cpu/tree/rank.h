@@ -17,3 +17,14 @@ typedef struct hr_ranking {
 /* Turns one or more cells from values into ranks, using `scratch` for as many items. `values` gets
  * the value of each rank up to the missing one. If a value is infinite, nothing else is of use. */
 hr_ranking hr_rank(hr_cell *cells, int64_t n, hr_keys scratch, float *values);
+
+/* A thread's memory for that. */
+typedef struct hr_ranker {
+    hr_cell *cells;
+    float *values;
+    hr_keys scratch;
+} hr_ranker;
+
+/* The bytes of a ranker for each thread, with `n_cells` for columns of up to `longest`. If `memory`
+ * is not NULL, it becomes the array of them. */
+int64_t hr_rankers_carve(hr_ranker *memory, int n_threads, int64_t n_cells, int64_t longest);

@@ -11,15 +11,10 @@ static const double SECONDS_PER_ENTRY = 1e-8;
 
 enum { LISTS_PER_TASK = 64, ROWS_BETWEEN_POLLS = 256 };
 
-typedef struct desk {
-    hr_cell *cells;
-    hr_keys scratch;
-} desk;
-
 typedef struct ranking {
     const hr_sparse_ranks *ranks;
-    int64_t longest; /* Of the lists. */
-    desk *desks;     /* One for each thread. */
+    int64_t longest;    /* Of the lists. */
+    hr_ranker *rankers; /* One for each thread. */
 } ranking;
 
 /* Every array lies in the allocation of the first. */
@@ -80,7 +75,7 @@ static hr_status fill_lists(hr_context *ctx, const hr_matrix *m, hr_sparse_ranks
 static void rank_lists(hr_member *self, void *untyped, int64_t index) {
     const ranking *job = untyped;
     const hr_sparse_ranks *ranks = job->ranks;
-    const desk *mine = &job->desks[hr_member_index(self)];
+    const hr_ranker *mine = &job->rankers[hr_member_index(self)];
     const int64_t last = hr_min(ranks->used.n, (index + 1) * LISTS_PER_TASK);
     for (int64_t list = index * LISTS_PER_TASK; list < last; list++) {
         hr_cell *entries = ranks->cells + ranks->starts[list];
@@ -96,16 +91,8 @@ static void rank_lists(hr_member *self, void *untyped, int64_t index) {
     }
 }
 
-static hr_arena carve_desks(ranking *job, int n_threads, void *memory) {
-    hr_arena arena = {memory, 0};
-    desk unused;
-    HR_CARVE(&arena, job->desks, n_threads);
-    for (int i = 0; i < n_threads; i++) {
-        desk *mine = memory ? &job->desks[i] : &unused;
-        HR_CARVE(&arena, mine->cells, job->longest + 1);
-        hr_keys_carve(&mine->scratch, &arena, job->longest + 1);
-    }
-    return arena;
+static int64_t carve_rankers(const ranking *job, int n_threads) {
+    return hr_rankers_carve(job->rankers, n_threads, job->longest + 1, job->longest + 1);
 }
 
 static hr_status rank_all(hr_context *ctx, const hr_sparse_ranks *ranks) {
@@ -113,16 +100,14 @@ static hr_status rank_all(hr_context *ctx, const hr_sparse_ranks *ranks) {
     for (int64_t list = 0; list < ranks->used.n; list++)
         job.longest = hr_max(job.longest, ranks->starts[list + 1] - ranks->starts[list]);
     int n_threads = hr_team_size(ctx, (double)ranks->used.n_nonzeros * SECONDS_PER_ENTRY);
-    while (n_threads > 1 &&
-           !hr_team_affords(ctx, n_threads, carve_desks(&job, n_threads, NULL).n_bytes))
+    while (n_threads > 1 && !hr_team_affords(ctx, n_threads, carve_rankers(&job, n_threads)))
         n_threads--;
-    char *memory = NULL;
-    HR_CHECK(HR_ALLOC(ctx, &memory, carve_desks(&job, n_threads, NULL).n_bytes));
-    carve_desks(&job, n_threads, memory);
+    HR_CHECK(hr_alloc(ctx, carve_rankers(&job, n_threads), 1, false, &job.rankers));
+    carve_rankers(&job, n_threads);
     const hr_plan plan = {
         NULL, n_threads, n_threads, hr_ceil_div(ranks->used.n, LISTS_PER_TASK), rank_lists, &job};
     const hr_status status = hr_team_run_exact(ctx, &plan);
-    hr_free(ctx, memory);
+    hr_free(ctx, job.rankers);
     return status;
 }
 

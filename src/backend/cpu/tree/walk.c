@@ -75,9 +75,9 @@ HR_SPECIALISED void walk_rows(const hr_ensemble *trees, int64_t tree, hr_float_r
 #pragma GCC unroll 4
             for (int64_t i = 0; i < w.n; i++) {
                 const hr_link at = w.at[i];
-                const hr_link child =
-                    splits[at]
-                        .child[side_of(trees, tree, splits, rows.masks, at, values[i], kinds)];
+                const uint32_t side =
+                    side_of(trees, tree, splits, rows.masks, at, values[i], kinds);
+                const hr_link child = splits[at].child[side];
                 w.at[i] = child > at ? child : at; /* It stops short of a leaf. */
             }
         }
