@@ -151,7 +151,7 @@ static void a_tight_budget_changes_no_answer(void **state) {
     const hr_forest_plan plan = FOREST_CASE(.n_rows = 200, .n_cols = 12);
     const hr_ensemble trees = plain_ensemble(&plan, 40);
     assert_ok(*state, hr_context_set(*state, "threads", "1"));
-    assert_ok(*state, hr_context_set(*state, "max_memory", "400K"));
+    assert_ok(*state, hr_context_set(*state, "max_memory", testing_gpu() ? "400K" : "100K"));
     assert_predicts(*state, &trees, FOREST_CASE(.n_rows = 5001, .n_cols = 12).matrix);
 }
 
