@@ -4,8 +4,7 @@
 #include "backend/cpu/forest/categories.h"
 
 static float value_of(const hr_reading *r, uint32_t rank) {
-    if (!r->is_categorical) return r->values[rank];
-    return rank == r->missing ? NAN : (float)rank;
+    return r->is_categorical ? (float)rank : r->values[rank];
 }
 
 /* Returns whether the column varies. Rows without an entry have the rank `*rest`. */
@@ -35,19 +34,22 @@ static void fill_in_rows(hr_keys *ranks, int64_t n_rows, uint32_t rest) {
     ranks->n = n_rows;
 }
 
+static void add_rest(hr_reading *r, uint32_t rank) {
+    *--r->ranks.items = hr_keyed_of(rank, HR_REST);
+    r->ranks.n++;
+    r->has_rest = true;
+}
+
 static bool read_ranks(hr_grower *g, int64_t n_rows, bool every_row, hr_reading *r) {
     hr_keys *ranks = &r->ranks;
     ranks->items = g->keys.items + 1; /* With room for the rest. */
     ranks->spare = g->keys.spare;
     uint32_t rest = 0;
     if (!find_entries(g, every_row, r, &rest)) return false;
-    r->has_rest = ranks->n < n_rows && !every_row;
-    if (r->has_rest) {
-        *--ranks->items = hr_keyed_of(rest, HR_REST);
-        ranks->n++;
-    } else if (ranks->n < n_rows) {
-        fill_in_rows(ranks, n_rows, rest);
-    }
+    r->has_rest = false;
+    if (ranks->n == n_rows) return true;
+    if (every_row) fill_in_rows(ranks, n_rows, rest);
+    else add_rest(r, rest);
     return true;
 }
 
@@ -61,27 +63,61 @@ static uint32_t highest_present(const hr_reading *r) {
     return high;
 }
 
+/* A rank that parts the items as a threshold does; `top` is the highest present one. Each step of a
+ * search waits for the last, so a few items are quicker to look up, all at once. */
+static uint32_t rank_at(const hr_reading *r, uint32_t top, float threshold) {
+    enum { ITEMS_PER_STEP = 6 };
+    if (r->is_categorical) return (uint32_t)fmin(threshold, top);
+    uint32_t rank = r->ranks.low;
+    uint32_t n_ranks = top - rank + 1;
+    if (r->ranks.n > ITEMS_PER_STEP * (32 - __builtin_clz(n_ranks))) {
+        for (; n_ranks > 1; n_ranks -= n_ranks / 2)
+            rank += n_ranks / 2 & (0U - (r->values[rank + n_ranks / 2] <= threshold));
+        return rank;
+    }
+    for (int64_t i = 0; i < r->ranks.n; i++) {
+        const uint32_t key = hr_keyed_key(r->ranks.items[i]);
+        const uint32_t if_left = key & (0U - (r->values[key] <= threshold));
+        rank = if_left > rank ? if_left : rank;
+    }
+    return rank;
+}
+
+/* Makes one side the rest, and leaves items for just the other. */
+static void keep_one_side(hr_reading *r, hr_right_ranks right) {
+    const bool rest_right = r->has_rest && hr_goes_right(right, r->ranks.items[0]);
+    hr_keyed *entries = r->ranks.items + r->has_rest;
+    int64_t n_kept = 0;
+    for (int64_t i = 0, n = r->ranks.n - r->has_rest; i < n; i++) {
+        const hr_keyed entry = entries[i];
+        entries[n_kept] = hr_keyed_of(!rest_right, hr_keyed_position(entry));
+        n_kept += hr_goes_right(right, entry) != rest_right;
+    }
+    r->ranks.n = n_kept;
+    r->ranks.items = entries;
+    add_rest(r, rest_right);
+}
+
 /* Draws the column's one cut, and replaces each rank by its side. */
-static void draw_cut(const hr_node *node, hr_reading *r) {
+static void draw_cut(const hr_node *node, bool every_row, hr_reading *r) {
     const uint64_t key = hr_column_key(node->key, r->column);
+    const uint32_t top = highest_present(r);
     const float low = value_of(r, r->ranks.low);
-    const float high = value_of(r, highest_present(r));
-    const float threshold = low < high ? hr_random_threshold(key, low, high) : HR_ABOVE_ALL;
-    const bool missing_right = low < high ? hr_random_missing_right(key) : true;
-    const hr_reading before = *r;
-    for (int64_t i = 0; i < before.ranks.n; i++) {
-        const hr_keyed item = before.ranks.items[i];
-        const uint32_t rank = hr_keyed_key(item);
-        const bool right =
-            (value_of(&before, rank) > threshold) | ((rank == before.missing) & missing_right);
-        before.ranks.items[i] = hr_keyed_of(right, hr_keyed_position(item));
+    const float high = value_of(r, top);
+    r->drawn_threshold = low < high ? hr_random_threshold(key, low, high) : HR_ABOVE_ALL;
+    r->drawn_missing_right = low < high ? hr_random_missing_right(key) : true;
+    const hr_right_ranks right =
+        hr_ranks_above(r, rank_at(r, top, r->drawn_threshold), r->drawn_missing_right);
+    if (every_row) {
+        hr_keyed *items = r->ranks.items;
+        for (int64_t i = 0, n = r->ranks.n; i < n; i++)
+            items[i] = hr_keyed_of(hr_goes_right(right, items[i]), i);
+    } else {
+        keep_one_side(r, right);
     }
     r->ranks.low = 0;
     r->ranks.high = 1;
     r->missing = 2;
-
-    r->drawn_threshold = threshold;
-    r->drawn_missing_right = missing_right;
 }
 
 bool hr_read_column(hr_grower *g, const hr_node *node, int64_t column, bool every_row,
@@ -92,11 +128,11 @@ bool hr_read_column(hr_grower *g, const hr_node *node, int64_t column, bool ever
     reading->tallies = node->tallies;
     reading->is_categorical = plan->categorical && plan->categorical[column];
     reading->is_drawn = plan->random_cuts;
-    if (!read_ranks(g, hr_mass_rows(node->mass), every_row || reading->is_categorical, reading))
-        return false;
+    every_row |= reading->is_categorical;
+    if (!read_ranks(g, hr_mass_rows(node->mass), every_row, reading)) return false;
     reading->has_missing = reading->ranks.high == reading->missing;
     if (reading->is_categorical) hr_place_categories(g, node, reading);
-    if (reading->is_drawn) draw_cut(node, reading);
+    if (reading->is_drawn) draw_cut(node, every_row, reading);
     return true;
 }
 

@@ -25,6 +25,21 @@ typedef struct hr_reading {
     float drawn_threshold;
 } hr_reading;
 
+/* The ranks on the right of a cut are one range, which holds the missing one or stops short of it.
+ */
+typedef struct hr_right_ranks {
+    uint32_t first, n;
+} hr_right_ranks;
+
+static inline hr_right_ranks hr_ranks_above(const hr_reading *reading, uint32_t low,
+                                            bool missing_right) {
+    return (hr_right_ranks){low + 1, reading->missing + missing_right - (low + 1)};
+}
+
+static inline bool hr_goes_right(hr_right_ranks right, hr_keyed item) {
+    return hr_keyed_key(item) - right.first < right.n;
+}
+
 /* Returns whether the column varies in the node; if not, the reading is of no use. It lasts until
  * the grower's next. With `every_row`, item i is row i's. */
 bool hr_read_column(hr_grower *g, const hr_node *node, int64_t column, bool every_row,

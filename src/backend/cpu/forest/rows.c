@@ -151,14 +151,12 @@ void hr_rows_part(const hr_grower *g, const hr_node *node, const hr_reading *col
         children[side].mass = side ? node->mass - cut->left : cut->left;
     }
 
-    /* The ranks on the right are one range, which holds the missing one or stops short of it. */
-    const uint32_t start = cut->low + 1;
-    const uint32_t length = column->missing + cut->missing_right - start;
+    const hr_right_ranks above = hr_ranks_above(column, cut->low, cut->missing_right);
     const hr_keyed *ranks = column->ranks.items;
     const int32_t *rows = node->rows;
     const hr_tally *tallies = node->tallies;
     for (int64_t i = 0, n = column->ranks.n, n_right = 0; i < n; i++) {
-        const int64_t right = hr_keyed_key(ranks[i]) - start < length;
+        const int64_t right = hr_goes_right(above, ranks[i]);
         const int64_t to = ((n_left + n_right) & -right) | ((i - n_right) & (right - 1));
         to_rows[to] = rows[i];
         to_tallies[to] = tallies[i];
