@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import sklearn.ensemble
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
@@ -156,8 +157,8 @@ def test_a_warm_start_takes_the_same_categories_in_any_order(frame, device):
 
 
 def test_numbers_may_be_categories(device):
-    codes, model = [10, 20, 30], RandomForestRegressor(1, max_depth=1, bootstrap=False)
-    model.set_params(device=device).fit(pd.DataFrame({"zip": pd.Categorical(codes)}), [0, 1, 0])
+    codes, model = [10, 20, 30] * 2, RandomForestRegressor(1, max_depth=1, bootstrap=False)
+    model.set_params(device=device).fit(pd.DataFrame({"zip": pd.Categorical(codes)}), [0, 1, 0] * 2)
     with_a_gap = pd.DataFrame({"zip": [20, NAN, 30]}).astype("category")
     assert model.predict(with_a_gap).tolist() == [1, 0, 0]
 
@@ -174,3 +175,31 @@ def test_a_column_keeps_its_kind(frame):
 def test_a_column_of_text_and_numbers_is_refused():
     with pytest.raises(ValueError, match="'size' mixes text with 3"):
         RandomForestClassifier(1).fit(pd.DataFrame({"size": ["big", 3]}), [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("n_values", "effect", "least_lead"), [(200, 0, -0.03), (10**6, 0, -0.03), (100, 1, 0.05)]
+)
+def test_many_categories_help_if_they_matter_and_do_no_harm_if_not(n_values, effect, least_lead):
+    """The peer gets the categories as arbitrary codes. The margins allow for 20 trees' noise."""
+    rng = np.random.default_rng(0)
+    X, codes = rng.normal(size=(4000, 3)), rng.integers(n_values, size=4000)
+    y = X[:, 0] + X[:, 1] * X[:, 2] + rng.normal(0, 0.5, 4000)
+    y += effect * rng.normal(size=n_values)[codes]
+    coded = pd.DataFrame(X, columns=list("abc")).assign(z=codes)
+    ours, theirs = (
+        module.RandomForestRegressor(20, random_state=0)
+        .fit(rows[:2000], y[:2000])
+        .score(rows[2000:], y[2000:])
+        for module, rows in ((hedgerow, coded.astype({"z": str})), (sklearn.ensemble, coded))
+    )
+    assert ours - theirs > least_lead
+
+
+def test_categories_are_ordered_by_the_output_that_they_decide():
+    rng = np.random.default_rng(0)
+    codes = rng.integers(12, size=600)
+    X = pd.DataFrame({"z": codes.astype(str)})
+    y = np.column_stack([rng.normal(0, 0.01, 600), codes % 2])
+    model = hedgerow.RandomForestRegressor(1, max_depth=1, bootstrap=False).fit(X, y)
+    assert_allclose(model.predict(X)[:, 1], codes % 2, atol=1e-6)

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "forest/evidence.h"
+
 #define NEW(type, count) ((type *)calloc((count) + 1, sizeof(type)))
 #define APPEND(array, count, value)                                                                \
     do {                                                                                           \
@@ -182,18 +184,48 @@ static bool is_categorical(const grower *g, int64_t column) {
     return g->plan->categorical && g->plan->categorical[column];
 }
 
-static double category_mean(const grower *g, const node *at, int64_t column, const item *members,
-                            int64_t n_members) {
-    const hr_forest_plan *plan = g->plan;
-    if (plan->random_cuts)
-        return hr_random_category_mean(hr_column_key(at->key, column), (int64_t)members->value);
+/* An output's place among a group's totals: with classes, that of its heaviest in the node. */
+static int64_t total_of(const grower *g, const node *at, int64_t output) {
+    if (!g->plan->n_classes) return output;
     const group all = group_of(g, g->items + at->first, at->n);
-    const group rows = group_of(g, members, n_members);
-    int64_t chosen = 0;
-    for (int64_t c = 0; plan->n_classes && c < plan->class_starts[1]; c++)
+    int64_t chosen = g->plan->class_starts[output];
+    for (int64_t c = chosen; c < g->plan->class_starts[output + 1]; c++)
         if (all.totals[c] > all.totals[chosen]) chosen = c;
-    const double mean = hr_mean(rows.totals[chosen], rows.weight);
     free(all.totals);
+    return chosen;
+}
+
+static double evidence_in(const grower *g, const node *at, int64_t output) {
+    const item *items = g->items + at->first;
+    const int64_t total = total_of(g, at, output);
+    hr_scatter scatter = {0};
+    int64_t origin = 0, sum = 0;
+    for (int64_t i = 0; i < at->n && !isnan(items[i].value); i++) {
+        const int64_t y = answer(g->plan, items[i].row, output);
+        const int64_t value = g->plan->n_classes ? y == total : y;
+        if (i == 0) origin = value;
+        hr_scatter_add_row(&scatter, value - origin);
+        sum += value - origin;
+        if (i + 1 < at->n && items[i + 1].value == items[i].value) continue;
+        hr_scatter_add_category(&scatter, sum, i + 1 - scatter.n_rows);
+        sum = 0;
+    }
+    return hr_category_evidence(scatter);
+}
+
+/* The total whose mean orders the categories, or -1 for a random order. */
+static int64_t ordering_total(const grower *g, const node *at) {
+    int64_t chosen = 0;
+    for (int64_t o = 0; o < g->plan->n_outputs; o++)
+        if (evidence_in(g, at, o) > evidence_in(g, at, chosen)) chosen = o;
+    return g->plan->random_cuts || evidence_in(g, at, chosen) == 0.0 ? -1 : total_of(g, at, chosen);
+}
+
+static double category_mean(const grower *g, uint64_t key, int64_t total, const item *members,
+                            int64_t n_members) {
+    if (total < 0) return hr_random_category_mean(key, (int64_t)members->value);
+    const group rows = group_of(g, members, n_members);
+    const double mean = hr_mean(rows.totals[total], rows.weight);
     free(rows.totals);
     return mean;
 }
@@ -203,10 +235,12 @@ static void place_categories(const grower *g, const node *at, int64_t column) {
     item *items = g->items + at->first;
     item *order = NEW(item, at->n); /* The position of a category's first row, and its mean. */
     int64_t *ends = NEW(int64_t, at->n);
+    const uint64_t key = hr_column_key(at->key, column);
+    const int64_t total = ordering_total(g, at);
     int64_t n = 0;
     for (int64_t i = 0; i < at->n && !isnan(items[i].value); i = ends[i]) {
         for (ends[i] = i; ends[i] < at->n && items[ends[i]].value == items[i].value;) ends[i]++;
-        order[n++] = (item){i, category_mean(g, at, column, items + i, ends[i] - i)};
+        order[n++] = (item){i, category_mean(g, key, total, items + i, ends[i] - i)};
     }
     qsort(order, n, sizeof *order, missing_last);
     for (int64_t place = 0; place < n; place++)
