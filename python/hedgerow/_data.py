@@ -156,7 +156,7 @@ def as_features(X: Any, estimator: BaseEstimator) -> Features:
 def as_features_with_categories(X: Any, estimator: BaseEstimator, model: Model | None) -> Features:
     """As `as_features`, and a frame's text and category columns become categorical.
 
-    `model` is the one that is to predict from them, or None in training.
+    `model` is the one that is to predict from them or to be trained further, or else None.
     """
     if not _is_frame(X):
         return as_features(X, estimator)

@@ -135,10 +135,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """Changes `self` only once training has succeeded."""
         context, settings = _context.current(), run_settings(vars(self))
         context.configure(settings)
-        features, names = self._features(X), column_names(X)
+        chosen = self._training_options()
+        features, names = self._features(X, chosen.get("warm_start")), column_names(X)
         key = target.key if target else str
         with (
-            learner_options(context, self._learner, self._training_options(), key) as options,
+            learner_options(context, self._learner, chosen, key) as options,
             features.lend(context) as data,
         ):
             if target:

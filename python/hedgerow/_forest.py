@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -121,6 +122,8 @@ class Forest(Estimator):
 
     def _train(self, X: Any, target: Any, sample_weight: Any) -> None:
         before = dict(vars(self))
+        if isinstance(sample_weight, Real):
+            sample_weight = np.full(len(target.y), sample_weight)
         super()._train(X, target, sample_weight)
         if not callable(self.oob_score):
             return

@@ -55,6 +55,8 @@ def as_target(y: Any, several_outputs: bool) -> NDArray[Any]:
     if sparse.issparse(y):
         raise ValueError("a sparse y is not supported; convert it with y.toarray()")
     if several_outputs and (table := np.asarray(y)).ndim == 2 and table.shape[1] > 1:
+        if table.dtype.kind == "O" and hasattr(y, "iloc"):  # pandas mixes bool and int as objects.
+            table = np.column_stack([np.asarray(column) for _, column in y.items()])
         return np.asarray(check_array(table, dtype=None, input_name="y"))
     return np.asarray(column_or_1d(y, warn=True))
 

@@ -46,7 +46,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         y : array-like of shape (n_samples,)
             A forest also takes (n_samples, n_outputs).
         sample_weight : array-like of shape (n_samples,), default=None
-            Not negative. A weight of 0 removes its row.
+            Not negative. A weight of 0 removes its row. A forest also takes one number for all.
         """
         labels = Labels(as_target(y, self._takes_several_outputs))
         self._train(X, labels, sample_weight)

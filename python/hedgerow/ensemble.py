@@ -95,7 +95,7 @@ class _ForestClassifier(Classifier, Forest):
         if isinstance(self.class_weight, list):
             factors = compute_sample_weight(self.class_weight, target.y)
             weights = np.ones_like(factors) if sample_weight is None else to_host(sample_weight)
-            if np.shape(weights) == factors.shape:  # Any other is refused below.
+            if np.shape(weights) in ((), factors.shape):  # Any other is refused below.
                 sample_weight = factors * np.asarray(weights)
         super()._train(X, target, sample_weight)
 

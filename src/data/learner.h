@@ -10,6 +10,7 @@ typedef struct hr_purpose {
     hr_task_kind task;
     bool pairwise; /* The columns are the training rows, and the learner checks them itself. */
     bool open;     /* The options leave it to the target whether to classify or to regress. */
+    const hr_model *earlier; /* That training is to continue, or NULL. It may be of any learner. */
 } hr_purpose;
 
 typedef struct hr_training {

@@ -26,7 +26,8 @@ struct hr_tree_queue {
      * A failure has its message in the worker's context. */
     hr_status (*reserve)(hr_tree_queue *queue, int64_t number, hr_tree *tree);
 
-    /* Says that a reserved tree's arrays are filled. A worker may take more trees before that. */
+    /* Says that a reserved tree's arrays are filled. A worker may take more trees before that.
+     * It may prune trees, and if that fails the worker is interrupted. */
     void (*finish)(hr_tree_queue *queue, int64_t number);
 };
 

@@ -55,7 +55,7 @@ static hr_status report_failures(hr_context *ctx, const hr_crew *crew, const hr_
 hr_status hr_forest_grow(hr_context *ctx, const hr_crew *crew, hr_growth *growth, hr_grove *grove) {
     hr_status status = HR_OK;
     hr_queue queue;
-    HR_TRY(hr_queue_new(ctx, crew, growth->cost, growth->first, grove, &queue));
+    HR_TRY(hr_queue_new(ctx, crew, growth, grove, &queue));
     hr_set_progress(ctx, "training", 0.0);
     run_shifts(&queue, growth->plan);
     HR_TRY(hr_poll(ctx));

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "core/crew.h"
-#include "forest/plan.h"
+#include "forest/setup.h"
 #include "tree/grove.h"
 
 typedef struct hr_growth {
     const hr_forest_plan *plan;
-    int64_t first; /* The number of the grove's first tree. */
+    const hr_forest_setup *trimming; /* If trees are to be pruned as they arrive; else NULL. */
+    int64_t first;                   /* The number of the grove's first tree. */
     hr_cost cost;
 
     /* The result: all of the grove's trees or, past the deadline, at least its first. */

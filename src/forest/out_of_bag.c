@@ -3,6 +3,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/unit.h"
 #include "forest/draw.h"
 #include "tree/ensemble.h"
 
@@ -73,14 +74,18 @@ static double accuracy(const tally *t, int64_t output, int64_t n_scored) {
 
 /* Welford's recurrence gives a constant target a spread of exactly 0. */
 static double r_squared(const tally *t, const double *targets, int64_t output) {
+    double largest = 0.0;
+    for (int64_t row = 0; row < t->n_rows; row++)
+        if (t->n_votes[row] > 0) largest = fmax(largest, fabs(targets[row * t->width + output]));
+    const double unit = hr_unit_for(largest);
     double n = 0.0;
     double mean = 0.0;
     double spread = 0.0;
     double error = 0.0;
     for (int64_t row = 0; row < t->n_rows; row++) {
         if (t->n_votes[row] == 0) continue;
-        const double y = targets[row * t->width + output];
-        const double miss = y - t->sums[row * t->width + output];
+        const double y = targets[row * t->width + output] / unit;
+        const double miss = y - t->sums[row * t->width + output] / unit;
         const double offset = y - mean;
         mean += offset / ++n;
         spread += offset * (y - mean);

@@ -6,6 +6,7 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "forest/pace.h"
+#include "forest/trim.h"
 
 enum { OPEN, RESERVED, DONE };
 
@@ -61,7 +62,8 @@ static int64_t take(hr_tree_queue *end, int64_t most, int64_t *numbers) {
     hr_seat *seat = (hr_seat *)end;
     hr_queue *q = seat->queue;
     pthread_mutex_lock(&q->lock);
-    const int64_t n = is_over(q) ? 0 : offer(seat, hr_min(most, hr_pace_batch(seat)), numbers);
+    const bool stopped = is_over(q) || seat->trim_failure != HR_OK;
+    const int64_t n = stopped ? 0 : offer(seat, hr_min(most, hr_pace_batch(seat)), numbers);
     seat->n_held += n;
     for (int64_t i = 0; i < n; i++) {
         hr_ticket *ticket = &q->tickets[numbers[i]];
@@ -109,25 +111,72 @@ static hr_status reserve(hr_tree_queue *end, int64_t number, hr_tree *tree) {
         ticket->state = RESERVED;
         ticket->seat = hr_seat_index(seat);
         seat->n_reserved++;
+        seat->n_unfilled += q->trimming && seat->is_gpu;
         if (--q->n_open == 0) stop_the_rest(q);
     }
     pthread_mutex_unlock(&q->lock);
     tree->covers = NULL;
     if (!first) return HR_OK;
-    HR_CHECK(hr_grove_place(seat->worker.ctx, q->grove, tree));
+    HR_CHECK(q->trimming ? hr_tree_alloc(seat->worker.ctx, q->grove->has_classes, tree)
+                         : hr_grove_place(seat->worker.ctx, q->grove, tree));
     q->grove->trees[number - q->first] = *tree;
     return HR_OK;
 }
 
-static void finish(hr_tree_queue *end, int64_t number) {
-    hr_seat *seat = (hr_seat *)end;
+static void mark_done(hr_seat *seat, hr_ticket *ticket) {
     hr_queue *q = seat->queue;
     pthread_mutex_lock(&q->lock);
-    q->tickets[number - q->first].state = DONE;
+    ticket->state = DONE;
     seat->n_reserved--;
     q->n_done++;
     report_progress(q);
     pthread_mutex_unlock(&q->lock);
+}
+
+/* A failure leaves the tree reserved, and ends the worker's shift as one of its own would. */
+static void trim(hr_seat *seat, hr_ticket *ticket) {
+    hr_queue *q = seat->queue;
+    const int64_t position = ticket - q->tickets;
+    hr_tree *stored = &q->grove->trees[position];
+    hr_tree tree = *stored;
+    const hr_status status =
+        hr_forest_trim(seat->worker.ctx, q->trimming, q->first + position, q->grove, &tree);
+    hr_tree_free(seat->worker.ctx, stored);
+    if (status == HR_OK) {
+        *stored = tree;
+        mark_done(seat, ticket);
+        return;
+    }
+    pthread_mutex_lock(&q->lock);
+    seat->trim_failure = status;
+    pthread_mutex_unlock(&q->lock);
+    hr_context_interrupt(seat->worker.ctx);
+}
+
+/* A GPU grows trees faster than one thread prunes them, so all its threads prune a whole batch. */
+static void trim_with_batch(hr_seat *seat, hr_ticket *ticket) {
+    pthread_mutex_lock(&seat->queue->lock);
+    const bool last = --seat->n_unfilled == 0;
+    ticket->next_filled = seat->filled;
+    seat->filled = last ? NULL : ticket;
+    pthread_mutex_unlock(&seat->queue->lock);
+    if (!last) return;
+#pragma omp parallel num_threads(hr_threads(seat->worker.ctx))
+#pragma omp single
+    for (hr_ticket *next = ticket; next;) {
+        hr_ticket *filled = next;
+        next = filled->next_filled;
+#pragma omp task firstprivate(filled)
+        trim(seat, filled);
+    }
+}
+
+static void finish(hr_tree_queue *end, int64_t number) {
+    hr_seat *seat = (hr_seat *)end;
+    hr_ticket *ticket = &seat->queue->tickets[number - seat->queue->first];
+    if (!seat->queue->trimming) mark_done(seat, ticket);
+    else if (seat->is_gpu) trim_with_batch(seat, ticket);
+    else trim(seat, ticket);
 }
 
 /* ---- Coming and going ---- */
@@ -172,9 +221,12 @@ bool hr_queue_await(hr_seat *seat) {
 /* Puts back what the seat has taken or reserved, but not finished. */
 static void release(hr_seat *seat) {
     hr_queue *q = seat->queue;
+    seat->n_unfilled = 0;
+    seat->filled = NULL;
     for (int64_t i = 0; seat->n_held + seat->n_reserved > 0; i++) {
         hr_ticket *ticket = &q->tickets[i];
         if (ticket->state == RESERVED && ticket->seat == hr_seat_index(seat)) {
+            if (q->trimming) hr_tree_free(seat->worker.ctx, &q->grove->trees[i]);
             ticket->state = OPEN;
             seat->n_reserved--;
             q->n_open++;
@@ -195,6 +247,7 @@ void hr_queue_leave(hr_seat *seat, hr_status status) {
     pthread_mutex_lock(&q->lock);
     seat->working = false;
     seat->taken_at = 0.0;
+    if (seat->trim_failure != HR_OK) status = seat->trim_failure;
     if (status != HR_INTERRUPTED) seat->failure = status;
     q->hopeless |= status == HR_ERR_NUMERIC;
     release(seat);
@@ -203,12 +256,14 @@ void hr_queue_leave(hr_seat *seat, hr_status status) {
     pthread_mutex_unlock(&q->lock);
 }
 
-hr_status hr_queue_new(hr_context *ctx, const hr_crew *crew, hr_cost cost, int64_t first,
+hr_status hr_queue_new(hr_context *ctx, const hr_crew *crew, const hr_growth *growth,
                        hr_grove *grove, hr_queue *queue) {
+    const hr_cost cost = growth->cost;
     *queue = (hr_queue){.ctx = ctx,
                         .caller = pthread_self(),
                         .grove = grove,
-                        .first = first,
+                        .trimming = growth->trimming,
+                        .first = growth->first,
                         .deadline = hr_deadline(ctx),
                         .gpu_seconds = cost.gpu_seconds,
                         .n_seats = crew->n,

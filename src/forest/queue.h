@@ -9,9 +9,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "core/crew.h"
 #include "forest/backend.h"
-#include "tree/grove.h"
+#include "forest/grow.h"
 
 typedef struct hr_queue hr_queue;
 
@@ -20,6 +19,7 @@ typedef struct hr_ticket {
     atomic_int state;
     int seat;         /* That reserved it. */
     uint64_t holders; /* Until then, the hr_seat_bit() of each that has taken it. */
+    struct hr_ticket *next_filled;
 } hr_ticket;
 
 /* A worker's place at the queue. */
@@ -33,6 +33,11 @@ typedef struct hr_seat {
     bool working, has_asked, delivering;
     int64_t n_held, n_reserved; /* Trees that it has taken, and reserved, but not finished. */
 
+    /* With pruning, a reserved tree has memory of its own until its pruned copy is in the grove. */
+    int64_t n_unfilled; /* Of a GPU's batch. */
+    hr_ticket *filled;  /* A list of the others, which wait for those. */
+    hr_status trim_failure;
+
     /* A GPU is heard from when it takes a batch, and when it starts to deliver that. */
     double taken_at, heard_at;
     double round_seconds; /* A GPU's time for its last batch; else the estimate for all trees. */
@@ -42,6 +47,7 @@ struct hr_queue {
     hr_context *ctx;
     pthread_t caller;
     hr_grove *grove;
+    const hr_forest_setup *trimming;
     int64_t first; /* The number of the grove's first tree. */
     double deadline, gpu_seconds;
 
@@ -62,8 +68,8 @@ static inline uint64_t hr_seat_bit(const hr_seat *seat) {
     return UINT64_C(1) << (unsigned)hr_seat_index(seat);
 }
 
-/* A queue for the trees of `grove`, which `cost` is for. The caller clears it, also on failure. */
-hr_status hr_queue_new(hr_context *ctx, const hr_crew *crew, hr_cost cost, int64_t first,
+/* A queue for the trees of `grove`. The caller clears it, also on failure. */
+hr_status hr_queue_new(hr_context *ctx, const hr_crew *crew, const hr_growth *growth,
                        hr_grove *grove, hr_queue *queue);
 void hr_queue_clear(hr_queue *queue);
 

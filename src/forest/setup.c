@@ -31,7 +31,8 @@ hr_purpose hr_forest_purpose(const hr_options *options) {
     return (hr_purpose){.task = classes ? HR_TASK_CLASSIFY : HR_TASK_REGRESS,
                         .open =
                             task == HR_FOREST_INFER && criterion == HR_CRITERION_AUTO &&
-                            options->values[HR_FOREST_CLASS_WEIGHT].word == HR_CLASSES_UNWEIGHTED};
+                            options->values[HR_FOREST_CLASS_WEIGHT].word == HR_CLASSES_UNWEIGHTED,
+                        .earlier = options->values[HR_FOREST_WARM_START].model};
 }
 
 static hr_status check_task(hr_context *ctx, const hr_option_value *values,

@@ -8,7 +8,7 @@
 #include "core/number.h"
 #include "forest/setup.h"
 
-enum { SUM_BITS = 61, MOST_BITS = 52, N_SAMPLES = 255 };
+enum { SUM_BITS = 61, MOST_BITS = 52, N_SAMPLES = 1024 };
 
 /* One output's targets. Rows of weight 0 take no part. */
 typedef struct column {
@@ -34,20 +34,40 @@ static int by_value(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* A few huge targets can leave too few bits for the rest. */
-static void warn_if_coarse(hr_context *ctx, const column *y, double step) {
-    double sample[N_SAMPLES];
+/* The distinct targets of evenly spaced rows, rising. Those that differ only in their last bits, as
+ * 0.3 and 0.1 + 0.2 do, are one. */
+static int64_t sample_distinct(const column *y, double sample[N_SAMPLES]) {
     int64_t n = 0;
     for (int64_t row = 0; row < y->n_rows; row += hr_ceil_div(y->n_rows, N_SAMPLES))
         if (counts(y, row)) sample[n++] = y->targets[row * y->stride];
-    if (n == 0) return;
     qsort(sample, n, sizeof *sample, by_value);
-    const double spread = sample[(n - 1) * 3 / 4] - sample[(n - 1) / 4];
-    if (spread > 0.0 && step > spread / 1000)
+    int64_t n_distinct = n > 0;
+    for (int64_t i = 1; i < n; i++)
+        if (sample[i] - sample[n_distinct - 1] > 64 * DBL_EPSILON * fabs(sample[i]))
+            sample[n_distinct++] = sample[i];
+    return n_distinct;
+}
+
+static bool is_exact(hr_target_scale scale, double target) {
+    const double offset = target - scale.centre;
+    return rint(offset / scale.step) * scale.step == offset;
+}
+
+/* A few huge targets can leave too few bits for the rest: a thousand steps or fewer for some
+ * quarter of the distinct ones. */
+static void warn_if_coarse(hr_context *ctx, const column *y, hr_target_scale scale) {
+    double sample[N_SAMPLES];
+    const int64_t n = sample_distinct(y, sample);
+    for (int64_t low = 0, high = hr_max(1, n / 4); high < n; low++, high++) {
+        const double spread = sample[high] - sample[low];
+        if (spread > 1000 * scale.step) continue;
+        if (is_exact(scale, sample[low]) && is_exact(scale, sample[high])) continue;
         hr_warn(ctx, HR_WARN_DATA,
-                "the target's range makes it round to steps of %.3g, though its middle half spans "
-                "only %.3g; look for outliers, or take its logarithm",
-                step, spread);
+                "the target's range makes it round to steps of %.3g, though a quarter of its "
+                "distinct values lie within %.3g; look for outliers, or take its logarithm",
+                scale.step, spread);
+        return;
+    }
 }
 
 static hr_status fix_output(hr_context *ctx, const hr_training *training, int64_t output,
@@ -83,7 +103,7 @@ static hr_status fix_output(hr_context *ctx, const hr_training *training, int64_
             counts(&y, row) ? llrint((y.targets[row * y.stride] - centre) / step) : 0;
     setup->scales[output] = (hr_target_scale){.centre = centre, .step = step};
     setup->unit_exponent = output == 0 ? exponent : (int)hr_max(setup->unit_exponent, exponent);
-    warn_if_coarse(ctx, &y, step);
+    warn_if_coarse(ctx, &y, setup->scales[output]);
     return HR_OK;
 }
 

@@ -1,4 +1,4 @@
-/* Training a forest: plan it, have the workers grow it, prune it, store it. */
+/* Training a forest: plan it, have the workers grow it, store it. */
 #include <string.h>
 
 #include "core/context.h"
@@ -48,20 +48,39 @@ done:
     return status;
 }
 
+/* Adds to a lack of memory what `n_trees` like those of the grove would take. */
+static hr_status project_memory(hr_context *ctx, const hr_grove *grove, int64_t n_trees,
+                                hr_status status) {
+    if (status != HR_ERR_MEMORY || grove->n_placed == 0) return status;
+    const double per_tree = (double)grove->n_placed_bytes / (double)grove->n_placed;
+    return hr_fail(ctx, status,
+                   "%s; going by the %" PRId64 " grown so far, %" PRId64 " trees need about %.0f "
+                   "bytes of host memory in all, since training ends by holding them twice",
+                   hr_context_message(ctx), hr_min(grove->n_placed, n_trees), n_trees,
+                   2 * per_tree * (double)n_trees);
+}
+
 static hr_status grow(hr_context *ctx, fit *f, int64_t n_trees) {
     const hr_forest_plan *plan = &f->setup.plan;
     const char *cpu_only = hr_forest_cpu_only(plan);
-    f->growth =
-        (hr_growth){.plan = plan, .first = f->trees.n_trees, .cost = hr_forest_cost(plan, n_trees)};
+    f->growth = (hr_growth){.plan = plan,
+                            .trimming = hr_forest_is_trimmed(&f->setup) ? &f->setup : NULL,
+                            .first = f->trees.n_trees,
+                            .cost = hr_forest_cost(plan, n_trees)};
     HR_CHECK(cpu_only ? hr_crew_of_cpu(ctx, cpu_only, &f->crew)
                       : hr_crew_choose(ctx, plan->matrix->gpu, f->growth.cost, &f->crew));
     if (n_trees == 0) return HR_OK;
     if (cpu_only) HR_CHECK(bring_to_host(ctx, f));
     HR_CHECK(hr_grove_new(ctx, n_trees, plan->n_classes > 0, &f->grove));
     const hr_status status = hr_forest_grow(ctx, &f->crew, &f->growth, &f->grove);
-    if (status != HR_OK) return hr_forest_explain(ctx, f->training->data, status);
-    if (!hr_forest_is_trimmed(&f->setup)) return HR_OK;
-    return hr_forest_trim(ctx, &f->setup, f->growth.first, f->growth.n_grown, &f->grove);
+    return hr_forest_explain(ctx, f->training->data,
+                             project_memory(ctx, &f->grove, n_trees, status));
+}
+
+static hr_status store(hr_context *ctx, fit *f, hr_arrays *arrays) {
+    const int64_t n_trees = f->growth.n_grown;
+    const hr_status status = hr_ensemble_store(ctx, f->grove.trees, n_trees, arrays, &f->trees);
+    return project_memory(ctx, &f->grove, n_trees, status);
 }
 
 static hr_status report_workers(hr_context *ctx, fit *f, hr_arrays *arrays) {
@@ -129,7 +148,7 @@ hr_status hr_forest_train(hr_context *ctx, const hr_training *training, hr_array
     f.trees = hr_forest_shape(&f.setup.plan);
     if (earlier) HR_TRY(hr_forest_start_from(ctx, earlier, n_wanted, arrays, &f.trees));
     HR_TRY(grow(ctx, &f, n_wanted - f.trees.n_trees));
-    HR_TRY(hr_ensemble_store(ctx, f.grove.trees, f.growth.n_grown, arrays, &f.trees));
+    HR_TRY(store(ctx, &f, arrays));
     hr_grove_clear(ctx, &f.grove);
     status = report(ctx, &f, n_wanted, arrays);
 done:

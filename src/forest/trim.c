@@ -1,10 +1,8 @@
-/* Pruning a forest's trees side by side. */
+/* Pruning a forest's tree, and finding the values of its new leaves. */
 #include "forest/trim.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
-#include "core/context.h"
 #include "core/memory.h"
 #include "forest/backend.h"
 #include "tree/ensemble.h"
@@ -68,26 +66,12 @@ static hr_status refit_medians(hr_context *ctx, const hr_forest_plan *plan, int6
     return HR_OK;
 }
 
-static hr_status trim_tree(hr_context *ctx, const hr_forest_setup *setup, int64_t number,
-                           hr_grove *grove, hr_tree *tree) {
+hr_status hr_forest_trim(hr_context *ctx, const hr_forest_setup *setup, int64_t number,
+                         hr_grove *grove, hr_tree *tree) {
     const hr_forest_plan *plan = &setup->plan;
     const hr_ensemble shape = hr_forest_shape(plan);
-    HR_CHECK(hr_poll(ctx));
     HR_CHECK(hr_tree_prune(ctx, &shape, setup->pruning, grove, tree));
     /* A mean of leaves keeps within their bounds, and a median of rows may not. */
     if (plan->criterion != HR_ABSOLUTE_ERROR || plan->monotone) return HR_OK;
     return refit_medians(ctx, plan, number, tree);
-}
-
-hr_status hr_forest_trim(hr_context *ctx, const hr_forest_setup *setup, int64_t first,
-                         int64_t n_trees, hr_grove *grove) {
-    atomic_int failure = HR_OK;
-#pragma omp parallel for schedule(dynamic)                                                         \
-    num_threads(hr_threads_for(ctx, n_trees * setup->plan.matrix->n_rows))
-    for (int64_t t = 0; t < n_trees; t++) {
-        const hr_status status =
-            failure ? HR_OK : trim_tree(ctx, setup, first + t, grove, &grove->trees[t]);
-        if (status != HR_OK) failure = (int)status;
-    }
-    return (hr_status)failure;
 }

@@ -25,8 +25,7 @@ static const char *find_mismatch(const hr_arrays *earlier, const hr_arrays *arra
         {"transform/n_outputs", "number of outputs"},
         {numbered ? "transform/class_values" : "transform/class_names", "set of classes"},
         {"transform/class_starts", "set of classes"},
-        {"transform/categorical", "set of categories"},
-        {"transform/categories", "set of categories"}};
+        {"transform/categorical", "set of categorical columns"}};
     for (int64_t i = 0; i < HR_COUNT_OF(parts); i++)
         if (!same_array(earlier, arrays, parts[i][0])) return parts[i][1];
     const bool named = hr_arrays_find(arrays, "transform/column_names") &&

@@ -98,6 +98,30 @@ static int by_name(const void *a, const void *b) {
     return strcmp(((const hr_category *)a)->name, ((const hr_category *)b)->name);
 }
 
+const hr_category *hr_dictionary_find(const hr_dictionary *dictionary, const char *name) {
+    return bsearch(&(hr_category){.name = name}, dictionary->by_name, dictionary->n,
+                   sizeof *dictionary->by_name, by_name);
+}
+
+hr_status hr_dictionaries_inherit(hr_context *ctx, const hr_dictionaries *known,
+                                  const hr_arrays *earlier, const hr_data *data,
+                                  hr_arrays *arrays) {
+    for (const hr_dictionary *d = known->columns; d < known->columns + known->n; d++) {
+        const hr_categories *given = hr_categories_of(data, d->column);
+        for (int64_t i = 0; given && i < given->names.n; i++)
+            if (!hr_dictionary_find(d, hr_strings_at(&given->names, i)))
+                return hr_fail(
+                    ctx, HR_ERR_SHAPE,
+                    "column %" PRId64
+                    " has '%s', which is not among the categories of the model of warm_start",
+                    d->column, hr_strings_at(&given->names, i));
+    }
+    const hr_array *names = hr_arrays_find(earlier, NAMES);
+    HR_CHECK(hr_arrays_put(ctx, arrays, COLUMNS, HR_I64, HR_MATRIX(known->n, 2),
+                           hr_arrays_find(earlier, COLUMNS)->values));
+    return hr_arrays_put(ctx, arrays, NAMES, HR_U8, HR_VECTOR(names->n_values), names->values);
+}
+
 hr_status hr_dictionaries_open(hr_context *ctx, const hr_arrays *arrays, int64_t n_cols,
                                hr_dictionaries *opened) {
     if (!hr_arrays_find(arrays, COLUMNS)) return HR_OK;

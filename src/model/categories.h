@@ -30,6 +30,14 @@ hr_status hr_dictionaries_open(hr_context *ctx, const hr_arrays *arrays, int64_t
                                hr_dictionaries *opened);
 void hr_dictionaries_clear(hr_dictionaries *dictionaries);
 
+/* Adds to `arrays` the categories of an earlier model, which are `known` from its arrays `earlier`.
+ * HR_ERR_SHAPE if `data` lists one that they lack. */
+hr_status hr_dictionaries_inherit(hr_context *ctx, const hr_dictionaries *known,
+                                  const hr_arrays *earlier, const hr_data *data, hr_arrays *arrays);
+
+/* The category of that name, or NULL. */
+const hr_category *hr_dictionary_find(const hr_dictionary *dictionary, const char *name);
+
 /* If the codes of `data` are not the model's, replaces `*matrix` by a copy that has those, and NaN
  * for a category that the model lacks. The caller frees `copies`, also on failure. */
 hr_status hr_dictionaries_recode(hr_context *ctx, const hr_dictionaries *known, const hr_data *data,

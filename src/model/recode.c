@@ -1,7 +1,5 @@
 /* Translating the category codes of new data into a model's. */
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "core/context.h"
 #include "core/memory.h"
@@ -33,10 +31,6 @@ static hr_status check_kinds(hr_context *ctx, const hr_dictionaries *known, cons
     return HR_OK;
 }
 
-static int compare_to_name(const void *name, const void *category) {
-    return strcmp(name, ((const hr_category *)category)->name);
-}
-
 static hr_status translate(hr_context *ctx, const hr_dictionaries *known, const hr_data *data,
                            translation *t, bool *changes) {
     int64_t n = 0;
@@ -48,8 +42,7 @@ static hr_status translate(hr_context *ctx, const hr_dictionaries *known, const 
         const hr_strings *names = &hr_categories_of(data, d->column)->names;
         t->starts[i + 1] = t->starts[i] + names->n;
         for (int64_t code = 0; code < names->n; code++) {
-            const hr_category *found = bsearch(hr_strings_at(names, code), d->by_name, d->n,
-                                               sizeof *d->by_name, compare_to_name);
+            const hr_category *found = hr_dictionary_find(d, hr_strings_at(names, code));
             t->codes[t->starts[i] + code] = found ? (float)found->code : NAN;
             *changes |= !found || found->code != code;
         }

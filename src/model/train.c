@@ -65,15 +65,44 @@ static hr_status train_for(hr_context *ctx, const hr_learner *learner, hr_task_k
     return learner->train(ctx, &training, arrays);
 }
 
+static hr_status infer_task(hr_context *ctx, const hr_data *data, hr_purpose *purpose,
+                            hr_arrays *arrays) {
+    const char *reason = NULL;
+    purpose->task = hr_target_infer_task(data, &reason);
+    if (purpose->earlier && hr_model_task(purpose->earlier) != purpose->task) {
+        purpose->task = hr_model_task(purpose->earlier);
+        reason = "it is the task of the model of warm_start";
+    }
+    return hr_arrays_put_text(ctx, arrays, "report/task_reason", reason);
+}
+
+/* Trains on data whose categories are given the codes that they have in the earlier model. */
+static hr_status train_recoded(hr_context *ctx, const hr_learner *learner, hr_purpose purpose,
+                               hr_training training, hr_arrays *arrays) {
+    const hr_dictionaries *known = &purpose.earlier->dictionaries;
+    hr_data recoded = *training.data; /* Borrows everything. */
+    void *copies[HR_DATA_MAX_OWNED] = {0};
+    hr_status status = HR_OK;
+    HR_TRY(hr_dictionaries_inherit(ctx, known, purpose.earlier->arrays, training.data, arrays));
+    HR_TRY(hr_dictionaries_recode(ctx, known, training.data, &recoded.matrix, copies));
+    training.data = &recoded;
+    training.categorical = known->categorical;
+    status = train_for(ctx, learner, purpose.task, training, arrays);
+done:
+    for (int i = 0; i < HR_DATA_MAX_OWNED; i++) hr_free(ctx, copies[i]);
+    return status;
+}
+
 static hr_status learn(hr_context *ctx, const hr_learner *learner, hr_training training,
                        hr_arrays *arrays) {
     hr_purpose purpose = learner->purpose(training.options);
-    if (purpose.open) {
-        const char *reason = NULL;
-        purpose.task = hr_target_infer_task(training.data, &reason);
-        HR_CHECK(hr_arrays_put_text(ctx, arrays, "report/task_reason", reason));
-    }
+    /* The learner refuses an earlier model that is another's, or of another width. */
+    if (purpose.earlier && purpose.earlier->learner != learner) purpose.earlier = NULL;
+    if (purpose.open) HR_CHECK(infer_task(ctx, training.data, &purpose, arrays));
     HR_CHECK(store_transform(ctx, training.data, purpose, arrays));
+    if (purpose.earlier && purpose.earlier->dictionaries.n > 0 &&
+        purpose.earlier->n_cols == training.data->matrix.n_cols)
+        return train_recoded(ctx, learner, purpose, training, arrays);
     hr_dictionaries dictionaries = {0};
     hr_status status = hr_dictionaries_learn(ctx, training.data, arrays, &dictionaries);
     training.categorical = dictionaries.categorical;

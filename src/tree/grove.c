@@ -45,29 +45,48 @@ static hr_status cut(hr_context *ctx, hr_grove *grove, int64_t n_bytes, char **m
     *memory = (char *)slab + slab->n_used;
     slab->n_used += n_bytes;
     grove->n_placed++;
+    grove->n_placed_bytes += n_bytes;
     return HR_OK;
 }
 
-hr_status hr_grove_place(hr_context *ctx, hr_grove *grove, hr_tree *tree) {
+static int64_t count_bytes(const hr_tree *tree, bool has_classes) {
     const int64_t n_nodes = 2 * tree->n_splits + 1;
-    const int64_t n_classes = grove->has_classes ? tree->n_values : 0;
+    const int64_t n_classes = has_classes ? tree->n_values : 0;
     const size_t n_bytes = tree->n_splits * sizeof(hr_split) + tree->n_values * sizeof(double) +
                            (tree->n_splits + n_nodes) * sizeof(float) +
                            (tree->n_set_words + n_classes) * sizeof(int32_t);
-    char *memory = NULL;
-    pthread_mutex_lock(&grove->lock);
-    const hr_status status = cut(ctx, grove, hr_round_up((int64_t)n_bytes, ALIGNMENT), &memory);
-    pthread_mutex_unlock(&grove->lock);
-    HR_CHECK(status);
+    return hr_round_up((int64_t)n_bytes, ALIGNMENT);
+}
 
-    /* Wider types first, so that each array is aligned. */
-    tree->splits = (hr_split *)memory;
+/* Wider types first, so that each array is aligned. */
+static void lay_out(hr_tree *tree, bool has_classes, void *memory) {
+    tree->splits = memory;
     tree->values = (double *)(tree->splits + tree->n_splits);
     tree->gains = (float *)(tree->values + tree->n_values);
     tree->covers = tree->gains + tree->n_splits;
-    tree->sets = (int32_t *)(tree->covers + n_nodes);
-    tree->classes = grove->has_classes ? tree->sets + tree->n_set_words : NULL;
+    tree->sets = (int32_t *)(tree->covers + 2 * tree->n_splits + 1);
+    tree->classes = has_classes ? tree->sets + tree->n_set_words : NULL;
+}
+
+hr_status hr_grove_place(hr_context *ctx, hr_grove *grove, hr_tree *tree) {
+    char *memory = NULL;
+    pthread_mutex_lock(&grove->lock);
+    const hr_status status = cut(ctx, grove, count_bytes(tree, grove->has_classes), &memory);
+    pthread_mutex_unlock(&grove->lock);
+    if (status == HR_OK) lay_out(tree, grove->has_classes, memory);
+    return status;
+}
+
+hr_status hr_tree_alloc(hr_context *ctx, bool has_classes, hr_tree *tree) {
+    char *memory = NULL;
+    HR_CHECK(HR_ALLOC(ctx, &memory, count_bytes(tree, has_classes)));
+    lay_out(tree, has_classes, memory);
     return HR_OK;
+}
+
+void hr_tree_free(hr_context *ctx, hr_tree *tree) {
+    hr_free(ctx, tree->splits);
+    *tree = (hr_tree){0};
 }
 
 void hr_tree_copy(const hr_tree *from, const hr_tree *to) {

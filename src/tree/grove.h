@@ -14,7 +14,7 @@ typedef struct hr_grove {
 
     pthread_mutex_t lock;
     hr_slab *slab;
-    int64_t n_placed;
+    int64_t n_placed, n_placed_bytes;
 } hr_grove;
 
 /* The caller clears the grove, also on failure. */
@@ -23,6 +23,11 @@ void hr_grove_clear(hr_context *ctx, hr_grove *grove);
 
 /* Points the arrays of a tree, whose counts are set, at memory for them. */
 hr_status hr_grove_place(hr_context *ctx, hr_grove *grove, hr_tree *tree);
+
+/* The same with memory of the tree's own, for one that is not to last. Freeing zeroes the tree, and
+ * accepts one that is all zeros. */
+hr_status hr_tree_alloc(hr_context *ctx, bool has_classes, hr_tree *tree);
+void hr_tree_free(hr_context *ctx, hr_tree *tree);
 
 /* Copies the arrays of a tree to those of another with the same counts. */
 void hr_tree_copy(const hr_tree *from, const hr_tree *to);

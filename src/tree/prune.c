@@ -144,9 +144,7 @@ hr_status hr_tree_prune(hr_context *ctx, const hr_ensemble *shape, hr_pruning pr
     p.to.n_values += tree->n_splits + 1; /* A leaf of one class may come to need a value. */
 
     hr_status status = HR_OK;
-    hr_grove scratch = {0};
-    HR_TRY(hr_grove_new(ctx, 1, grove->has_classes, &scratch));
-    HR_TRY(hr_grove_place(ctx, &scratch, &p.to));
+    HR_CHECK(hr_tree_alloc(ctx, grove->has_classes, &p.to));
     HR_TRY(HR_ALLOC(ctx, &p.stays, tree->n_splits));
     HR_TRY(HR_ALLOC(ctx, &p.benefits, tree->n_splits));
     HR_TRY(HR_ALLOC(ctx, &p.pending, tree->n_splits + 1));
@@ -165,6 +163,6 @@ done:
     hr_free(ctx, p.pending);
     hr_free(ctx, p.benefits);
     hr_free(ctx, p.stays);
-    hr_grove_clear(ctx, &scratch);
+    hr_tree_free(ctx, &p.to);
     return status;
 }

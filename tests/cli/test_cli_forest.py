@@ -137,6 +137,15 @@ def test_a_warm_start_gives_the_larger_forest_and_its_out_of_bag_score(hedgerow,
     assert "absent.hr" in hedgerow.fails(f"{larger} more.hr --warm-start absent.hr")
 
 
+@pytest.mark.parametrize(("n_values", "task"), [(60, "classify"), (3, "regress")])
+def test_a_warm_start_takes_the_earlier_task(hedgerow, n_values, task):
+    Path("train.svm").write_text("".join(f"{row % n_values} 1:{row}\n" for row in range(120)))
+    hedgerow.ok(f"{TRAIN} train.svm --task {task}")
+    report = hedgerow.json("train forest train.svm -o more.hr --warm-start model.hr")
+    assert (report["task"], report["n_trees"]) == (task, 100)
+    assert "warm_start" in report["task_reason"]
+
+
 def test_several_outputs(hedgerow):
     y = np.array([[1, 5], [2, 5], [3, 6]] * 2)
     np.save("x.npy", np.arange(6.0)[:, None])

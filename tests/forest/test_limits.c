@@ -1,4 +1,7 @@
 /* Training a forest stops when it is told to: by a clock, a callback or a lack of memory. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "support/forest_fit.h"
 #include "support/harness.h"
 #include "support/scratch.h"
@@ -69,11 +72,47 @@ static void every_budget_gives_the_same_model_or_an_error(void **state) {
     }
 }
 
+static hr_data *noise(hr_context *ctx) {
+    const sample s = criterion_sample(HR_SQUARED_ERROR, (sample_spec){.n_rows = 2000, .n_cols = 2});
+    return sample_dense(ctx, &s);
+}
+
+/* The trees take about 18 MB as they are grown. */
+#define LARGE "n_estimators=400 max_features=1"
+
+static void trees_are_pruned_before_they_pile_up(void **state) {
+    hr_context *ctx = *state;
+    const hr_data *data = noise(ctx);
+    const hr_model *want = fit_forest(ctx, data, LARGE " max_leaf_nodes=64");
+    assert_ok(ctx, hr_context_set(ctx, "device", "cpu"));
+    assert_ok(ctx, hr_context_set(ctx, "threads", "2"));
+    assert_ok(ctx, hr_context_set(ctx, "max_memory", "8M"));
+    assert_same_trees(fit_forest(ctx, data, LARGE " max_leaf_nodes=64"), want);
+}
+
+/* The first cap is reached while trees are grown, and the second while they are stored. */
+static void a_lack_of_memory_projects_the_whole_forest(void **state) {
+    hr_context *ctx = *state;
+    const hr_data *data = noise(ctx);
+    const int64_t n_splits = model_array(fit_forest(ctx, data, LARGE), "learner/gains")->n_values;
+    const double once = 36.0 * (double)n_splits; /* A split and a leaf, by docs/forest.md. */
+    assert_ok(ctx, hr_context_set(ctx, "device", "cpu"));
+    assert_ok(ctx, hr_context_set(ctx, "threads", "2"));
+    for (int halves = 1; halves <= 3; halves += 2) {
+        assert_ok(ctx, hr_context_set(ctx, "max_memory", scratch_text("%.0f", once * halves / 2)));
+        assert_fails(ctx, try_forest(ctx, data, LARGE), HR_ERR_MEMORY, "400 trees need about ");
+        const char *number = strstr(hr_context_message(ctx), "about ") + strlen("about ");
+        assert_near(strtod(number, NULL), 2 * once, once / 20);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_time_limit_keeps_the_first_trees),
         TEST(an_interruption_ends_one_call),
         TEST(every_budget_gives_the_same_model_or_an_error),
+        TEST(trees_are_pruned_before_they_pile_up),
+        TEST(a_lack_of_memory_projects_the_whole_forest),
     };
     return RUN_DEVICE_TESTS(tests);
 }

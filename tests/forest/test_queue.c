@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/context.h"
+#include "core/memory.h"
 #include "forest/grow.h"
 #include "support/fit.h"
 #include "support/forest_case.h"
@@ -210,6 +211,64 @@ static void past_the_deadline_only_the_first_tree_is_grown(void **state) {
     assert_int_equal(growth.n_grown, 1);
 }
 
+/* A worker's end of the queue, on which finishing does nothing. */
+typedef struct unfinishing {
+    hr_tree_queue end, *real;
+} unfinishing;
+
+static hr_status reserve_really(hr_tree_queue *end, int64_t number, hr_tree *tree) {
+    hr_tree_queue *real = ((unfinishing *)end)->real;
+    return real->reserve(real, number, tree);
+}
+
+static void do_not_finish(hr_tree_queue *end, int64_t number) { (void)end, (void)number; }
+
+/* Reserves a whole batch before it finishes any of it. A mishap comes half-way through that. */
+static hr_status act_in_batches(const hr_worker *worker, const hr_forest_plan *plan,
+                                hr_tree_queue *queue) {
+    const actor *a = worker->state;
+    unfinishing proxy = {{.reserve = reserve_really, .finish = do_not_finish}, queue};
+    int64_t numbers[MOST_TREES];
+    for (int64_t n = 0; (n = queue->take(queue, a->batch, numbers)) > 0;) {
+        for (int64_t i = 0; i < n; i++) HR_CHECK(plain_deliver(plan, &proxy.end, numbers[i]));
+#pragma omp parallel for num_threads(2)
+        for (int64_t i = 0; i < (a->mishap ? n / 2 : n); i++) queue->finish(queue, numbers[i]);
+        if (a->mishap) return hr_fail(worker->ctx, HR_ERR_MEMORY, "the card is full");
+    }
+    return HR_OK;
+}
+
+/* One GPU fails with a batch in hand, and another takes over. */
+static void batches_are_pruned_and_nothing_else_is_kept(void **state) {
+    enum { N_TREES = 30 };
+    hr_context *ctx = *state;
+    static const hr_forest_backend forest = {act_in_batches};
+    static const hr_backend backend = {.forest = &forest};
+    const hr_forest_setup setup = {.plan = FOREST_CASE(.n_rows = 200, .n_cols = 3),
+                                   .pruning = {.max_leaves = 2}};
+    actor actors[] = {{.batch = 8, .mishap = FAILS_DELIVERING}, {.batch = 7}};
+    const hr_crew crew = {
+        .n = 2,
+        .hands = {{{ctx, &backend, &actors[0]}, 0, false}, {{ctx, &backend, &actors[1]}, 1, true}}};
+    hr_growth growth = {.plan = &setup.plan, .trimming = &setup, .first = FIRST, .cost = patient};
+    hr_grove grove;
+    assert_ok(ctx, hr_context_set(ctx, "max_memory", "8M"));
+    hr_enter(ctx);
+    const int64_t n_free_bytes = hr_memory_left(ctx);
+    assert_ok(ctx, hr_grove_new(ctx, N_TREES, true, &grove));
+    assert_ok(ctx, hr_forest_grow(ctx, &crew, &growth, &grove));
+    assert_int_equal(growth.per_worker[1], N_TREES);
+    for (int64_t t = 0; t < N_TREES; t++) {
+        hr_tree whole = plain_tree(&setup.plan, FIRST + t);
+        const bool same_root = grove.trees[t].gains[0] == whole.gains[0];
+        plain_tree_free(&whole);
+        assert_true(same_root && grove.trees[t].n_splits == 1);
+    }
+    hr_grove_clear(ctx, &grove);
+    assert_int_equal(hr_memory_left(ctx), n_free_bytes);
+    hr_leave(ctx, HR_OK);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(any_crew_delivers_each_tree_once),
@@ -222,6 +281,7 @@ int main(void) {
         TEST(it_is_an_error_if_all_fail),
         TEST(the_callback_runs_on_the_calling_thread_and_stops_everyone),
         TEST(past_the_deadline_only_the_first_tree_is_grown),
+        TEST(batches_are_pruned_and_nothing_else_is_kept),
     };
     return RUN_TESTS(tests);
 }

@@ -108,11 +108,14 @@ static void a_warm_start_must_suit_the_data(void **state) {
     const hr_data *data = data_from_text(ctx, "1 1:1\n2 2:1\n");
     hr_options *options = learner_options(ctx, "forest", "n_estimators=3");
     starting_from(ctx, fit_forest(ctx, data, "n_estimators=2"), options);
-    static const char *const cases[][2] = {
-        {"1 1:1\n3 2:1\n", "classes"}, {"1 1:1\n2 3:1\n", "columns"}, {"1 1:1\n2.5 2:1\n", "task"}};
+    static const char *const cases[][2] = {{"1 1:1\n3 2:1\n", "classes"},
+                                           {"1 1:1\n2 3:1\n", "columns"}};
     for (int64_t i = 0; i < HR_COUNT_OF(cases); i++)
         assert_fails(ctx, try_options(ctx, data_from_text(ctx, cases[i][0]), options), HR_ERR_SHAPE,
                      "warm_start", cases[i][1]);
+    assert_ok(ctx, hr_options_set(ctx, options, "task", "regress"));
+    assert_fails(ctx, try_options(ctx, data, options), HR_ERR_SHAPE, "warm_start", "task");
+    assert_ok(ctx, hr_options_set(ctx, options, "task", "auto"));
     starting_from(ctx, fit_forest(ctx, data, "n_estimators=4"), options);
     assert_fails(ctx, try_options(ctx, data, options), HR_ERR_OPTION, "already has 4");
     starting_from(ctx, fit(ctx, data, ""), options);

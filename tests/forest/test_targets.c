@@ -1,4 +1,6 @@
 /* What a forest learns: classes or values, of any size, for one output or several. */
+#include <string.h>
+
 #include "support/forest_fit.h"
 #include "support/harness.h"
 #include "support/random.h"
@@ -108,6 +110,52 @@ static void an_outlier_that_swamps_the_other_targets_is_warned_of(void **state) 
     assert_contains(log->last[HR_WARN_DATA], "outliers");
 }
 
+static bool is_warned_of(hr_context *ctx, const double *y, int64_t n_rows) {
+    const warning_log *log = log_warnings(ctx);
+    fit_forest(ctx, counting(ctx, y, HR_F64, n_rows, 1), EXACT " task=regress max_depth=1");
+    return log->count[HR_WARN_DATA] > 0;
+}
+
+static void coarse_rounding_is_judged_by_the_distinct_targets(void **state) {
+    enum { N = 3000 };
+    double *y = SCRATCH(double, N);
+    uint64_t seed = 0;
+    for (int row = 0; row < N; row++) y[row] = row % 5 ? 0 : random_between(&seed, 2, 3);
+    assert_false(is_warned_of(*state, y, N));
+    y[1] = 1e20;
+    assert_true(is_warned_of(*state, y, N));
+
+    for (int row = 0; row < N; row++) y[row] = exp(random_between(&seed, 0, 40));
+    assert_true(is_warned_of(*state, y, N));
+    for (int row = 0; row < N; row++) y[row] = exp(random_between(&seed, 0, 20));
+    assert_false(is_warned_of(*state, y, N));
+
+    for (int row = 0; row < N; row++) y[row] = row == 1 ? 1e14 : row % 7; /* None is rounded. */
+    assert_false(is_warned_of(*state, y, N));
+    assert_false(is_warned_of(*state, (double[]){0, 0.3, 0.1 + 0.2, 1}, 4));
+}
+
+/* Scaling by a power of two changes no digit of a tree or a score. */
+static void scores_hold_at_any_scale(void **state) {
+    hr_context *ctx = *state;
+    enum { N = 100 };
+    static const int exponents[] = {0, -700, -530, 530, 900};
+    double want[4];
+    for (int64_t i = 0; i < HR_COUNT_OF(exponents); i++) {
+        double y[N];
+        for (int row = 0; row < N; row++) y[row] = ldexp(sin(row / 3.0), exponents[i]);
+        const hr_data *data = counting(ctx, y, HR_F64, N, 1);
+        const hr_model *model =
+            fit_forest(ctx, data, "task=regress n_estimators=20 oob_score=true");
+        const double got[] = {*(const double *)model_values(model, "report/oob_score"),
+                              score(ctx, model, data, "r2"),
+                              ldexp(score(ctx, model, data, "rmse"), -exponents[i]),
+                              ldexp(score(ctx, model, data, "mae"), -exponents[i])};
+        if (i == 0) memcpy(want, got, sizeof want);
+        assert_all_near(got, want, HR_COUNT_OF(want), 0);
+    }
+}
+
 static void each_output_has_its_own_classes(void **state) {
     hr_context *ctx = *state;
     const char *y[][2] = {{"b", "z"}, {"a", "a"}, {"b", "m"}, {"a", "z"}};
@@ -203,6 +251,8 @@ int main(void) {
         TEST(targets_keep_their_digits_at_any_scale_and_offset),
         TEST(a_heavy_tail_is_followed),
         TEST(an_outlier_that_swamps_the_other_targets_is_warned_of),
+        TEST(coarse_rounding_is_judged_by_the_distinct_targets),
+        TEST(scores_hold_at_any_scale),
         TEST(each_output_has_its_own_classes),
         TEST(outputs_count_by_their_own_size),
         TEST(what_cannot_be_learned_is_refused_with_the_cause),

@@ -156,6 +156,32 @@ def test_a_warm_start_takes_the_same_categories_in_any_order(frame, device):
         model.set_params(n_estimators=3).fit(frame("ac"), [0, 1])
 
 
+def test_a_warm_start_may_lack_categories(frame, device):
+    model = RandomForestRegressor(1, bootstrap=False, warm_start=True, device=device)
+    model.fit(frame("abc"), [0, 2, 4]).set_params(n_estimators=2)
+    model.fit(frame(["c", "b", None]), [40, 20, 10])
+    assert_allclose(model.predict(frame("abc")), [5, 11, 22])  # To the new tree "a" is missing.
+    model.set_params(n_estimators=3).fit(frame([None, None]), [2, 2])
+    assert_allclose(pickle.loads(pickle.dumps(model)).predict(frame("abc")), [4, 8, 46 / 3])
+
+
+@pytest.mark.parametrize("class_weight", [None, [{0: 1, 1: 5}, {0: 2, 1: 1}]])
+def test_one_weight_may_stand_for_all(device, class_weight):
+    X, y = np.random.default_rng(0).integers(2, size=(2, 40, 2))
+    model = RandomForestClassifier(3, max_samples=0.5, class_weight=class_weight)
+    expected = model.set_params(device=device, random_state=0).fit(X, y, [2.0] * 40).fingerprint_
+    assert model.fit(X, y, 2.0).fingerprint_ == expected != model.fit(X, y).fingerprint_
+    with pytest.raises(ValueError, match="weight"):
+        model.fit(X, y, -1)
+
+
+@pytest.mark.parametrize("package", [pd, pl])
+def test_outputs_may_mix_integers_and_booleans(device, package):
+    X, y = [[0], [1], [2], [3]], {"count": [7, 7, 5, 5], "flag": [True, False, True, False]}
+    model = RandomForestClassifier(1, bootstrap=False, device=device).fit(X, package.DataFrame(y))
+    assert model.predict(X).tolist() == [[7, 1], [7, 0], [5, 1], [5, 0]]
+
+
 def test_numbers_may_be_categories(device):
     codes, model = [10, 20, 30] * 2, RandomForestRegressor(1, max_depth=1, bootstrap=False)
     model.set_params(device=device).fit(pd.DataFrame({"zip": pd.Categorical(codes)}), [0, 1, 0] * 2)

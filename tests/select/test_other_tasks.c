@@ -56,7 +56,7 @@ static void targets_that_cannot_be_scored_are_refused(void **state) {
     hr_context *ctx = *state;
     const hr_model *model = always(ctx, 2);
     const hr_data *holed = rows_with(ctx, 2, (double[]){1, NAN}, NULL);
-    const hr_data *huge = rows_with(ctx, 2, (double[]){1, 1e200}, NULL);
+    const hr_data *huge = rows_with(ctx, 2, (double[]){1e308, 1.5e308}, NULL);
     hr_arrays *out = NULL;
     assert_fails(ctx, hr_model_evaluate(ctx, model, rows_with(ctx, 2, NULL, NULL), &out),
                  HR_ERR_DATA, "has no");
