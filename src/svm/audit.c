@@ -74,7 +74,7 @@ static double magnitude(hr_kernel kernel, double norm) {
     case HR_POLY: return kernel.degree * pow(scaled, kernel.degree);
     case HR_RBF:
     case HR_SIGMOID:
-    case HR_EXP_CHI2: return 1.0 + 2.0 * scaled;
+    case HR_EXP_CHI2: return 1.0 + scaled;
     case HR_CHI2: return 1.0 + norm;
     default: return norm;
     }

@@ -43,6 +43,15 @@ static __device__ double curvature_of(double k_ii, double k_jj, double k_ij) {
     return fmax((k_ii - k_ij) + (k_jj - k_ij), (double)HR_DUAL_MIN_CURVATURE);
 }
 
+/* Promises are compared as floats, whose range a double curvature may pass. Any factor that is
+ * common to a step keeps their order. */
+static __device__ float for_ranking(float curvature, float) { return curvature; }
+
+static __device__ float for_ranking(double curvature, double k_ii) {
+    const double relative = curvature * hr_reciprocal(fmax(1.0, fabs(k_ii)));
+    return fminf(fmaxf((float)relative, 1e-20F), 1e20F);
+}
+
 /* An integer in the order of the floats, whose low bits give way to a member's index, so that one
  * maximum finds both. */
 static __device__ int key_of(float value, int index) {
@@ -107,7 +116,8 @@ static __device__ outcome take_steps(shared_set<Real, SIZE> &set, const Real *gr
         const hr_quad<float> fall = hr_each(barred, rise, set.fall_bar.own(), negative);
         const bool violates = fmaxf(fmaxf(fall.x, fall.y), fmaxf(fall.z, fall.w)) >= enough;
         const auto promise = [&](float own, Real k_jj, Real k_ij) {
-            return own * fabsf(own) * hr_reciprocal((float)curvature_of(k_ii, k_jj, k_ij));
+            return own * fabsf(own) *
+                   hr_reciprocal(for_ranking(curvature_of(k_ii, k_jj, k_ij), k_ii));
         };
         post_largest(set.best, hr_each(promise, fall, diagonal, row_i));
         set.row_i.own() = row_i;
