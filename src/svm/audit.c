@@ -180,6 +180,7 @@ hr_status hr_audit_measure(hr_context *ctx, const hr_audit *audit, hr_variables 
     HR_TRY(gather(ctx, matrix, rows, n, &sample));
 
     double worst = 0.0;
+    /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): the pragma reads it. */
     const int n_threads = hr_threads_for(ctx, hr_product(n * all.n, matrix->n_cols));
 #pragma omp parallel for reduction(max : worst) num_threads(n_threads)
     for (int64_t i = 0; i < n; i++) {

@@ -63,7 +63,7 @@ int64_t *plain_weights(const hr_forest_plan *plan, int64_t number) {
         weights[row] = plan->weights ? plan->weights[row] : 1;
     for (int64_t j = 0; j < plan->n_draws; j++)
         weights[hr_drawn_row(hr_sample_key(plan->seed, number), j, n_rows, plan->chances)]++;
-    if (!plan->balance_draws) return weights;
+    if (!plan->balance_draws || plan->n_classes == 0) return weights;
 
     int64_t *drawn = NEW(int64_t, plan->n_classes);
     for (int64_t row = 0; row < n_rows; row++) drawn[plan->labels[row]] += weights[row];
@@ -373,6 +373,7 @@ static hr_link add_leaf(grower *g, const node *at, const group *rows) {
         for (int64_t c = 0; c < plan->n_classes; c++)
             if (rows->totals[c]) add_value(tree, hr_mean(rows->totals[c], rows->weight), c);
     }
+    if (tree->n_values <= first || !tree->classes) abort(); /* A leaf has rows, so a class. */
     if (tree->n_values == first + 1) return hr_class_link(tree->classes[--tree->n_values]);
     tree->classes[tree->n_values - 1] = ~tree->classes[tree->n_values - 1];
     return hr_values_link(plan->n_classes, first);
@@ -443,11 +444,12 @@ static hr_link add_node(grower *g, int64_t number) {
 
 hr_tree plain_tree(const hr_forest_plan *plan, int64_t number) {
     const int64_t n_rows = plan->matrix->n_rows;
+    node *nodes = NEW(node, 2 * n_rows);
     grower g = {.plan = plan,
                 .width = plan->n_classes ? plan->n_classes : plan->n_outputs,
                 .weights = plain_weights(plan, number),
                 .items = NEW(item, n_rows),
-                .nodes = NEW(node, 2 * n_rows),
+                .nodes = nodes,
                 .n_nodes = 1,
                 .tree = {.splits = NEW(hr_split, n_rows),
                          .gains = NEW(float, n_rows),
@@ -467,7 +469,7 @@ hr_tree plain_tree(const hr_forest_plan *plan, int64_t number) {
         free(g.tree.classes);
         g.tree.classes = NULL;
     }
-    free(g.nodes);
+    free(nodes);
     free(g.items);
     free(g.weights);
     return g.tree;

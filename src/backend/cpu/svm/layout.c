@@ -31,8 +31,7 @@ static hr_arena carve_layout(const hr_svm_machine *machine, hr_machine_layout he
     hr_arena arena = {memory, 0};
     hr_machine_layout *layout = NULL;
     HR_CARVE(&arena, layout, 1);
-    if (header.form == HR_FORM_SPARSE)
-        HR_CARVE(&arena, header.norms, machine->vectors.sparse->n_rows);
+    if (machine->vectors.sparse) HR_CARVE(&arena, header.norms, machine->vectors.sparse->n_rows);
     const int64_t n_packed = is_packed(header.form) ? machine->n_classes : 0;
     HR_CARVE(&arena, header.classes, n_packed);
     for (int64_t c = 0; c < n_packed; c++) {
@@ -111,6 +110,7 @@ static hr_status pack(hr_context *ctx, const hr_svm_machine *machine,
 
 static hr_status fill(hr_context *ctx, const hr_svm_machine *machine,
                       const hr_machine_layout *layout) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): hr_alloc never succeeds with NULL. */
     if (is_packed(layout->form)) return pack(ctx, machine, layout);
     if (layout->form == HR_FORM_TABLE) return HR_OK;
     const hr_svm_source *source = &machine->vectors;

@@ -162,7 +162,8 @@ static void check_task(hr_member *self, void *untyped, int64_t task) {
 static hr_plan plan_pass(const hr_context *ctx, const char *stage, reading *job, int64_t n_values) {
     const int64_t n_rows = job->rows->n_rows;
     const int64_t length = n_values / hr_max(1, n_rows);
-    job->rows_per_task = hr_round_up(hr_ceil_div(VALUES_PER_TASK, length + 1), HR_STRIP_ROWS);
+    job->rows_per_task =
+        hr_max(HR_STRIP_ROWS, hr_round_up(VALUES_PER_TASK / (length + 1), HR_STRIP_ROWS));
     const int n_threads = hr_team_size(ctx, (double)n_values * SECONDS_PER_VALUE);
     return (hr_plan){stage, n_threads, n_threads, hr_ceil_div(n_rows, job->rows_per_task),
                      NULL,  job};

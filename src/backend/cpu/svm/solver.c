@@ -98,13 +98,14 @@ static void take_round(const run *job, double gap) {
     const hr_point point = solver->active.point;
     hr_working_set_renew(&solver->set, &solver->active, job->set_size);
     double beta[HR_MAX_WORKING_SET];
-    for (int64_t k = 0; k < set->n; k++) beta[k] = point.beta[set->variables[k]];
+    const int64_t n = set->n;
+    for (int64_t k = 0; k < n; k++) beta[k] = point.beta[set->variables[k]];
     descend(job, gap, beta);
 
     int32_t moved[HR_MAX_WORKING_SET];
     double delta[HR_MAX_WORKING_SET];
     int64_t n_moved = 0;
-    for (int64_t k = 0; k < set->n; k++) {
+    for (int64_t k = 0; k < n; k++) {
         const int32_t i = set->variables[k];
         moved[n_moved] = i;
         delta[n_moved] = beta[k] - point.beta[i];
