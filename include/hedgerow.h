@@ -120,7 +120,8 @@ typedef enum hr_option_type {
     HR_OPT_MAP = 7,      /**< Numbers keyed by label: "cat:2,dog:1". A backslash quotes. */
     HR_OPT_CALLBACK = 8, /**< Set by hr_options_set_callback() alone. */
     HR_OPT_MODEL = 9,    /**< Set by hr_options_set_model() alone. */
-    HR_OPT_AMOUNT = 10   /**< A count, "1", or with a point or an exponent a share, "1.0". */
+    HR_OPT_AMOUNT = 10,  /**< A count, "1", or with a point or an exponent a share, "1.0". */
+    HR_OPT_DATA = 11     /**< Set by hr_options_set_data() alone. */
 } hr_option_type;
 
 enum {
@@ -138,7 +139,7 @@ typedef struct hr_option_info {
     uint32_t flags;
 } hr_option_info;
 
-/** The name of a learner ("svm", "forest"), or NULL past the last. */
+/** The name of a learner ("svm", "forest", "boost"), or NULL past the last. */
 HR_API const char *hr_learner_name(int64_t index);
 
 /** Describes an option of a group: a learner, "reader" or "context". NULL past the last. */
@@ -161,13 +162,21 @@ HR_API hr_status hr_options_set_map(hr_context *ctx, hr_options *options, const 
                                     const char *const *labels, const double *values,
                                     int64_t n_values);
 
-/** Set an HR_OPT_CALLBACK, cast from the type that the option documents, or an HR_OPT_MODEL.
- *  Both are borrowed for as long as `options` is used, and neither is saved. */
+/** Set an HR_OPT_CALLBACK, cast from the type that the option documents, an HR_OPT_MODEL or an
+ *  HR_OPT_DATA. Each is borrowed for as long as `options` is used, and none is saved. */
 typedef void (*hr_callback)(void);
 HR_API hr_status hr_options_set_callback(hr_context *ctx, hr_options *options, const char *name,
                                          hr_callback callback, void *user);
 HR_API hr_status hr_options_set_model(hr_context *ctx, hr_options *options, const char *name,
                                       const hr_model *model);
+HR_API hr_status hr_options_set_data(hr_context *ctx, hr_options *options, const char *name,
+                                     const hr_data *data);
+
+/** The type of boosting's `custom_loss`. Writes each row's loss, with its first and second
+ *  derivative by the score, all unweighted. The arrays hold `n_rows` values of one output; two
+ *  classes are the targets 0 and 1. Non-zero cancels the fit, with HR_INTERRUPTED. */
+typedef int (*hr_loss_fn)(void *user, int64_t n_rows, const double *targets, const double *scores,
+                          double *loss, double *gradient, double *hessian);
 
 /** An option's value as text that hr_options_set() accepts, or NULL for an unknown name. */
 HR_API const char *hr_options_get(const hr_options *options, const char *name);
@@ -285,7 +294,8 @@ HR_API void hr_model_free(hr_model *model);
 typedef enum hr_task_kind {
     HR_TASK_CLASSIFY = 0, /**< A prediction is the index of a class. */
     HR_TASK_REGRESS = 1,  /**< It is a value. */
-    HR_TASK_DETECT = 2    /**< It is +1 for a normal row and -1 for an outlier. */
+    HR_TASK_DETECT = 2,   /**< It is +1 for a normal row and -1 for an outlier. */
+    HR_TASK_RANK = 3      /**< It is a score, higher for the more relevant rows of a group. */
 } hr_task_kind;
 
 HR_API const char *hr_model_learner(const hr_model *model);
@@ -311,7 +321,8 @@ HR_API const hr_arrays *hr_model_arrays(const hr_model *model);
 
 /** Works out an array that is too large to store, as the only member of a set that the caller
  *  frees: "coef", the pairs x columns weights of an SVM with a linear kernel, or
- *  "feature_importances", a forest's share of impurity removed by each column.
+ *  "feature_importances", each column's share of the impurity that a forest removes or of the gain
+ *  of boosted trees. Those also have "cover_importances" and "count_importances".
  *  @return HR_ERR_UNSUPPORTED if this model has no such array. */
 HR_API hr_status hr_model_derive(hr_context *ctx, const hr_model *model, const char *name,
                                  hr_arrays **arrays);
@@ -339,7 +350,8 @@ HR_API hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const 
 /** As hr_model_predict(), but gives rows x hr_model_n_decisions() decision values, row-major.
  *  Two classes have one value, positive for class 1. More have one for each class or, with
  *  `decision_function_shape` "ovo", for each pair (0,1), (0,2) ... positive for the earlier.
- *  A forest counts 0 of them, and the call is HR_ERR_UNSUPPORTED. */
+ *  A boosted classifier gives its scores before calibration, one output after another. Other
+ *  models of trees count 0 of them, and the call is HR_ERR_UNSUPPORTED. */
 HR_API hr_status hr_model_decide(hr_context *ctx, const hr_model *model, const hr_data *data,
                                  double *out);
 HR_API int64_t hr_model_n_decisions(const hr_model *model);
@@ -350,6 +362,13 @@ HR_API int64_t hr_model_n_decisions(const hr_model *model);
 HR_API hr_status hr_model_predict_proba(hr_context *ctx, const hr_model *model, const hr_data *data,
                                         double *out);
 HR_API int64_t hr_model_n_probabilities(const hr_model *model);
+
+/** As hr_model_predict(), but gives rows x hr_model_n_outputs() x 2 values: the low and the high
+ *  end of an interval that holds a new row's target with the probability `coverage`, in (0, 1).
+ *  @return HR_ERR_UNSUPPORTED unless the model is a boosted regression that held out enough rows
+ *          for this coverage; the message gives the cause. */
+HR_API hr_status hr_model_predict_interval(hr_context *ctx, const hr_model *model,
+                                           const hr_data *data, double coverage, double *out);
 
 /** As hr_model_predict(), but gives rows x hr_model_n_trees() node numbers, row-major: the leaf of
  *  each tree that a row ends in. A model without trees counts 0, and gives HR_ERR_UNSUPPORTED. */
@@ -363,7 +382,8 @@ HR_API int64_t hr_model_n_trees(const hr_model *model);
  *  For regression it holds "rmse", "mae" and "r2"; of a constant target "r2" is 1 if every
  *  prediction is exact, else 0. For a one-class model it holds "outlier_fraction", which needs no
  *  target, and if the labels are all -1 or 1 also the scores of a classifier of those classes.
- *  With several outputs it holds the mean over them of "accuracy", or of "rmse", "mae" and "r2".
+ *  A boosted classifier adds "log_loss". For ranking it holds "ndcg" and "ndcg_at_10", as means
+ *  over the groups. With several outputs it holds the mean over them of each single number.
  *  The numbers are HR_F64. The caller frees `scores`. */
 HR_API hr_status hr_model_evaluate(hr_context *ctx, const hr_model *model, const hr_data *data,
                                    hr_arrays **scores);

@@ -28,6 +28,7 @@ static hr_status refuse(hr_context *ctx, const hr_option *option, const char *te
         [HR_OPT_MAP] = "a list such as cat:2,dog:1 of labels with numbers",
         [HR_OPT_CALLBACK] = "set to a function",
         [HR_OPT_MODEL] = "set to a model",
+        [HR_OPT_DATA] = "set to a data set",
     };
     const hr_option_info *info = &option->info;
     const bool ranged = info->type == HR_OPT_INT || info->type == HR_OPT_REAL ||
@@ -38,15 +39,15 @@ static hr_status refuse(hr_context *ctx, const hr_option *option, const char *te
         (void)snprintf(low, sizeof low, option->min_open ? " above %s" : " of at least %s",
                        hr_format_real(option->min).text);
     if (ranged && isfinite(option->max))
-        (void)snprintf(high, sizeof high, "%s at most %s", low[0] ? " and" : " of",
-                       hr_format_real(option->max).text);
+        (void)snprintf(high, sizeof high, option->max_open ? "%s below %s" : "%s at most %s",
+                       low[0] ? " and" : " of", hr_format_real(option->max).text);
     const char *joint = !info->words ? "" : info->type == HR_OPT_WORD ? "one of " : ", or ";
     return hr_fail(ctx, HR_ERR_OPTION, "%s must be %s%s%s%s%s, not '%s'", info->name,
                    kinds[info->type], low, high, joint, info->words ? info->words : "", text);
 }
 
 static bool in_range(const hr_option *option, double number) {
-    return isfinite(number) && number <= option->max &&
+    return isfinite(number) && (option->max_open ? number < option->max : number <= option->max) &&
            (option->min_open ? number > option->min : number >= option->min);
 }
 

@@ -38,7 +38,7 @@ void hr_options_free(hr_options *options) {
 
 bool hr_option_is_saved(const hr_option *option) {
     return !(option->info.flags & HR_OPTION_UNSAVED) && option->info.type != HR_OPT_CALLBACK &&
-           option->info.type != HR_OPT_MODEL;
+           option->info.type != HR_OPT_MODEL && option->info.type != HR_OPT_DATA;
 }
 
 static int64_t find_row(const hr_option_table *table, const char *name) {
@@ -125,6 +125,15 @@ hr_status hr_options_set_model(hr_context *ctx, hr_options *options, const char 
     int64_t row = 0;
     HR_CHECK(find_of_type(ctx, options, name, HR_OPT_MODEL, "a model", &row));
     options->values[row].model = model;
+    return HR_OK;
+}
+
+hr_status hr_options_set_data(hr_context *ctx, hr_options *options, const char *name,
+                              const hr_data *data) {
+    HR_REQUIRE(ctx, options && name);
+    int64_t row = 0;
+    HR_CHECK(find_of_type(ctx, options, name, HR_OPT_DATA, "a data set", &row));
+    options->values[row].data = data;
     return HR_OK;
 }
 

@@ -3,12 +3,12 @@
 
 #include "core/string_list.h"
 
-/* A CALLBACK or MODEL row has the word "none" as its default. In an AMOUNT row `min` bounds a
+/* A CALLBACK, MODEL or DATA row has the word "none" as its default. In an AMOUNT row `min` bounds a
  * count, and `max` a share, which is above 0. */
 typedef struct hr_option {
     hr_option_info info;
     double min, max; /* Bounds on a number, or on each number of an array or map. */
-    bool min_open;
+    bool min_open, max_open;
 } hr_option;
 
 typedef struct hr_option_table {
@@ -30,6 +30,7 @@ typedef struct hr_option_value {
     hr_callback callback;
     void *user;
     const hr_model *model;
+    const hr_data *data;
 } hr_option_value;
 
 /* values[i] belongs to table->rows[i]; the table's owner names the positions in an enum. */

@@ -11,6 +11,7 @@ typedef struct hr_purpose {
     bool pairwise; /* The columns are the training rows, and the learner checks them itself. */
     bool open;     /* The options leave it to the target whether to classify or to regress. */
     const hr_model *earlier; /* That training is to continue, or NULL. It may be of any learner. */
+    const hr_data *valid;    /* Rows that training is to be judged by, or NULL. */
 } hr_purpose;
 
 typedef struct hr_training {
@@ -20,8 +21,13 @@ typedef struct hr_training {
     const hr_classes *classes; /* These three to classify; else NULL. See data/outputs.h. */
     const int64_t *class_starts;
     const int32_t *row_class;
-    const double *targets;      /* To regress, rows x outputs finite ones; else NULL. */
+    const double *targets;      /* To regress or rank, rows x outputs finite ones; else NULL. */
     const uint8_t *categorical; /* For each column, or NULL. The codes in them are valid. */
+    hr_task_kind task;          /* To rank, the data has groups. */
+
+    /* The purpose's rows in the same terms, or NULL: at least one, with these classes and category
+     * codes. Open-ended text may be narrower or wider than `data`. */
+    const struct hr_training *valid;
 } hr_training;
 
 /* What a model takes and gives. */
@@ -37,20 +43,25 @@ typedef enum hr_wanted {
     HR_WANT_PREDICTIONS,
     HR_WANT_DECISIONS,
     HR_WANT_PROBABILITIES,
-    HR_WANT_LEAVES
+    HR_WANT_LEAVES,
+    HR_WANT_INTERVALS
 } hr_wanted;
 
 typedef struct hr_prediction {
     const hr_options *options;
     const hr_data *data; /* Of the model's width, unless open-ended or pairwise. */
     hr_wanted wanted;
-    void *out; /* Doubles, or int64_t for leaves. */
+    void *out;       /* Doubles, or int64_t for leaves. */
+    double coverage; /* Of intervals. */
 } hr_prediction;
 
 typedef struct hr_learner {
     const hr_option_table *options; /* Their group is the learner's name. */
     const char *regression_hint;    /* How to ask it for regression. */
     bool several_outputs;           /* Whether a target may have several columns. */
+    bool ranks;                     /* Whether it can learn to rank. */
+    bool has_intervals;             /* Whether its regressions may be asked for them. */
+    bool has_log_loss;              /* Whether its classifiers are also scored by that. */
 
     hr_purpose (*purpose)(const hr_options *options);
 

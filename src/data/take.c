@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/context.h"
+#include "core/memory.h"
 
 static void take_row(const hr_matrix *m, int64_t row, void *out) {
     const int64_t size = hr_dtype_size(m->dtype);
@@ -33,6 +34,25 @@ hr_status hr_matrix_take(hr_context *ctx, const hr_matrix *m, const int64_t *row
 #pragma omp parallel for num_threads(hr_threads_for(ctx, n_rows * m->n_cols))
     for (int64_t i = 0; i < n_rows; i++) take_row(m, rows[i], (char *)out + i * row_bytes);
     return HR_OK;
+}
+
+hr_status hr_matrix_to_host(hr_context *ctx, const hr_matrix *m, hr_matrix *copy) {
+    *copy = (hr_matrix){.n_rows = m->n_rows,
+                        .n_cols = m->n_cols,
+                        .layout = HR_DENSE,
+                        .dtype = m->dtype,
+                        .row_stride = m->n_cols,
+                        .col_stride = 1,
+                        .gpu = HR_ON_HOST};
+    hr_status status = HR_OK;
+    int64_t *rows = NULL;
+    HR_TRY(hr_alloc(ctx, m->n_rows * m->n_cols, hr_dtype_size(m->dtype), false, &copy->values));
+    HR_TRY(HR_ALLOC(ctx, &rows, m->n_rows));
+    for (int64_t row = 0; row < m->n_rows; row++) rows[row] = row;
+    status = hr_matrix_take(ctx, m, rows, m->n_rows, (void *)copy->values);
+done:
+    hr_free(ctx, rows);
+    return status;
 }
 
 int64_t hr_csr_count(const hr_matrix *m, const int64_t *rows, int64_t n_rows) {

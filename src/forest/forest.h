@@ -50,6 +50,3 @@ extern const hr_learner hr_forest_learner;
 /* The operations of hr_learner. */
 hr_purpose hr_forest_purpose(const hr_options *options);
 hr_status hr_forest_train(hr_context *ctx, const hr_training *training, hr_arrays *arrays);
-
-/* Passes on a back end's status, but turns HR_ERR_NUMERIC into the place of the infinite value. */
-hr_status hr_forest_explain(hr_context *ctx, const hr_data *data, hr_status status);

@@ -6,6 +6,7 @@
 #include "forest/forest.h"
 #include "forest/score.h"
 #include "tree/backend.h"
+#include "tree/monotone.h"
 
 /* What a word of the option `criterion` stands for. Friedman's criterion ranks cuts as squared
  * error does. */
@@ -120,29 +121,13 @@ static void set_limits(const hr_option_value *values, hr_forest_setup *setup) {
         hr_min(count_or(&values[HR_FOREST_MAX_DEPTH], INT32_MAX), setup->pruning.max_leaves - 1);
 }
 
-static hr_status set_monotone(hr_context *ctx, const hr_option_value *option,
+static hr_status set_monotone(hr_context *ctx, const hr_training *training,
                               hr_forest_setup *setup) {
-    hr_forest_plan *plan = &setup->plan;
-    if (option->word != HR_NO_WORD) return HR_OK;
-    if (plan->n_outputs > 1 || plan->n_classes > 2)
-        return hr_fail(ctx, HR_ERR_OPTION, "monotonic_cst is not for %s",
-                       plan->n_outputs > 1 ? "several outputs" : "more than two classes");
-    if (option->n_numbers != plan->matrix->n_cols)
-        return hr_fail(ctx, HR_ERR_OPTION,
-                       "monotonic_cst has %" PRId64 " numbers for %" PRId64 " columns",
-                       option->n_numbers, plan->matrix->n_cols);
-    HR_CHECK(HR_ALLOC(ctx, &setup->monotone, option->n_numbers));
-    for (int64_t c = 0; c < option->n_numbers; c++) {
-        setup->monotone[c] = (int8_t)option->numbers[c];
-        if (setup->monotone[c] != option->numbers[c])
-            return hr_fail(ctx, HR_ERR_OPTION, "monotonic_cst must hold -1, 0 or 1, not %g",
-                           option->numbers[c]);
-        if (setup->monotone[c] && plan->categorical && plan->categorical[c])
-            return hr_fail(ctx, HR_ERR_OPTION,
-                           "monotonic_cst must be 0 for column %" PRId64 ", which is categorical",
-                           c);
-        if (setup->monotone[c] && plan->n_classes != 1) plan->monotone = setup->monotone;
-    }
+    const hr_option_value *option = &training->options->values[HR_FOREST_MONOTONIC_CST];
+    if (option->word == HR_NO_WORD && training->n_outputs > 1)
+        return hr_fail(ctx, HR_ERR_OPTION, "monotonic_cst is not for several outputs");
+    HR_CHECK(hr_monotone_read(ctx, training, option, &setup->monotone));
+    if (setup->plan.n_classes != 1) setup->plan.monotone = setup->monotone;
     return HR_OK;
 }
 
@@ -164,7 +149,7 @@ hr_status hr_forest_set_up(hr_context *ctx, const hr_training *training, hr_fore
     };
     HR_CHECK(check_task(ctx, values, &setup->plan));
     HR_CHECK(check_size(ctx, &setup->plan));
-    HR_CHECK(set_monotone(ctx, &values[HR_FOREST_MONOTONIC_CST], setup));
+    HR_CHECK(set_monotone(ctx, training, setup));
     HR_CHECK(hr_forest_weigh_rows(ctx, training, setup));
     if (!classes) HR_CHECK(hr_forest_fix_targets(ctx, training, setup));
     set_limits(values, setup);

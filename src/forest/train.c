@@ -10,6 +10,7 @@
 #include "forest/out_of_bag.h"
 #include "forest/trim.h"
 #include "forest/warm_start.h"
+#include "tree/ask.h"
 #include "tree/ensemble.h"
 
 #define DRAWS_HASH "report/draws_hash"
@@ -28,24 +29,9 @@ typedef struct fit {
 static hr_status bring_to_host(hr_context *ctx, fit *f) {
     const hr_matrix *m = f->setup.plan.matrix;
     if (m->gpu == HR_ON_HOST) return HR_OK;
-    f->on_host = (hr_matrix){.n_rows = m->n_rows,
-                             .n_cols = m->n_cols,
-                             .layout = HR_DENSE,
-                             .dtype = m->dtype,
-                             .row_stride = m->n_cols,
-                             .col_stride = 1,
-                             .gpu = HR_ON_HOST};
-    hr_status status = HR_OK;
-    int64_t *rows = NULL;
-    HR_TRY(
-        hr_alloc(ctx, m->n_rows * m->n_cols, hr_dtype_size(m->dtype), false, &f->on_host.values));
-    HR_TRY(HR_ALLOC(ctx, &rows, m->n_rows));
-    for (int64_t row = 0; row < m->n_rows; row++) rows[row] = row;
-    HR_TRY(hr_matrix_take(ctx, m, rows, m->n_rows, (void *)f->on_host.values));
+    HR_CHECK(hr_matrix_to_host(ctx, m, &f->on_host));
     f->setup.plan.matrix = &f->on_host;
-done:
-    hr_free(ctx, rows);
-    return status;
+    return HR_OK;
 }
 
 /* Adds to a lack of memory what `n_trees` like those of the grove would take. */
@@ -73,8 +59,8 @@ static hr_status grow(hr_context *ctx, fit *f, int64_t n_trees) {
     if (cpu_only) HR_CHECK(bring_to_host(ctx, f));
     HR_CHECK(hr_grove_new(ctx, n_trees, plan->n_classes > 0, &f->grove));
     const hr_status status = hr_forest_grow(ctx, &f->crew, &f->growth, &f->grove);
-    return hr_forest_explain(ctx, f->training->data,
-                             project_memory(ctx, &f->grove, n_trees, status));
+    return hr_trees_explain(ctx, f->training->data,
+                            project_memory(ctx, &f->grove, n_trees, status));
 }
 
 static hr_status store(hr_context *ctx, fit *f, hr_arrays *arrays) {

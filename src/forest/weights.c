@@ -1,9 +1,7 @@
 /* The weights of rows and classes, as chances of being drawn or as whole numbers. */
-#include <string.h>
-
 #include "core/context.h"
 #include "core/memory.h"
-#include "data/outputs.h"
+#include "data/row_weights.h"
 #include "forest/draw.h"
 #include "forest/forest.h"
 #include "forest/setup.h"
@@ -32,68 +30,6 @@ static total sum_weights(const double *weights, int64_t n) {
     t.scaled = frexp(t.scaled, &carry);
     t.exponent += carry;
     return t;
-}
-
-/* Factors that give each class of an output the same total of row weights. */
-static void balance_classes(const hr_training *training, int64_t output, double *factors) {
-    const double *weights = training->data->weights;
-    const int64_t first = training->class_starts[output];
-    const int64_t k = training->class_starts[output + 1] - first;
-    double all = 0.0;
-    memset(factors + first, 0, k * sizeof *factors);
-    for (int64_t row = 0; row < training->data->matrix.n_rows; row++) {
-        factors[training->row_class[row * training->n_outputs + output]] +=
-            weights ? weights[row] : 1.0;
-        all += weights ? weights[row] : 1.0;
-    }
-    for (int64_t c = first; c < first + k; c++)
-        if (factors[c] > 0.0) factors[c] = all / ((double)k * factors[c]);
-}
-
-static hr_status weigh_classes(hr_context *ctx, const hr_training *training, int64_t output,
-                               double *factors) {
-    const hr_option_value *option = &training->options->values[HR_FOREST_CLASS_WEIGHT];
-    if (option->word != HR_NO_WORD) {
-        balance_classes(training, output, factors);
-        return HR_OK;
-    }
-    const int64_t *range = training->class_starts + output;
-    hr_classes classes = {0};
-    hr_status status = hr_classes_append(ctx, training->classes, range[0], range[1], &classes);
-    if (status == HR_OK) status = hr_classes_weigh(ctx, &classes, option, factors + range[0]);
-    hr_classes_clear(&classes);
-    return status;
-}
-
-static hr_status apply_class_weights(hr_context *ctx, const hr_training *training,
-                                     double *weights) {
-    const int64_t m = training->n_outputs;
-    hr_status status = HR_OK;
-    double *factors = NULL;
-    HR_TRY(HR_ALLOC(ctx, &factors, training->classes->names.n));
-    for (int64_t o = 0; o < m; o++) HR_TRY(weigh_classes(ctx, training, o, factors));
-    for (int64_t row = 0; row < training->data->matrix.n_rows; row++) {
-        for (int64_t o = 0; o < m; o++) weights[row] *= factors[training->row_class[row * m + o]];
-        if (!isfinite(weights[row]))
-            HR_TRY(hr_fail(ctx, HR_ERR_NUMERIC, "%s: its weight times class_weight overflows",
-                           hr_data_place(training->data, row).text));
-    }
-done:
-    hr_free(ctx, factors);
-    return status;
-}
-
-static hr_status combine_weights(hr_context *ctx, const hr_training *training,
-                                 hr_forest_setup *setup) {
-    const hr_data *data = training->data;
-    const bool by_class =
-        !setup->plan.balance_draws &&
-        training->options->values[HR_FOREST_CLASS_WEIGHT].word != HR_CLASSES_UNWEIGHTED;
-    if (!data->weights && !by_class) return HR_OK;
-    HR_CHECK(HR_ALLOC(ctx, &setup->row_weights, data->matrix.n_rows));
-    for (int64_t row = 0; row < data->matrix.n_rows; row++)
-        setup->row_weights[row] = data->weights ? data->weights[row] : 1.0;
-    return by_class ? apply_class_weights(ctx, training, setup->row_weights) : HR_OK;
 }
 
 /* A weight times a power of two, as the nearest whole number that is 0 only if the weight is. */
@@ -163,11 +99,11 @@ hr_status hr_forest_weigh_rows(hr_context *ctx, const hr_training *training,
     plan->balance_draws = bootstrap && plan->n_outputs == 1 &&
                           values[HR_FOREST_CLASS_WEIGHT].word == HR_CLASSES_BALANCED_SUBSAMPLE;
 
-    HR_CHECK(combine_weights(ctx, training, setup));
+    const hr_option_value *by_class = &values[HR_FOREST_CLASS_WEIGHT];
+    if (plan->balance_draws || by_class->word == HR_CLASSES_UNWEIGHTED) by_class = NULL;
+    HR_CHECK(hr_rows_weigh(ctx, training, training, by_class, &setup->row_weights));
     total t = {.scaled = (double)plan->matrix->n_rows, .even = true};
     if (setup->row_weights) t = sum_weights(setup->row_weights, plan->matrix->n_rows);
-    if (t.scaled == 0.0)
-        return hr_fail(ctx, HR_ERR_DATA, "every row has a weight of zero, class_weight included");
     return bootstrap ? set_draws(ctx, &values[HR_FOREST_MAX_SAMPLES], t, setup)
                      : set_weights(ctx, t, setup);
 }

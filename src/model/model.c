@@ -32,7 +32,8 @@ static hr_status open_columns(hr_context *ctx, hr_model *model) {
 const char *hr_task_name(hr_task_kind task) {
     static const char *const names[] = {[HR_TASK_CLASSIFY] = "classify",
                                         [HR_TASK_REGRESS] = "regress",
-                                        [HR_TASK_DETECT] = "detect"};
+                                        [HR_TASK_DETECT] = "detect",
+                                        [HR_TASK_RANK] = "rank"};
     return names[task];
 }
 
@@ -43,6 +44,9 @@ static hr_status open_task(hr_context *ctx, hr_model *model) {
     if (model->purpose.open)
         model->purpose.task =
             strcmp(task, hr_task_name(HR_TASK_REGRESS)) == 0 ? HR_TASK_REGRESS : HR_TASK_CLASSIFY;
+    if (model->purpose.open && model->learner->ranks &&
+        strcmp(task, hr_task_name(HR_TASK_RANK)) == 0)
+        model->purpose.task = HR_TASK_RANK;
     if (strcmp(task, hr_task_name(model->purpose.task)) == 0) return HR_OK;
     return hr_arrays_refuse(ctx, "transform/task", "does not agree with the options");
 }

@@ -1,42 +1,10 @@
 /* Prediction: matching the columns of new data to a model's before its learner sees them. */
-#include <string.h>
-
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/number.h"
 #include "data/learner.h"
+#include "model/columns.h"
 #include "model/model.h"
-
-/* Text that lacks index 0 cannot tell where its indices start, so the model's base decides. */
-static hr_status settle_index_base(hr_context *ctx, const hr_model *model, hr_data *data) {
-    hr_matrix *matrix = &data->matrix;
-    if (!data->text_columns.base_guessed) return HR_OK;
-    if (matrix->index_base < model->index_base)
-        return hr_fail(ctx, HR_ERR_DATA,
-                       "%s, line %" PRId64 ": index 0, but the model's indices start at 1; if this "
-                       "file counts the same columns from 0, set index_base to 0",
-                       data->origin.name, data->text_columns.zero_line);
-    matrix->n_cols += matrix->index_base - model->index_base;
-    matrix->index_base = model->index_base;
-    return HR_OK;
-}
-
-static hr_status check_columns(hr_context *ctx, const hr_model *model, const hr_data *data) {
-    const char *name = data->origin.name ? data->origin.name : "the data";
-    if (data->text_columns.open_ended) return HR_OK;
-    if (data->matrix.n_cols != model->n_cols)
-        return hr_fail(ctx, HR_ERR_SHAPE,
-                       "%s has %" PRId64 " columns, and the model needs %" PRId64, name,
-                       data->matrix.n_cols, model->n_cols);
-    for (int64_t c = 0; c < hr_min(data->names.n, model->column_names.n); c++) {
-        const char *given = hr_strings_at(&data->names, c);
-        const char *trained = hr_strings_at(&model->column_names, c);
-        if (strcmp(given, trained) != 0)
-            return hr_fail(ctx, HR_ERR_SHAPE,
-                           "column %" PRId64 " of %s is named '%s', but was '%s' in training", c,
-                           name, given, trained);
-    }
-    return HR_OK;
-}
 
 static int64_t model_bytes(const hr_model *model) {
     int64_t bytes = 0;
@@ -70,10 +38,9 @@ static hr_status predict_within_cap(hr_context *ctx, const hr_model *model,
 
 static hr_status run(hr_context *ctx, const hr_model *model, hr_prediction prediction) {
     hr_data matched = *prediction.data; /* Borrows everything. */
-    if (!model->purpose.pairwise) {
-        HR_CHECK(settle_index_base(ctx, model, &matched));
-        HR_CHECK(check_columns(ctx, model, &matched));
-    }
+    const hr_columns columns = {model->n_cols, model->index_base, &model->column_names};
+    if (!model->purpose.pairwise) HR_CHECK(hr_columns_match(ctx, &columns, &matched));
+    prediction.options = model->options;
     prediction.data = &matched;
     hr_enter(ctx);
     return hr_leave(ctx, predict_within_cap(ctx, model, &prediction));
@@ -82,7 +49,8 @@ static hr_status run(hr_context *ctx, const hr_model *model, hr_prediction predi
 hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const hr_data *data,
                            double *out) {
     HR_REQUIRE(ctx, model && data && (out || data->matrix.n_rows == 0));
-    return run(ctx, model, (hr_prediction){model->options, data, HR_WANT_PREDICTIONS, out});
+    return run(ctx, model,
+               (hr_prediction){.data = data, .wanted = HR_WANT_PREDICTIONS, .out = out});
 }
 
 hr_status hr_model_decide(hr_context *ctx, const hr_model *model, const hr_data *data,
@@ -92,7 +60,7 @@ hr_status hr_model_decide(hr_context *ctx, const hr_model *model, const hr_data 
         return hr_fail(ctx, HR_ERR_UNSUPPORTED, "a %s model has no decision values",
                        hr_model_learner(model));
     HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
-    return run(ctx, model, (hr_prediction){model->options, data, HR_WANT_DECISIONS, out});
+    return run(ctx, model, (hr_prediction){.data = data, .wanted = HR_WANT_DECISIONS, .out = out});
 }
 
 hr_status hr_model_apply(hr_context *ctx, const hr_model *model, const hr_data *data,
@@ -102,17 +70,40 @@ hr_status hr_model_apply(hr_context *ctx, const hr_model *model, const hr_data *
         return hr_fail(ctx, HR_ERR_UNSUPPORTED, "the learner %s has no trees",
                        hr_model_learner(model));
     HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
-    return run(ctx, model, (hr_prediction){model->options, data, HR_WANT_LEAVES, out});
+    return run(ctx, model, (hr_prediction){.data = data, .wanted = HR_WANT_LEAVES, .out = out});
 }
 
 hr_status hr_model_predict_proba(hr_context *ctx, const hr_model *model, const hr_data *data,
                                  double *out) {
     HR_REQUIRE(ctx, model && data);
-    if (model->purpose.task == HR_TASK_REGRESS)
-        return hr_fail(ctx, HR_ERR_UNSUPPORTED, "a regression model has no probabilities");
+    const hr_task_kind task = model->purpose.task;
+    if (task == HR_TASK_REGRESS || task == HR_TASK_RANK)
+        return hr_fail(ctx, HR_ERR_UNSUPPORTED, "a %s model has no probabilities",
+                       task == HR_TASK_RANK ? "ranking" : "regression");
     if (hr_model_n_probabilities(model) == 0)
         return hr_fail(ctx, HR_ERR_UNSUPPORTED,
                        "the model has no probabilities: train it with probability set to true");
     HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
-    return run(ctx, model, (hr_prediction){model->options, data, HR_WANT_PROBABILITIES, out});
+    return run(ctx, model,
+               (hr_prediction){.data = data, .wanted = HR_WANT_PROBABILITIES, .out = out});
+}
+
+hr_status hr_model_predict_interval(hr_context *ctx, const hr_model *model, const hr_data *data,
+                                    double coverage, double *out) {
+    HR_REQUIRE(ctx, model && data);
+    if (!model->learner->has_intervals)
+        return hr_fail(ctx, HR_ERR_UNSUPPORTED, "the learner %s gives no intervals; boost does",
+                       hr_model_learner(model));
+    if (model->purpose.task != HR_TASK_REGRESS)
+        return hr_fail(ctx, HR_ERR_UNSUPPORTED,
+                       "intervals are for regression, and the model's task is to %s",
+                       hr_task_name(model->purpose.task));
+    if (!(coverage > 0.0 && coverage < 1.0))
+        return hr_fail(ctx, HR_ERR_ARGUMENT,
+                       "an interval's coverage must be above 0 and below 1, not %s",
+                       hr_format_real(coverage).text);
+    HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
+    return run(ctx, model,
+               (hr_prediction){
+                   .data = data, .wanted = HR_WANT_INTERVALS, .out = out, .coverage = coverage});
 }

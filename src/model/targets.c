@@ -35,6 +35,13 @@ hr_status hr_target_numbers(hr_context *ctx, const hr_data *data, int64_t n_outp
     return HR_OK;
 }
 
+hr_status hr_queries_check(hr_context *ctx, const hr_data *data) {
+    if (data->groups) return HR_OK;
+    return hr_fail(ctx, HR_ERR_DATA,
+                   "ranking needs each row's query as its group, and %s has no groups",
+                   data->origin.name ? data->origin.name : "the data");
+}
+
 bool hr_target_is_continuous(const hr_data *data) {
     const double *numbers = data->target.numbers;
     for (int64_t i = 0; numbers && i < data->matrix.n_rows * data->target.n_targets; i++) {

@@ -7,6 +7,9 @@
 hr_status hr_target_numbers(hr_context *ctx, const hr_data *data, int64_t n_outputs,
                             const double **numbers);
 
+/* HR_ERR_DATA unless the rows have the groups that ranking takes for its queries. */
+hr_status hr_queries_check(hr_context *ctx, const hr_data *data);
+
 /* Whether the first target that is not a whole number is a fraction. */
 bool hr_target_is_continuous(const hr_data *data);
 

@@ -5,6 +5,16 @@
 #include "model/learners.h"
 #include "model/model.h"
 #include "model/targets.h"
+#include "model/validation.h"
+
+/* What the steps of training pass along, beside the hr_training that they fill in. */
+typedef struct fit {
+    const hr_learner *learner;
+    hr_purpose purpose;
+    hr_columns columns;
+    const hr_dictionaries *dictionaries;
+    hr_arrays *arrays;
+} fit;
 
 static hr_status check_size(hr_context *ctx, const hr_data *data) {
     if (data->matrix.n_rows > 0 && data->matrix.n_cols > 0) return HR_OK;
@@ -13,18 +23,23 @@ static hr_status check_size(hr_context *ctx, const hr_data *data) {
                    data->matrix.n_rows == 0 ? "rows" : "columns");
 }
 
-/* Stores how the columns of later data are to be read, and what is predicted from them. */
-static hr_status store_transform(hr_context *ctx, const hr_data *data, hr_purpose purpose,
-                                 hr_arrays *arrays) {
-    const int64_t n_cols = purpose.pairwise ? data->matrix.n_rows : data->matrix.n_cols;
+static hr_columns columns_of(const hr_data *data, hr_purpose purpose) {
+    static const hr_strings no_names;
+    if (purpose.pairwise) return (hr_columns){data->matrix.n_rows, 1, &no_names};
     /* A model that has seen no text expects text in its usual form, with indices from 1. */
-    const bool own_base = data->text_columns.open_ended && !purpose.pairwise;
-    const int64_t base = own_base ? data->matrix.index_base : 1;
-    HR_CHECK(hr_arrays_put_text(ctx, arrays, "transform/task", hr_task_name(purpose.task)));
-    HR_CHECK(hr_arrays_put(ctx, arrays, "transform/n_cols", HR_I64, HR_SCALAR, &n_cols));
-    HR_CHECK(hr_arrays_put(ctx, arrays, "transform/index_base", HR_I64, HR_SCALAR, &base));
-    if (data->names.n == 0 || purpose.pairwise) return HR_OK;
-    return hr_arrays_put_strings(ctx, arrays, "transform/column_names", &data->names);
+    const int64_t base = data->text_columns.open_ended ? data->matrix.index_base : 1;
+    return (hr_columns){data->matrix.n_cols, base, &data->names};
+}
+
+/* Stores how the columns of later data are to be read, and what is predicted from them. */
+static hr_status store_transform(hr_context *ctx, const hr_columns *columns, hr_task_kind task,
+                                 hr_arrays *arrays) {
+    HR_CHECK(hr_arrays_put_text(ctx, arrays, "transform/task", hr_task_name(task)));
+    HR_CHECK(hr_arrays_put(ctx, arrays, "transform/n_cols", HR_I64, HR_SCALAR, &columns->n_cols));
+    HR_CHECK(hr_arrays_put(ctx, arrays, "transform/index_base", HR_I64, HR_SCALAR,
+                           &columns->index_base));
+    if (columns->names->n == 0) return HR_OK;
+    return hr_arrays_put_strings(ctx, arrays, "transform/column_names", columns->names);
 }
 
 static hr_status store_classes(hr_context *ctx, const hr_training *training, hr_arrays *arrays) {
@@ -38,31 +53,47 @@ static hr_status store_classes(hr_context *ctx, const hr_training *training, hr_
                          classes->values);
 }
 
-static hr_status train_classifier(hr_context *ctx, const hr_learner *learner, hr_training training,
-                                  hr_arrays *arrays) {
+static hr_status call_learner(hr_context *ctx, const fit *f, hr_training training) {
+    hr_status status = HR_OK;
+    hr_validation valid = {0};
+    if (f->purpose.valid) {
+        HR_TRY(hr_validation_prepare(ctx, &training, &f->columns, f->dictionaries, f->purpose.valid,
+                                     &valid));
+        training.valid = &valid.rows;
+    }
+    status = f->learner->train(ctx, &training, f->arrays);
+done:
+    hr_validation_clear(ctx, &valid);
+    return status;
+}
+
+static hr_status train_classifier(hr_context *ctx, const fit *f, hr_training training) {
     hr_labels labels = {0};
     hr_status status = hr_labels_find(ctx, training.data, training.n_outputs, &labels);
     if (status == HR_ERR_DATA && hr_target_is_continuous(training.data))
-        hr_explain(ctx, "%s: %s", hr_context_message(ctx), learner->regression_hint);
+        hr_explain(ctx, "%s: %s", hr_context_message(ctx), f->learner->regression_hint);
     training.classes = &labels.classes;
     training.class_starts = labels.class_starts;
     training.row_class = labels.row_class;
-    if (status == HR_OK) status = store_classes(ctx, &training, arrays);
-    if (status == HR_OK) status = learner->train(ctx, &training, arrays);
+    if (status == HR_OK) status = store_classes(ctx, &training, f->arrays);
+    if (status == HR_OK) status = call_learner(ctx, f, training);
     hr_labels_clear(ctx, &labels);
     return status;
 }
 
-static hr_status train_for(hr_context *ctx, const hr_learner *learner, hr_task_kind task,
-                           hr_training training, hr_arrays *arrays) {
-    training.n_outputs = learner->several_outputs ? hr_max(1, training.data->target.n_targets) : 1;
+static hr_status train_for_task(hr_context *ctx, const fit *f, hr_training training) {
+    training.task = f->purpose.task;
+    training.categorical = f->dictionaries->categorical;
+    training.n_outputs =
+        f->learner->several_outputs ? hr_max(1, training.data->target.n_targets) : 1;
     if (training.n_outputs > 1)
-        HR_CHECK(hr_arrays_put(ctx, arrays, "transform/n_outputs", HR_I64, HR_SCALAR,
+        HR_CHECK(hr_arrays_put(ctx, f->arrays, "transform/n_outputs", HR_I64, HR_SCALAR,
                                &training.n_outputs));
-    if (task == HR_TASK_CLASSIFY) return train_classifier(ctx, learner, training, arrays);
-    if (task == HR_TASK_REGRESS)
+    if (training.task == HR_TASK_CLASSIFY) return train_classifier(ctx, f, training);
+    if (training.task == HR_TASK_RANK) HR_CHECK(hr_queries_check(ctx, training.data));
+    if (training.task != HR_TASK_DETECT)
         HR_CHECK(hr_target_numbers(ctx, training.data, training.n_outputs, &training.targets));
-    return learner->train(ctx, &training, arrays);
+    return call_learner(ctx, f, training);
 }
 
 static hr_status infer_task(hr_context *ctx, const hr_data *data, hr_purpose *purpose,
@@ -77,17 +108,16 @@ static hr_status infer_task(hr_context *ctx, const hr_data *data, hr_purpose *pu
 }
 
 /* Trains on data whose categories are given the codes that they have in the earlier model. */
-static hr_status train_recoded(hr_context *ctx, const hr_learner *learner, hr_purpose purpose,
-                               hr_training training, hr_arrays *arrays) {
-    const hr_dictionaries *known = &purpose.earlier->dictionaries;
+static hr_status train_recoded(hr_context *ctx, fit f, hr_training training) {
+    const hr_model *earlier = f.purpose.earlier;
     hr_data recoded = *training.data; /* Borrows everything. */
     void *copies[HR_DATA_MAX_OWNED] = {0};
     hr_status status = HR_OK;
-    HR_TRY(hr_dictionaries_inherit(ctx, known, purpose.earlier->arrays, training.data, arrays));
-    HR_TRY(hr_dictionaries_recode(ctx, known, training.data, &recoded.matrix, copies));
+    f.dictionaries = &earlier->dictionaries;
+    HR_TRY(hr_dictionaries_inherit(ctx, f.dictionaries, earlier->arrays, training.data, f.arrays));
+    HR_TRY(hr_dictionaries_recode(ctx, f.dictionaries, training.data, &recoded.matrix, copies));
     training.data = &recoded;
-    training.categorical = known->categorical;
-    status = train_for(ctx, learner, purpose.task, training, arrays);
+    status = train_for_task(ctx, &f, training);
 done:
     for (int i = 0; i < HR_DATA_MAX_OWNED; i++) hr_free(ctx, copies[i]);
     return status;
@@ -99,14 +129,14 @@ static hr_status learn(hr_context *ctx, const hr_learner *learner, hr_training t
     /* The learner refuses an earlier model that is another's, or of another width. */
     if (purpose.earlier && purpose.earlier->learner != learner) purpose.earlier = NULL;
     if (purpose.open) HR_CHECK(infer_task(ctx, training.data, &purpose, arrays));
-    HR_CHECK(store_transform(ctx, training.data, purpose, arrays));
+    hr_dictionaries dictionaries = {0};
+    const fit f = {learner, purpose, columns_of(training.data, purpose), &dictionaries, arrays};
+    HR_CHECK(store_transform(ctx, &f.columns, purpose.task, arrays));
     if (purpose.earlier && purpose.earlier->dictionaries.n > 0 &&
         purpose.earlier->n_cols == training.data->matrix.n_cols)
-        return train_recoded(ctx, learner, purpose, training, arrays);
-    hr_dictionaries dictionaries = {0};
+        return train_recoded(ctx, f, training);
     hr_status status = hr_dictionaries_learn(ctx, training.data, arrays, &dictionaries);
-    training.categorical = dictionaries.categorical;
-    if (status == HR_OK) status = train_for(ctx, learner, purpose.task, training, arrays);
+    if (status == HR_OK) status = train_for_task(ctx, &f, training);
     hr_dictionaries_clear(&dictionaries);
     return status;
 }

@@ -29,7 +29,7 @@ static bool read_link(reading *r, hr_link link) {
     if (~link < n_classes) return true;
     if (~link - n_classes != r->n_values) return false;
     if (n_classes > 0) return read_shares(r);
-    r->n_values += r->trees->n_outputs;
+    r->n_values += r->trees->take_turns ? 1 : r->trees->n_outputs;
     return true;
 }
 

@@ -88,6 +88,7 @@ static bool spans(int64_t first, int64_t last) {
 
 hr_status hr_ensemble_open(hr_context *ctx, const hr_arrays *arrays, hr_ensemble *trees) {
     static const char name[] = "learner/starts";
+    if (trees->n_cols > INT32_MAX) return hr_arrays_refuse(ctx, "transform/n_cols", "is too large");
     HR_CHECK(hr_arrays_need(ctx, arrays, name, HR_I64, HR_MATRIX(HR_ANY_SIZE, START_WORDS),
                             &trees->starts));
     trees->n_trees = hr_arrays_find(arrays, name)->shape[0] - 1;

@@ -38,9 +38,10 @@ typedef struct hr_tree {
     float *gains;  /* For each split: how much it improved the fit, in a unit of the tree's own. */
     float *covers; /* For each of the 2 n_splits + 1 nodes: the weight of its training rows. */
 
-    /* Without classes a leaf has one value for each output. With them it lists the classes that
-     * it holds, rising: `values` has their shares and `classes` their numbers, of which the
-     * leaf's last is stored as ~number. Without classes there is no such array. */
+    /* Without classes a leaf has one value for each output, or one in all if trees take turns. With
+     * them it lists the classes that it holds, rising: `values` has their shares and `classes`
+     * their numbers, of which the leaf's last is stored as ~number. Without classes there is no
+     * such array. */
     double *values;
     int32_t *classes;
 
@@ -61,6 +62,9 @@ typedef struct hr_ensemble {
     int64_t n_classes;           /* Of all outputs, numbered one output after another; or 0. */
     const int64_t *class_starts; /* With classes, n_outputs + 1 numbers: each output's first. */
     const uint8_t *categorical;  /* For each column, whether it is; NULL if none is. */
+
+    /* Only without classes: a leaf has one value, and tree t adds it to sum t % n_outputs. */
+    bool take_turns;
 
     const hr_tree_start *starts; /* n_trees + 1. */
     const hr_link *roots;
@@ -129,6 +133,10 @@ HR_HD void hr_leaf_add(const hr_ensemble *trees, int64_t tree, hr_link leaf, dou
         return;
     }
     int64_t at = trees->starts[tree].value + (~leaf - trees->n_classes);
+    if (trees->take_turns) {
+        sums[tree % trees->n_outputs * stride] += trees->values[at];
+        return;
+    }
     if (trees->n_classes == 0) {
         for (int64_t o = 0; o < trees->n_outputs; o++) sums[o * stride] += trees->values[at + o];
         return;

@@ -231,21 +231,21 @@ hr_ensemble plain_ensemble(const hr_forest_plan *plan, int64_t n_trees) {
         PUT(sets, starts[t].set_word, grown[t].sets, grown[t].n_set_words);
         plain_tree_free(&grown[t]);
     }
-    return (hr_ensemble){n_trees,
-                         plan->matrix->n_cols,
-                         plan->n_outputs,
-                         plan->n_classes,
-                         plan->class_starts,
-                         plan->categorical,
-                         starts,
-                         roots,
-                         splits,
-                         gains,
-                         covers,
-                         values,
-                         classes,
-                         sets,
-                         (double)n_trees};
+    return (hr_ensemble){.n_trees = n_trees,
+                         .n_cols = plan->matrix->n_cols,
+                         .n_outputs = plan->n_outputs,
+                         .n_classes = plan->n_classes,
+                         .class_starts = plan->class_starts,
+                         .categorical = plan->categorical,
+                         .starts = starts,
+                         .roots = roots,
+                         .splits = splits,
+                         .gains = gains,
+                         .covers = covers,
+                         .values = values,
+                         .classes = classes,
+                         .sets = sets,
+                         .divisor = (double)n_trees};
 }
 
 hr_worker test_worker(hr_context *ctx) {
