@@ -5,11 +5,13 @@ import json
 import math
 import sys
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from . import datasets, measure, process
 from .libraries import HEDGEROW, PEERS, SKLEARN, Library
+from .measure import Result
 from .process import PROCESS
 from .report import Report
 from .workload import Workload
@@ -43,7 +45,7 @@ def _expand(names: list[str], device: str) -> list[str]:
     chosen: list[str] = []
     for name in names:
         for workload in _named(name, device):
-            chosen += filter(None, (workload.same_as, workload.name))
+            chosen += filter(None, (workload.same_as, *workload.no_worse_than, workload.name))
     return [*dict.fromkeys(chosen), *{PROCESS}.intersection(names)]
 
 
@@ -63,6 +65,8 @@ def _parse() -> argparse.Namespace:
     add("--peer-trees", type=_count, default=0, metavar="N", help=fewer)
     add("--cache", type=Path, metavar="FOLDER", help="keep parsed data sets here between runs")
     add("--json", type=Path, metavar="FILE", help="also write the results here")
+    reuse = "take peers' scores, without their times, from an earlier --json file"
+    add("--reuse", type=Path, metavar="FILE", help=reuse)
     arguments = parser.parse_args()
 
     if arguments.peers is None:
@@ -79,14 +83,30 @@ def _parse() -> argparse.Namespace:
     return arguments
 
 
+def _able(peer: Library, workload: Workload) -> bool:
+    invited = workload.peers if isinstance(workload.peers, bool) else peer.name in workload.peers
+    return invited and (workload.estimator in peer.estimators or peer.name in workload.recipes)
+
+
 def _runs(library: Library, workload: Workload, peers: list[str]) -> bool:
     if library is HEDGEROW:
         return True
     if workload.latency:  # That comparison is with scikit-learn, and takes no time.
         return library is SKLEARN
-    invited = workload.peers if isinstance(workload.peers, bool) else library.name in workload.peers
-    able = invited and workload.estimator in library.estimators
-    return able and library.name in peers and library.installed
+    return _able(library, workload) and library.name in peers and library.installed
+
+
+def _reused(path: Path, names: list[str]) -> list[Result]:
+    """Times count only against others of the same run, so these have none."""
+    try:
+        earlier = [Result(**result) for result in json.loads(path.read_text())["results"]]
+    except (ValueError, KeyError, TypeError) as error:
+        raise OSError(f"{path} was not written by --json: {error}") from error
+    return [
+        Result(r.library, r.workload, r.version, figures=r.figures)
+        for r in earlier
+        if r.library in PEERS and r.workload in names and not r.faults
+    ]
 
 
 def _save(report: Report, path: Path | None) -> None:
@@ -95,19 +115,26 @@ def _save(report: Report, path: Path | None) -> None:
 
 
 def _run(arguments: argparse.Namespace, folder: Path) -> Report:
-    absent = [name for name in arguments.peers if not PEERS[name].installed]
+    workloads = [WORKLOADS[name] for name in arguments.workloads if name != PROCESS]
+    reused = _reused(arguments.reuse, arguments.workloads) if arguments.reuse else []
+    known = {(result.library, result.workload) for result in reused}
+    left = {
+        library.name: [w for w in workloads if (library.name, w.name) not in known]
+        for library in (HEDGEROW, *PEERS.values())
+    }
+    wanted = (name for name in arguments.peers if any(_able(PEERS[name], w) for w in left[name]))
+    absent = [name for name in wanted if not PEERS[name].installed]
     report, cache = Report(arguments.device, absent, [], None), arguments.cache or folder
     _save(report, arguments.json)
     cache.mkdir(parents=True, exist_ok=True)
-    workloads = [WORKLOADS[name] for name in arguments.workloads if name != PROCESS]
     datasets.prepare({workload.dataset for workload in workloads}, cache)
     for library in (HEDGEROW, *PEERS.values()):
         repeats = arguments.slow_repeats if library.slow else arguments.repeats
         limits = (repeats, arguments.budget, arguments.timeout, arguments.peer_trees)
-        job = measure.Job(library.name, arguments.device, cache, *limits)
-        for result in measure.run(
-            job, [w for w in workloads if _runs(library, w, arguments.peers)]
-        ):
+        job = measure.Job(library.name, arguments.device, cache, *limits, kept=folder)
+        share = [w for w in left[library.name] if _runs(library, w, arguments.peers)]
+        earlier = (result for result in reused if result.library == library.name)
+        for result in chain(earlier, measure.run(job, share)):
             print(report.add(result), file=sys.stderr, flush=True)
             _save(report, arguments.json)
     if PROCESS in arguments.workloads:

@@ -6,7 +6,7 @@ import os
 import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.datasets import load_iris, load_svmlight_file
 
-from . import synthetic
+from . import aside, synthetic
 
 DEBIAN_FASHION = Path("/usr/share/datasets/fashion-mnist")
 _PIECE_BYTES = 2 << 20  # Of text, for one process to parse.
@@ -98,6 +98,24 @@ def one_hot(data: Dataset) -> Dataset:
     return wide.map_rows(lambda x: x.reindex(columns=columns, fill_value=0).to_numpy(np.float32))
 
 
+def categorical(data: Dataset, gaps: str | None = None) -> Dataset:
+    """A frame's text as pandas categories, those of training; with `gaps` for any other cell."""
+    if not hasattr(data.train_x, "columns"):
+        return data
+    pandas, text = import_module("pandas"), data.train_x.select_dtypes(exclude="number")
+    words = {name: sorted(text[name].dropna().unique()) for name in text}
+
+    def code(cells: Any, known: list[str]) -> Any:
+        column = pandas.Categorical(cells.where(cells.isin(known)), known)
+        return column if gaps is None else column.add_categories(gaps).fillna(gaps)
+
+    return data.map_rows(lambda x: x.assign(**{n: code(x[n], words[n]) for n in words}))
+
+
+def _aside(name: str) -> Dataset:
+    return Dataset(*aside.load(name))
+
+
 def _halves(name: str) -> Dataset:
     """Of a set that has no test rows, every other row serves as one."""
     x, y = _parse(libsvm_text(name, "train"))
@@ -128,6 +146,7 @@ _SPECIAL: dict[str, Callable[[], Dataset]] = {
     "fashion": _fashion,
     "iris": _iris,
     "thundersvm-test": lambda: _halves("thundersvm-test"),
+    **{name: partial(_aside, name) for name in aside.ASIDE},
 }
 
 # The name of a file, alone or with one of these suffixes.
@@ -141,6 +160,7 @@ _VARIANTS: dict[str, Callable[[Dataset], Dataset]] = {
 _GENERATED: dict[str, Callable[..., synthetic.Arrays]] = {
     "embed": synthetic.embed,
     "friedman": synthetic.friedman,
+    "step": synthetic.step,
     "text": synthetic.text,
 }
 
@@ -154,9 +174,9 @@ def _cached(file: str, cache: Path) -> Path:
     path = cache / f"{file}.pickle"
     if not path.exists():
         data = _SPECIAL[file]() if file in _SPECIAL else _libsvm(file)
-        partial = path.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(pickle.dumps(data, pickle.HIGHEST_PROTOCOL))
-        partial.replace(path)
+        unfinished = path.with_suffix(f".{os.getpid()}")
+        unfinished.write_bytes(pickle.dumps(data, pickle.HIGHEST_PROTOCOL))
+        unfinished.replace(path)
     return path
 
 

@@ -1,10 +1,13 @@
 """The libraries that can be timed: hedgerow and its peers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from importlib import import_module, metadata
 from importlib.util import find_spec
 from typing import Any
 
+from .datasets import Dataset, categorical, one_hot
 from .workload import Workload
 
 _FORESTS = ("RandomForestClassifier", "RandomForestRegressor")
@@ -24,10 +27,12 @@ class Library:
     """Whose version counts, if not the package's own `__version__`."""
     forest_parameters: dict[str, Any] = field(default_factory=dict)
     """What makes its forests use all cores, and grow to any depth."""
+    prepare: Callable[[Dataset], Dataset] = one_hot
+    """Puts data in the form that it takes, before the clock starts."""
 
     @property
     def package(self) -> str:
-        return next(iter(self.estimators.values())).partition(".")[0]
+        return next(iter(self.estimators.values()), self.name).partition(".")[0]
 
     @property
     def installed(self) -> bool:
@@ -57,10 +62,17 @@ def _both(svms: str, forests: str) -> dict[str, str]:
     return _svms(svms) | dict.fromkeys(_FORESTS, forests)
 
 
+def _as_given(data: Dataset) -> Dataset:
+    return data
+
+
 _ALL_CORES = {"n_jobs": -1}
 _ANY_DEPTH = {"max_depth": 1000}  # cuML's default was 16 until 26.08.
 
-HEDGEROW = Library("hedgerow", "hedgerow", _both("hedgerow", "hedgerow"), ("cpu", "cuda"))
+_EITHER = ("cpu", "cuda")
+_OURS = dict.fromkeys(("SVC", "SVR", *_FORESTS, "BoostClassifier", "BoostRegressor"), "hedgerow")
+
+HEDGEROW = Library("hedgerow", "hedgerow", _OURS, _EITHER, prepare=_as_given)
 ONEDAL = Library(
     "onedal",
     "oneDAL",
@@ -84,5 +96,14 @@ CUML = Library(
 )
 THUNDERSVM = Library("thundersvm", "ThunderSVM", _svms("thundersvm"), ("cuda",), True)
 
-PEERS = {peer.name: peer for peer in (ONEDAL, SKLEARN, CUML, THUNDERSVM)}
+# These run by the recipes in boosters.py.
+_BOOSTERS = (
+    Library("perpetual", "Perpetual", {}, _EITHER, True, "perpetual", prepare=categorical),
+    Library("xgboost", "XGBoost", {}, _EITHER, prepare=categorical),
+    Library("lightgbm", "LightGBM", {}, ("cpu",), True, prepare=categorical),
+    # CatBoost refuses a missing category.
+    Library("catboost", "CatBoost", {}, ("cpu",), True, prepare=partial(categorical, gaps="(gap)")),
+)
+
+PEERS = {peer.name: peer for peer in (ONEDAL, SKLEARN, CUML, THUNDERSVM, *_BOOSTERS)}
 LIBRARIES = {HEDGEROW.name: HEDGEROW, **PEERS}

@@ -9,16 +9,17 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
 import numpy as np
 
-from . import datasets
+from . import datasets, scores, xgboost_model
 from .libraries import HEDGEROW, LIBRARIES
 from .peak import watch_memory
-from .workload import Figures, Workload
+from .workload import Figures, Trial, Workload
 
 ROOT = Path(__file__).resolve().parents[1]
 LATENCY_REPEATS = 301
@@ -55,6 +56,8 @@ class Job:
     """Seconds after which a workload is given up, or 0."""
     peer_trees: int = 0
     """The trees that a peer grows of a workload that is scalable, or 0 for all."""
+    kept: Path | None = None
+    """The folder in which hedgerow leaves its models for peers' recipes, if not `cache`."""
 
 
 def timed_environment() -> dict[str, str]:
@@ -79,36 +82,49 @@ def time_runs(work: Callable[[], Any], repeats: int, budget: float) -> tuple[lis
     return seconds[1:] or seconds, outcome
 
 
-def _score(model: Any, predicted: Any, truth: Any) -> Figures:
+def _score(workload: Workload, model: Any, predicted: Any, truth: Any) -> Figures:
     predicted = np.asarray(predicted)
-    if not hasattr(model, "classes_"):
-        return {"rmse": float(np.sqrt(np.mean((predicted - truth) ** 2)))}
-    if predicted.ndim == 2:
-        predicted = np.asarray(model.classes_)[predicted.argmax(axis=1)]
-    return {"accuracy": float(np.mean(predicted == truth))}
+    if workload.method == "predict_proba":
+        return scores.of_probabilities(predicted, np.asarray(model.classes_), truth)
+    return (scores.of_labels if workload.classifies else scores.of_values)(predicted, truth)
+
+
+def _trial(workload: Workload, job: Job) -> Trial:
+    data = LIBRARIES[job.library].prepare(datasets.load(workload.dataset, job.cache))
+    files = ((job.kept or job.cache) / f"{workload.name}.{kind}" for kind in ("hr", "npy"))
+    return Trial(data, workload.classifies, job.device, *files)
+
+
+def _leave_for_peers(workload: Workload, trial: Trial, model: Any, predicted: Any) -> Figures:
+    model.save(trial.our_model)
+    np.save(trial.our_answers, predicted)
+    return xgboost_model.sizes(xgboost_model.read(trial.our_model)) if workload.copied else {}
 
 
 def _measure(workload: Workload, job: Job) -> Result:
     library, result = LIBRARIES[job.library], Result(job.library, workload.name)
-    data = datasets.load(workload.dataset, job.cache)
-    x, y, test_x, test_y = data if library is HEDGEROW else datasets.one_hot(data)
+    trial, recipe = _trial(workload, job), workload.recipes.get(library.name)
+    x, y, test_x, test_y = trial.data
+    make = recipe(trial) if recipe else partial(library.make, workload, job.device)
     budget = min(job.budget, workload.budget)
     fewer = {"n_estimators": job.peer_trees} if workload.scalable and job.peer_trees else {}
     timed = {} if library is HEDGEROW else fewer
     repeats = LATENCY_REPEATS if workload.latency else 1 if workload.memory else job.repeats
-    method = "predict_proba" if workload.parameters.get("probability") else "predict"
+    method = workload.method
 
     def fit(rows: Any = x, targets: Any = y, **changes: Any) -> Any:
-        return library.make(workload, job.device, **timed | changes).fit(rows, targets)
+        return make(**timed | changes).fit(rows, targets)
 
     def score_with(**changes: Any) -> Figures:
         other = fit(**changes)
-        return _score(other, other.predict(test_x), test_y)
+        return _score(workload, other, getattr(other, method)(test_x), test_y)
 
     if workload.memory:
-        library.make(workload, job.device)  # Loads the package.
+        make()  # Loads the package.
         with watch_memory(job.device, result.figures):
             fits, model = time_runs(fit, repeats, budget)
+    elif workload.fit_once:
+        fits, model = time_runs(fit, 1, budget)
     else:
         step = max(1, len(y) // WARM_UP_ROWS)  # A sample loads code and starts threads.
         getattr(fit(x[::step], y[::step]), method)(test_x[:WARM_UP_ROWS])
@@ -118,10 +134,10 @@ def _measure(workload: Workload, job: Job) -> Result:
 
     result.version, result.fit, result.predict = library.version, median(fits), median(predictions)
     result.fit_runs = [] if workload.latency else fits
-    scores = [_score(model, predict(test_x) if workload.latency else predicted, test_y)]
+    by_seed = [_score(workload, model, predict(test_x) if workload.latency else predicted, test_y)]
     n_seeds = workload.n_seeds if library is HEDGEROW else workload.n_peer_seeds
-    scores += [score_with(random_state=seed) for seed in range(1, n_seeds)]
-    result.figures |= {name: fmean(score[name] for score in scores) for name in scores[0]}
+    by_seed += [score_with(random_state=seed) for seed in range(1, n_seeds)]
+    result.figures |= {name: fmean(score[name] for score in by_seed) for name in by_seed[0]}
     if n_trees := workload.parameters.get("n_estimators"):
         result.figures["n_trees"] = n_grown = timed.get("n_estimators", n_trees)
         result.fit *= n_trees / n_grown
@@ -129,9 +145,16 @@ def _measure(workload: Workload, job: Job) -> Result:
     if library is HEDGEROW:
         result.with_peers_trees = score_with(**fewer) if fewer else {}
         for inspect in workload.inspectors:
-            result.figures |= inspect(model, data)
-        if model.stop_reason_ not in ("converged", "n_estimators"):
+            result.figures |= inspect(model, trial.data)
+        if model.stop_reason_ not in workload.endings:
             result.faults.append(f"training ended by {model.stop_reason_}")
+        if workload.recipes:
+            result.figures |= _leave_for_peers(workload, trial, model, predicted)
+    elif workload.copied:
+        result.fit, result.fit_runs = None, []
+        result.figures |= scores.difference(predicted, np.load(trial.our_answers))
+    elif recipe:
+        result.figures |= getattr(model, "figures", {})
     return result
 
 

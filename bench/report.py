@@ -7,7 +7,7 @@ from statistics import geometric_mean
 from .libraries import HEDGEROW, LIBRARIES, PEERS, SKLEARN
 from .measure import Result
 from .process import PROCESS, PROCESS_MUST, PROCESS_WORKLOAD, ProcessResult
-from .workload import FIGURES, faults, level_with, like
+from .workload import FIGURES, faults, level_with, like, loss_name, no_worse
 from .workloads import MIXES, RACES, TABLES, WORKLOADS
 
 PHASES = ("fit", "predict")
@@ -24,7 +24,7 @@ def _figure(result: Result, name: str) -> str:
 
 
 def _score(result: Result) -> str:
-    return _figure(result, "accuracy") or _figure(result, "rmse")
+    return _figure(result, "log_loss") or _figure(result, "accuracy") or _figure(result, "rmse")
 
 
 def _ratio(numerator: float | None, denominator: float | None) -> float | None:
@@ -34,6 +34,10 @@ def _ratio(numerator: float | None, denominator: float | None) -> float | None:
 def _mean(values: Iterable[float | None]) -> float | None:
     known = [value for value in values if value is not None]
     return geometric_mean(known) if known else None
+
+
+def _with_mean(heading: str, values: list[float | None], layout: str = ".3g") -> Row:
+    return [heading, *(_number(value, layout) for value in (*values, _mean(values)))]
 
 
 def _table(rows: list[Row]) -> str:
@@ -72,6 +76,11 @@ class Report:
         if earlier and (reference := self._right(HEDGEROW.name, earlier)):
             differences = faults(result.figures, like(reference.figures))
             result.faults += [f"{fault}, as is hedgerow's {earlier}" for fault in differences]
+        for lower in filter(None, (self._result(HEDGEROW.name, n) for n in workload.no_worse_than)):
+            worse = faults(result.figures, no_worse(lower.figures)) if lower.figures else []
+            result.faults += [
+                f"{fault}, which is no worse than {lower.workload}" for fault in worse
+            ]
         ours = self._right(HEDGEROW.name, result.workload)
         if workload.margin and ours and result.library == SKLEARN.name and not result.faults:
             level = level_with(result.figures, workload.margin)
@@ -79,7 +88,7 @@ class Report:
             ours.faults += [f"{fault}, which is level with {SKLEARN.title}" for fault in behind]
         self.results.append(result)
 
-        parts = [f"{p} {getattr(result, p):.4g} s" for p in PHASES if result.fit is not None]
+        parts = [f"{p} {s:.4g} s" for p in PHASES if (s := getattr(result, p)) is not None]
         parts += [f"{name} {_figure(result, name)}" for name in result.figures]
         parts += [f"does not fit: {result.refusal}"] if result.refusal else []
         parts += [f"WRONG: {fault}" for fault in result.faults]
@@ -92,8 +101,14 @@ class Report:
             if fits := [result for result in self._ours() if result.workload in names]:
                 blocks += [f"`{title}`, in seconds on {self.device}:", _table(self._own_rows(fits))]
                 if rows := self._peer_rows(fits):
-                    blocks += ["Peers' seconds, and hedgerow's speed-up:", _table(rows)]
-        kinds = (self._gpu_targets(), self._races(), self._mixes(), self._latency_targets())
+                    blocks += ["Peers' results, and hedgerow's ratios to them:", _table(rows)]
+        kinds = (
+            self._loss_targets(),
+            self._gpu_targets(),
+            self._races(),
+            self._mixes(),
+            self._latency_targets(),
+        )
         if targets := [row for rows in kinds for row in rows]:
             blocks.append(_table([["Also", "Measured", "Must", "Met"], *targets]))
         if notes := list(self._notes()):
@@ -103,11 +118,20 @@ class Report:
     def _ours(self) -> list[Result]:
         return [result for result in self.results if result.library == HEDGEROW.name]
 
+    def _result(self, library: str, workload: str) -> Result | None:
+        found = (r for r in self.results if (r.library, r.workload) == (library, workload))
+        return next(found, None)
+
     def _right(self, library: str, workload: str) -> Result | None:
-        for result in self.results:
-            if (result.library, result.workload) == (library, workload) and not result.faults:
-                return result
-        return None
+        result = self._result(library, workload)
+        return result if result and not result.faults else None
+
+    def _loss(self, library: str, workload: str) -> float | None:
+        result = self._right(library, workload)
+        return result.figures.get(loss_name(result.figures)) if result else None
+
+    def _loss_ratio(self, peer: str, workload: str) -> float | None:
+        return _ratio(*(self._loss(name, workload) for name in (HEDGEROW.name, peer)))
 
     def _seconds(self, library: str, workload: str, phase: str) -> float | None:
         """A time, if it came with the right answer."""
@@ -150,19 +174,32 @@ class Report:
         del peers[HEDGEROW.name]
         rows = [[name] for name in ("Workload", *names, "geometric mean")]
         for peer in peers:
-            if all("n_trees" in result.figures for result in fits):  # Forests' scores differ.
-                scores = {r.workload: _score(r) for r in self.results if r.library == peer}
-                column = [f"{LIBRARIES[peer].title} score", *(scores.get(n, "") for n in names), ""]
-                rows = [[*row, cell] for row, cell in zip(rows, column, strict=True)]
-            for phase in PHASES:
-                seconds = [self._seconds(peer, name, phase) for name in names]
-                ratios = [self._speed_up(peer, name, phase) for name in names]
-                rows[0] += [f"{LIBRARIES[peer].title} {phase}", "Speed-up"]
-                for row, *cells in zip(
-                    rows[1:], [*seconds, _mean(seconds)], [*ratios, _mean(ratios)], strict=True
-                ):
-                    row += map(_number, cells)
+            for column in self._peer_columns(peer, fits):
+                if any(column[1:]):
+                    rows = [[*row, cell] for row, cell in zip(rows, column, strict=True)]
         return rows if peers else []
+
+    def _peer_columns(self, peer: str, fits: list[Result]) -> Iterator[Row]:
+        """Each is a heading, a cell for each workload, and one for their mean."""
+        title, names = LIBRARIES[peer].title, [result.workload for result in fits]
+        theirs = [self._result(peer, name) or Result(peer, name) for name in names]
+        boosted = any(WORKLOADS[n].recipes for n in names)
+        if boosted or all("n_trees" in result.figures for result in fits):  # Trees' scores differ.
+            yield [f"{title} score", *map(_score, theirs), ""]
+        if boosted:
+            yield _with_mean("Loss ratio", [self._loss_ratio(peer, name) for name in names], ".3f")
+        for figure in ("n_rounds", "difference"):
+            yield [FIGURES[figure][0], *(_figure(result, figure) for result in theirs), ""]
+        for phase in PHASES:
+            yield _with_mean(f"{title} {phase}", [self._seconds(peer, n, phase) for n in names])
+            yield _with_mean("Speed-up", [self._speed_up(peer, name, phase) for name in names])
+
+    def _loss_targets(self) -> Iterator[Row]:
+        for result in self._ours():
+            must = WORKLOADS[result.workload].loss_must
+            if must and (loss := self._loss(result.library, result.workload)) is not None:
+                what = f"{FIGURES[loss_name(result.figures)][0]} of {result.workload}"
+                yield _target(what, _score(result), f"{must:g}", loss <= must)
 
     def _gpu_targets(self) -> Iterator[Row]:
         for result in self._ours() if self.device != "cpu" else ():
@@ -180,13 +217,21 @@ class Report:
                 yield _target(what, f"{extra:.3g} s", f"{PROCESS_MUST} s", extra <= PROCESS_MUST)
 
     def _races(self) -> Iterator[Row]:
-        for title, peer, names, phase, must, _ in (r for r in RACES if r.device == self.device):
-            if ratios := [x for name in names if (x := self._speed_up(peer, name, phase))]:
+        for title, peer, names, phase, must, device, margin in RACES:
+            ratios = [x for name in names if (x := self._speed_up(peer, name, phase))]
+            if ratios and device == self.device:
                 mean, least = geometric_mean(ratios), min(ratios)
                 what = f"Speed-up of {phase} over {LIBRARIES[peer].title} on {title}"
                 what += f": mean and least of {len(ratios)}"
-                met = mean >= must and least >= 1
-                yield _target(what, f"{mean:.3g}, {least:.3g}", f"{must:g}, 1", met)
+                measured, floor = f"{mean:.3g}, {least:.3g}", min(must, 1)
+                worse = [] if margin is None else self._worse(peer, names, margin)
+                measured += f", at a worse loss on {', '.join(worse)}" if worse else ""
+                met = mean >= must and least >= floor and not worse
+                yield _target(what, measured, f"{must:g}, {floor:g}", met)
+
+    def _worse(self, peer: str, names: tuple[str, ...], margin: float) -> list[str]:
+        """Where hedgerow's loss is more than the share `margin` above the peer's, or is NaN."""
+        return [n for n in names if (x := self._loss_ratio(peer, n)) and not x <= 1 + margin]
 
     def _mixes(self) -> Iterator[Row]:
         for together, alone, summed, must in MIXES:

@@ -35,6 +35,14 @@ def friedman(n_rows: int, n_test_rows: int = 200_000) -> Arrays:
     return *draw(0, n_rows), *draw(1, n_test_rows)
 
 
+def step(n_rows: int, n_test_rows: int = 50_000) -> Arrays:
+    """A unit step in the first of five columns, under noise of 0.1."""
+    rng = default_rng(0)
+    x = rng.random((n_rows + n_test_rows, 5), np.float32)
+    y = (x[:, 0] > 0.5) + 0.1 * rng.standard_normal(len(x))
+    return x[:n_rows], y[:n_rows], x[n_rows:], y[n_rows:]
+
+
 def embed(n_classes: int, n_rows: int = 300_000) -> Arrays:
     rng = default_rng(0)
     centres = 0.1 * rng.standard_normal((n_classes, 768), np.float32)

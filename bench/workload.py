@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from .datasets import Dataset
@@ -16,7 +17,13 @@ FIGURES = {
     "gap": ("Gap", ".2e"),
     "accuracy": ("Accuracy", ".4f"),
     "rmse": ("RMSE", ".4f"),
+    "log_loss": ("Log loss", ".4f"),
+    "coverage": ("Coverage", ".4f"),
+    "difference": ("Difference", ".1e"),
+    "n_rounds": ("Rounds", ","),
+    "stop_reason": ("Ended by", ""),
     "n_trees": ("Trees", ","),
+    "n_splits": ("Splits", ","),
     "trees_per_worker": ("Of each worker", ""),
     "fingerprint": ("Fingerprint", "016x"),
     "n_support": ("Vectors", ","),
@@ -56,6 +63,17 @@ def level_with(figures: Figures, margin: float) -> dict[str, Bounds]:
     return {"accuracy": Bounds(figures["accuracy"] - margin - 1e-12, 1)}
 
 
+def loss_name(figures: Figures) -> str:
+    return "rmse" if "rmse" in figures else "log_loss"
+
+
+def no_worse(figures: Figures) -> dict[str, Bounds]:
+    """The answers whose loss is at most 1% higher, or whose log loss at most 0.002."""
+    name = loss_name(figures)
+    margin = max(0.01 * figures[name], 0.002 if name == "log_loss" else 0)
+    return {name: Bounds(0, figures[name] + margin)}
+
+
 def faults(figures: Figures, right: dict[str, Bounds]) -> list[str]:
     """How the figures that are known are wrong. Written so that NaN is."""
     return [
@@ -65,6 +83,22 @@ def faults(figures: Figures, right: dict[str, Bounds]) -> list[str]:
         for name, (low, high) in right.items()
         if name in figures and not low <= figures[name] <= high
     ]
+
+
+class Trial(NamedTuple):
+    """What a peer's recipe goes by."""
+
+    data: Dataset
+    classifies: bool
+    device: str
+    our_model: Path
+    """The file of the model that hedgerow fitted in the same run."""
+    our_answers: Path
+    """That model's predictions of the test rows, as `.npy`."""
+
+
+Recipe = Callable[[Trial], Callable[[], Any]]
+"""Does what is not to be timed, and gives what makes the peer's estimator."""
 
 
 @dataclass(frozen=True)
@@ -83,8 +117,14 @@ class Workload:
     fit_must: float | None = None
     """Seconds on an H100, as is `predict_must`."""
     predict_must: float | None = None
+    loss_must: float | None = None
+    """The test RMSE or log loss that is hedgerow's target, on any device."""
     same_as: str | None = None
     """An earlier workload, whose answer this one must repeat."""
+    no_worse_than: tuple[str, ...] = ()
+    """Earlier workloads, whose loss this one must not exceed; see `no_worse`."""
+    endings: tuple[str, ...] = ("converged", "n_estimators")
+    """The reasons for which hedgerow's training may end."""
     margin: float | None = None
     """How much worse than scikit-learn's in the same run the score may be; see `level_with`."""
     n_seeds: int = 1
@@ -92,6 +132,12 @@ class Workload:
     n_peer_seeds: int = 1
     peers: bool | tuple[str, ...] = True
     """Whether peers run it, or which do."""
+    recipes: dict[str, Recipe] = field(default_factory=dict)
+    """By name, the peers that run it with an estimator of another kind."""
+    copied: bool = False
+    """Peers are given hedgerow's model, so only their prediction is timed."""
+    fit_once: bool = False
+    """The time of the fit is not the point, so it has no sample before it and no repeats."""
     scalable: bool = False
     """A peer may be given fewer trees, and its times scaled up."""
     budget: float = math.inf
@@ -106,9 +152,19 @@ class Workload:
     memory: bool = False
     """Measures the peak memory of one fit instead, in a fresh process."""
 
+    @property
+    def classifies(self) -> bool:
+        return self.estimator.endswith(("SVC", "Classifier"))
+
+    @property
+    def method(self) -> str:
+        """The estimator's method whose answers are timed and scored."""
+        probable = self.parameters.get("probability") or self.estimator == "BoostClassifier"
+        return "predict_proba" if probable else "predict"
+
 
 class Race(NamedTuple):
-    """A target: the geometric mean of speed-ups over a peer, none of them under 1."""
+    """A target: the geometric mean of speed-ups over a peer, none under 1 unless `must` is."""
 
     title: str
     peer: str
@@ -116,6 +172,8 @@ class Race(NamedTuple):
     phase: str
     must: float
     device: str = "cpu"
+    margin: float | None = None
+    """The share by which hedgerow's loss may exceed the peer's on each workload."""
 
 
 class Mix(NamedTuple):

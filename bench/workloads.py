@@ -1,8 +1,8 @@
 """Gathers the workloads of every learner."""
 
-from . import forest, svm
+from . import boost, forest, svm
 
-TABLES = {**svm.TABLES, **forest.TABLES}
+TABLES = {**svm.TABLES, **forest.TABLES, **boost.TABLES}
 """The workloads that are reported together, by a name that the command line takes too."""
 
 GROUPS = {
@@ -11,7 +11,7 @@ GROUPS = {
 }
 """Names for several tables at once."""
 
-RACES = [*svm.RACES, *forest.RACES]
+RACES = [*svm.RACES, *forest.RACES, *boost.RACES]
 
 MIXES = forest.MIXES
 
