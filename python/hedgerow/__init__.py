@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 __all__ = [
     "SVC",
     "SVR",
+    "BoostClassifier",
+    "BoostRanker",
+    "BoostRegressor",
     "Device",
     "DeviceError",
     "ExtraTreesClassifier",
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
     from ._context import Device, DeviceError, devices
     from ._library import __version__
     from ._load import load
+    from .boost import BoostClassifier, BoostRanker, BoostRegressor
     from .ensemble import (
         ExtraTreesClassifier,
         ExtraTreesRegressor,
@@ -42,6 +46,7 @@ else:
         **dict.fromkeys(["SVC", "NuSVC", "OneClassSVM", "SVR", "NuSVR"], ".svm"),
         **dict.fromkeys(["RandomForestClassifier", "RandomForestRegressor"], ".ensemble"),
         **dict.fromkeys(["ExtraTreesClassifier", "ExtraTreesRegressor"], ".ensemble"),
+        **dict.fromkeys(["BoostClassifier", "BoostRanker", "BoostRegressor"], ".boost"),
     }
 
     def __getattr__(name: str) -> object:

@@ -94,6 +94,8 @@ class Context:
         self._running = False
         self._settings: Settings | None = None
         self._warnings: dict[_WarningKey, bytes] = {}
+        self.raised: list[BaseException] = []
+        """What a callback has raised, for `run` to raise in its turn."""
         if lib.hr_context_new(self._handle) != Status.OK:
             raise MemoryError("no memory for a context")
         lib.hr_context_on_warning(self._handle, _ON_WARNING, self._warnings)
@@ -126,7 +128,8 @@ class Context:
 
     def run(self, function: Any, *arguments: object, show: ShowProgress | None = None) -> None:
         """As `call`, for long work: it lets signal handlers run, and stops if one raises."""
-        raised: list[BaseException] = []
+        raised = self.raised
+        raised.clear()
         relay = _relay(show, raised)
         next(relay)
         try:

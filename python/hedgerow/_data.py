@@ -1,6 +1,6 @@
 """Lends a caller's features to the library, without a copy wherever their layout allows."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from ctypes import c_void_p
 from typing import Any, NamedTuple
@@ -14,9 +14,8 @@ from sklearn.utils.validation import check_array
 from ._categories import Categories, code_categories
 from ._context import Context
 from ._dlpack import LEGACY_STREAM
-from ._gpu import HOST, Producer, producer_of, to_host
+from ._gpu import HOST, Producer, producer_of
 from ._library import DTYPE_CODES, Column, c_texts, lib, packed
-from ._model import Model
 
 _FLOATS = (np.dtype("float32"), np.dtype("float64"))
 
@@ -153,14 +152,16 @@ def as_features(X: Any, estimator: BaseEstimator) -> Features:
     return _csr(X) if sparse.issparse(X) else _dense(X)
 
 
-def as_features_with_categories(X: Any, estimator: BaseEstimator, model: Model | None) -> Features:
+def as_features_with_categories(
+    X: Any, estimator: BaseEstimator, known: Container[int]
+) -> Features:
     """As `as_features`, and a frame's text and category columns become categorical.
 
-    `model` is the one that is to predict from them or to be trained further, or else None.
+    The `known` columns were categorical in training.
     """
     if not _is_frame(X):
         return as_features(X, estimator)
-    coded, categories = code_categories(X, model.categorical_columns if model else ())
+    coded, categories = code_categories(X, known)
     return as_features(coded, estimator)._replace(categories=categories)
 
 
@@ -174,10 +175,3 @@ def column_names(X: Any) -> list[str]:
             "convert them with X.columns = X.columns.astype(str)"
         )
     return names
-
-
-def set_weights(context: Context, data: c_void_p, sample_weight: Any) -> None:
-    weights = packed(to_host(sample_weight), np.float64)
-    if weights.ndim != 1:
-        raise ValueError(f"sample_weight needs one number a row, but has shape {weights.shape}")
-    context.call(lib.hr_data_set_weights, data, weights.ctypes.data, len(weights))

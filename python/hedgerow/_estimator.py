@@ -1,12 +1,11 @@
 """What every estimator does alike: fit, predict and save by way of the library."""
 
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext
-from ctypes import c_void_p
+from collections.abc import Callable, Container, Mapping
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, fields
 from functools import cache
 from inspect import cleandoc
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -14,10 +13,11 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _context
-from ._context import Context, DeviceError, ShowProgress
-from ._data import Features, as_features, as_features_with_categories, column_names, set_weights
+from ._context import DeviceError, ShowProgress
+from ._data import Features, as_features, as_features_with_categories, column_names
+from ._examples import Examples, blaming_eval_set
 from ._gpu import HOST, Producer
-from ._library import OPTION_PREDICTION, OPTION_UNSAVED, c_texts, lib
+from ._library import OPTION_PREDICTION, OPTION_UNSAVED, lib
 from ._model import FilePath, Model
 from ._options import Option, learner_options, parameters_of, run_settings, spell
 
@@ -55,15 +55,6 @@ def _field_names(estimator: type) -> tuple[str, ...]:
     """Those of the package's own class: what a user's subclass adds is never an option."""
     ours = next(base for base in estimator.__mro__ if base.__module__.startswith(f"{__package__}."))
     return tuple(field.name for field in fields(ours))
-
-
-class Target(Protocol):
-    """What is to be learned."""
-
-    def attach(self, context: Context, data: c_void_p) -> None: ...
-
-    def key(self, label: Any) -> str:
-        """What the library calls `label`."""
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -119,35 +110,33 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _bar(self, stage: str, delay: float = 0.0) -> AbstractContextManager[ShowProgress | None]:
         return _context.progress_bar(stage, delay) if self.verbose else nullcontext()
 
-    def _features(self, X: Any, model: Model | None = None) -> Features:
+    def _features(self, X: Any, categorical: Container[int]) -> Features:
         if self._takes_categories:
-            return as_features_with_categories(X, self, model)
+            return as_features_with_categories(X, self, categorical)
         return as_features(X, self)
 
     def _parameters(self) -> dict[str, Any]:
         kind: type = type(self)
         return {name: getattr(self, name) for name in _field_names(kind)}
 
-    def _training_options(self) -> dict[str, Any]:
+    def _training_options(self, examples: Examples) -> dict[str, Any]:
         return {**self._parameters(), **self._fixed_options}
 
-    def _train(self, X: Any, target: Target | None, sample_weight: Any) -> None:
+    def _train(self, examples: Examples) -> None:
         """Changes `self` only once training has succeeded."""
         context, settings = _context.current(), run_settings(vars(self))
         context.configure(settings)
-        chosen = self._training_options()
-        features, names = self._features(X, chosen.get("warm_start")), column_names(X)
-        key = target.key if target else str
-        with (
-            learner_options(context, self._learner, chosen, key) as options,
-            features.lend(context) as data,
-        ):
-            if target:
-                target.attach(context, data)
-            if sample_weight is not None:
-                set_weights(context, data, sample_weight)
-            if names:
-                context.call(lib.hr_data_set_names, data, c_texts(names), len(names))
+        chosen = self._training_options(examples)
+        earlier = chosen.get("warm_start")
+        features = self._features(examples.X, earlier.categorical_columns if earlier else ())
+        key = examples.target.key if examples.target else str
+        with ExitStack() as lent:
+            if held_out := examples.eval_set:
+                with blaming_eval_set():
+                    theirs = self._features(held_out.X, features.categories or ())
+                    chosen["eval_set"] = lent.enter_context(held_out.lend(context, theirs))
+            options = lent.enter_context(learner_options(context, self._learner, chosen, key))
+            data = lent.enter_context(examples.lend(context, features))
             with self._bar("training") as show:
                 model = Model.train(context, options, data, show)
         self._adopt(model)
@@ -202,7 +191,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             validate_data(self, X, reset=False, skip_check_array=True, ensure_2d=False)
             if names and trained:  # An older scikit-learn does not see a Polars frame's names.
                 raise ValueError(f"X needs the columns {trained} in the same order, not {names}")
-        features, n_cols = self._features(X, self._model), self._model.n_cols
+        features, n_cols = self._features(X, self._model.categorical_columns), self._model.n_cols
         if features.shape[1] != n_cols:
             raise ValueError(
                 f"X has {features.shape[1]} features, but {type(self).__name__} is expecting "

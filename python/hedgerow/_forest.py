@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils import check_random_state
 
-from ._estimator import Estimator
-from ._library import lib
+from ._examples import Examples
 from ._model import Model
 from ._options import Option
+from ._trees import Trees
 
 PARAMETERS = """\
 n_estimators : int, default=100
@@ -53,12 +51,10 @@ bfs_threshold : "auto" or int, default="auto"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Forest(Estimator):
-    """Its fitted arrays are read-only."""
+class Forest(Trees):
+    """The mean of trees that are grown independently."""
 
     _learner = "forest"
-    _takes_categories = True
-    _takes_several_outputs = True
 
     n_estimators: int = field(default=100, kw_only=False)
     max_depth: int | None = None
@@ -72,64 +68,30 @@ class Forest(Estimator):
     bootstrap: bool = True
     max_samples: int | float | None = None
     oob_score: bool | Callable[[Any, Any], float] = False
-    warm_start: bool = False
-    random_state: int | np.random.RandomState | None = None
     skip_constant: bool = False
     bfs_threshold: int | str = "auto"
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
-    @property
-    def n_outputs_(self) -> int:
-        """The columns of `y` in training."""
-        return self._fitted().n_outputs
 
     @property
     def n_estimators_(self) -> int:
         """The number of trees, which `time_limit` may have kept below `n_estimators`."""
         return self._fitted().n_trees
 
-    @property
-    def feature_importances_(self) -> NDArray[np.float64]:
-        """Each column's share of the impurity that splits remove, as a mean over the trees."""
-        return self._fitted().derived("feature_importances")
-
-    def apply(self, X: Any) -> Any:
-        """The leaf that each row reaches in each tree, on the GPU if `X` is.
-
-        The shape is (n_samples, n_estimators). A tree's nodes are numbered breadth first.
-        """
-        leaves, producer = self._answer(lib.hr_model_apply, X, self.n_estimators_)
-        return producer.reinterpret(leaves).reshape(len(leaves), -1)
-
-    def _training_options(self) -> dict[str, Any]:
-        options = super()._training_options()
-        if self.warm_start not in (False, True):
-            raise ValueError(f"warm_start must be True or False, not {self.warm_start!r}")
-        options["warm_start"] = earlier = vars(self).get("_model") if self.warm_start else None
-        if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
-            # One seed serves a whole forest, since a tree's rows are found again from it.
-            generator = check_random_state(self.random_state)
-            options["random_state"] = earlier.option("seed") if earlier else generator
+    def _training_options(self, examples: Examples) -> dict[str, Any]:
+        options = super()._training_options(examples)
         if options["max_features"] is None:
             options["max_features"] = "all"
         if callable(self.oob_score):
             options["oob_score"] = True
         return options
 
-    def _train(self, X: Any, target: Any, sample_weight: Any) -> None:
+    def _train(self, examples: Examples) -> None:
         before = dict(vars(self))
-        if isinstance(sample_weight, Real):
-            sample_weight = np.full(len(target.y), sample_weight)
-        super()._train(X, target, sample_weight)
+        super()._train(examples)
         if not callable(self.oob_score):
             return
         try:
             scored = ~np.isnan(self._out_of_bag("oob_score_")[:, 0])
-            self.oob_score_ = self.oob_score(*self._oob_answers(target, scored))
+            self.oob_score_ = self.oob_score(*self._oob_answers(examples.target, scored))
         except BaseException:
             self.__dict__ = before
             raise
@@ -152,18 +114,6 @@ class Forest(Estimator):
         if model.has("run/workers"):
             counts = model.array("run/trees_per_worker").tolist()
             self.trees_per_worker_ = list(zip(model.texts("run/workers"), counts, strict=True))
-
-    @classmethod
-    def _trains(cls, model: Model) -> bool:
-        """The command may have left the option `task` at "auto"."""
-        return model.learner == cls._learner and cls._fixed_options == {
-            "task": model.texts("transform/task")[0],
-            "splitter": model.option("splitter"),
-        }
-
-    def _restore(self, model: Model) -> None:
-        super()._restore(model)
-        self.random_state, self.warm_start = int(float(model.option("seed"))), False
 
     def _parse(self, option: Option, text: str) -> Any:
         if text == "auto":

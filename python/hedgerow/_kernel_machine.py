@@ -12,7 +12,8 @@ from sklearn.base import is_classifier
 from sklearn.utils import assert_all_finite
 
 from ._data import Features
-from ._estimator import Estimator, Target
+from ._estimator import Estimator
+from ._examples import Examples
 from ._model import FilePath, Model
 
 PARAMETERS = """\
@@ -92,8 +93,8 @@ class KernelMachine(Estimator):
         tags.input_tags.positive_only = self.kernel in ("chi2", "normalized-chi2", "exp-chi2")
         return tags
 
-    def _training_options(self) -> dict[str, Any]:
-        options = super()._training_options()
+    def _training_options(self, examples: Examples) -> dict[str, Any]:
+        options = super()._training_options(examples)
         if options["probability"] == "deprecated":  # scikit-learn's default, from 1.9.
             options["probability"] = False
         draws = options["probability"] or is_classifier(self)
@@ -114,12 +115,13 @@ class KernelMachine(Estimator):
         if is_matrix and X.shape[1] != (n_cols or len(X)):
             assert_all_finite(X, input_name="X")
 
-    def _train(self, X: Any, target: Target | None, sample_weight: Any) -> None:
+    def _train(self, examples: Examples) -> None:
+        X = examples.X
         if not callable(self.kernel):
             self._name_bad_values_first(X)
-            super()._train(X, target, sample_weight)
+            super()._train(examples)
             return
-        super()._train(_call_kernel(self.kernel, X, X), target, sample_weight)
+        super()._train(examples._replace(X=_call_kernel(self.kernel, X, X)))
         self._callable = (self.kernel, X)
         del self.n_features_in_  # The model's columns are the kernel's, and not those of `X`.
 

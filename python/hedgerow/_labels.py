@@ -70,7 +70,8 @@ def set_target(context: Context, data: c_void_p, values: NDArray[Any], dtype: in
 class Labels:
     """The target of a classifier. The library puts its classes in the same order as NumPy."""
 
-    def __init__(self, y: NDArray[Any]) -> None:
+    def __init__(self, y: NDArray[Any], like: "Labels | None" = None) -> None:
+        """The labels of held-out rows are spelt `like` those of the training rows."""
         self.y = y
         self._all = classes = _distinct(y)
         self.classes = classes if y.ndim == 1 else [_distinct(output) for output in y.T]
@@ -79,7 +80,9 @@ class Labels:
             check_classification_targets(y)  # Too slow for every fit; here it has something to say.
 
         self._names: list[str] | None = None
-        if _are_text(classes):
+        if like and like._names is not None:
+            self._names = [like.key(label) for label in classes]
+        elif _are_text(classes):
             self._names = classes.tolist()
         elif not _are_doubles(classes):
             digits = len(str(len(classes)))

@@ -44,6 +44,7 @@ class OptionType(IntEnum):
     CALLBACK = 8
     MODEL = 9
     AMOUNT = 10
+    DATA = 11
 
 
 OPTION_UNSAVED = 1
@@ -116,6 +117,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hr_options_set": (_status, _ptr, _ptr, _text, _text),
     "hr_options_set_map": (_status, _ptr, _ptr, _text, _ptr, _ptr, _size),
     "hr_options_set_model": (_status, _ptr, _ptr, _text, _ptr),
+    "hr_options_set_callback": (_status, _ptr, _ptr, _text, _ptr, _ptr),
+    "hr_options_set_data": (_status, _ptr, _ptr, _text, _ptr),
     "hr_options_get": (_text, _ptr, _text),
     "hr_arrays_find": (POINTER(Array), _ptr, _text),
     "hr_arrays_free": (None, _ptr),
@@ -126,6 +129,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hr_data_free": (None, _ptr),
     "hr_data_set_target": (_status, _ptr, _ptr, _ptr, _enum, _size, _size),
     "hr_data_set_weights": (_status, _ptr, _ptr, _ptr, _size),
+    "hr_data_set_groups": (_status, _ptr, _ptr, _ptr, _size),
     "hr_data_set_names": (_status, _ptr, _ptr, _ptr, _size),
     "hr_data_set_categories": (_status, _ptr, _ptr, _size, _ptr, _size),
     "hr_train": (_status, _ptr, _ptr, _ptr, _out),
@@ -143,8 +147,10 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hr_model_n_decisions": (_size, _ptr),
     "hr_model_predict_proba": (_status, _ptr, _ptr, _ptr, _ptr),
     "hr_model_n_probabilities": (_size, _ptr),
+    "hr_model_predict_interval": (_status, _ptr, _ptr, _ptr, c_double, _ptr),
     "hr_model_apply": (_status, _ptr, _ptr, _ptr, _ptr),
     "hr_model_n_trees": (_size, _ptr),
+    "hr_model_evaluate": (_status, _ptr, _ptr, _ptr, _out),
     "hr_model_save": (_status, _ptr, _ptr, _text),
     "hr_model_save_buffer": (_status, _ptr, _ptr, _ptr, POINTER(_size)),
     "hr_model_load": (_status, _ptr, _text, _out),

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from . import ensemble, svm
+from . import boost, ensemble, svm
 from ._model import FilePath, Model
 
-_ESTIMATORS = [getattr(module, name) for module in (svm, ensemble) for name in module.__all__]
+_ESTIMATORS = [
+    getattr(module, name) for module in (svm, ensemble, boost) for name in module.__all__
+]
 
 
 def load(path: FilePath) -> Any:

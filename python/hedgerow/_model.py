@@ -165,5 +165,11 @@ class Model:
             self._kept[name] = _view(owner.handle, name, owner)
         return self._kept[name].view()
 
+    def score(self, context: Context, data: c_void_p, name: str) -> float:
+        """One of the numbers of hr_model_evaluate."""
+        owner = _Owner(lib.hr_arrays_free)
+        context.run(lib.hr_model_evaluate, self.handle, data, owner.handle)
+        return float(_view(owner.handle, name, owner))
+
     def texts(self, name: str) -> list[str]:
         return self.array(name).tobytes().decode(errors="surrogateescape").split("\0")[:-1]

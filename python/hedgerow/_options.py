@@ -1,7 +1,7 @@
 """Translates between an estimator's parameters and the library's option tables."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from ctypes import c_double, c_void_p
 from functools import cache
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ import numpy as np
 
 from ._context import Context, Settings
 from ._library import OptionType, c_text, c_texts, lib
+from ._loss import loss_callback
 from ._model import Model
 
 
@@ -96,7 +97,8 @@ def learner_options(
 ) -> Iterator[c_void_p]:
     """An hr_options that holds `parameters`. `key` spells the labels that key a mapping."""
     options = c_void_p()
-    try:
+    with ExitStack() as held:
+        held.callback(lib.hr_options_free, options)
         context.call(lib.hr_options_new, learner.encode(), options)
         for name, option in parameters_of(learner, parameters):
             value = parameters[name]
@@ -111,10 +113,13 @@ def learner_options(
                 )
             elif option.type is OptionType.MODEL and isinstance(value, Model):
                 context.call(lib.hr_options_set_model, options, name.encode(), value.handle)
+            elif option.type is OptionType.DATA:
+                context.call(lib.hr_options_set_data, options, name.encode(), value)
+            elif option.type is OptionType.CALLBACK:
+                callback = held.enter_context(loss_callback(value, context.raised))
+                context.call(lib.hr_options_set_callback, options, name.encode(), callback, None)
             elif name == "random_state" and isinstance(value, np.random.RandomState):
                 context.call(lib.hr_options_set, options, b"seed", spell(value.randint(2**31)))
             elif name != "random_state" or value is not None:
                 context.call(lib.hr_options_set, options, name.encode(), spell(value))
         yield options
-    finally:
-        lib.hr_options_free(options)

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_array
 
 from ._context import Context
 from ._estimator import Estimator
+from ._examples import Examples
 from ._gpu import to_host
 from ._labels import Labels, as_target, classes_of, fit_in_a_file, set_target, weights_by_label
 from ._library import DTYPE_CODES, OptionType, packed
@@ -49,7 +50,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
             Not negative. A weight of 0 removes its row. A forest also takes one number for all.
         """
         labels = Labels(as_target(y, self._takes_several_outputs))
-        self._train(X, labels, sample_weight)
+        self._train(Examples(X, labels, sample_weight))
         self.classes_ = labels.classes
         return self
 
@@ -82,8 +83,8 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return weights_by_label(self._model, text)
 
 
-class _Numbers:
-    """The target of a regressor."""
+class Numbers:
+    """The target of a regressor or a ranker."""
 
     def __init__(self, y: NDArray[Any]) -> None:
         if y.dtype.kind not in "biuf":
@@ -105,7 +106,7 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
         No `sample_weight` may be negative, and one of 0 removes its row.
         """
-        self._train(X, _Numbers(as_target(y, self._takes_several_outputs)), sample_weight)
+        self._train(Examples(X, Numbers(as_target(y, self._takes_several_outputs)), sample_weight))
         return self
 
     def predict(self, X: Any) -> Any:
@@ -125,7 +126,7 @@ class Detector(OutlierMixin, Estimator):  # type: ignore[misc]
 
         No `sample_weight` may be negative, and one of 0 removes its row.
         """
-        self._train(X, None, sample_weight)
+        self._train(Examples(X, None, sample_weight))
         return self
 
     def predict(self, X: Any) -> Any:

@@ -1,19 +1,16 @@
 """Random forests and extra trees, in place of those of `sklearn.ensemble`."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils.class_weight import compute_sample_weight
 
 from ._estimator import documented
 from ._forest import PARAMETERS, Forest
-from ._gpu import to_host
 from ._labels import Labels
-from ._tasks import Classifier, Regressor
+from ._tasks import Regressor
+from ._trees import TreeClassifier
 
 __all__ = [
     "ExtraTreesClassifier",
@@ -41,20 +38,9 @@ max_features : {"sqrt", "log2", None}, int or float, default=1.0
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class _ForestClassifier(Classifier, Forest):
+class _ForestClassifier(TreeClassifier, Forest):
     criterion: str = "gini"
     max_features: str | int | float | None = "sqrt"
-    class_weight: Mapping[Any, float] | Sequence[Mapping[Any, float]] | str | None = None
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_label = True
-        return tags
-
-    @property
-    def n_classes_(self) -> int | list[int]:
-        """The number of classes or, with several outputs, a list of their numbers."""
-        return len(self.classes_) if self.n_outputs_ == 1 else list(map(len, self.classes_))
 
     @property
     def oob_decision_function_(self) -> Any:
@@ -66,38 +52,6 @@ class _ForestClassifier(Classifier, Forest):
         if self.n_outputs_ == 1 or len({output.shape for output in outputs}) > 1:
             return outputs
         return np.stack(outputs, axis=-1)
-
-    def predict_proba(self, X: Any) -> Any:
-        """Each row's share of each class in its leaves, as a mean over the trees.
-
-        Several outputs give a list of such arrays. They are on the GPU if `X` is.
-        """
-        return self._by_output(self._predict_proba(X)[0])
-
-    def predict_log_proba(self, X: Any) -> Any:
-        """The logarithm of `predict_proba(X)`."""
-        probabilities, producer = self._predict_proba(X)
-        return self._by_output(producer.log(probabilities))
-
-    def _by_output(self, probabilities: Any) -> Any:
-        if self.n_outputs_ == 1:
-            return probabilities.reshape(len(probabilities), -1)
-        starts = accumulate(map(len, self.classes_), initial=0)
-        return [probabilities[:, first:end] for first, end in pairwise(starts)]
-
-    def _training_options(self) -> dict[str, Any]:
-        options = super()._training_options()
-        if isinstance(self.class_weight, list):
-            options["class_weight"] = None
-        return options
-
-    def _train(self, X: Any, target: Any, sample_weight: Any) -> None:
-        if isinstance(self.class_weight, list):
-            factors = compute_sample_weight(self.class_weight, target.y)
-            weights = np.ones_like(factors) if sample_weight is None else to_host(sample_weight)
-            if np.shape(weights) in ((), factors.shape):  # Any other is refused below.
-                sample_weight = factors * np.asarray(weights)
-        super()._train(X, target, sample_weight)
 
     def _oob_answers(self, target: Labels, rows: NDArray[np.bool_]) -> tuple[Any, Any]:
         """As scikit-learn does, this gives the indices of classes, and not labels."""

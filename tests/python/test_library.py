@@ -46,7 +46,7 @@ def test_constants_and_structs_match_the_header():
 
 def test_prototypes_match_the_header_in_the_width_of_every_argument():
     def width(declaration):
-        if re.search(r"\*|_fn |int64_t", declaration):
+        if re.search(r"\*|_fn |hr_callback |int64_t|double", declaration):
             return 8
         return 0 if declaration.strip() == "void" else 4
 
