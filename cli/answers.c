@@ -12,8 +12,11 @@
 
 void answers_check(const arguments *args, const hr_model *model) {
     const bool regresses = hr_model_task(model) == HR_TASK_REGRESS;
+    if (hr_model_task(model) == HR_TASK_RANK && (args->decision || args->proba))
+        fail(EXIT_FAILURE, "%s is a ranker, whose predictions are its scores; leave out --%s",
+             args->model, args->proba ? "proba" : "decision");
     if (args->decision && hr_model_n_decisions(model) == 0)
-        fail(EXIT_FAILURE, "%s is a %s, which has no decision values; %s", args->model,
+        fail(EXIT_FAILURE, "%s is a %s model, which has no decision values; %s", args->model,
              hr_model_learner(model), regresses ? "leave out --decision" : "try --proba");
     if (!args->proba || hr_model_n_probabilities(model) > 0) return;
     if (regresses)
@@ -57,22 +60,31 @@ static char **probability_names(const hr_model *model, const output *out) {
 
 answers answers_of(const arguments *args, const hr_model *model, const output *out) {
     answers a = {.model = model,
-                 .compute = hr_model_predict,
+                 .args = args,
                  .width = hr_model_n_outputs(model),
                  .out = out,
                  .separator = '\t' /* A label may hold spaces. */};
     if (args->proba) {
-        a.compute = hr_model_predict_proba;
         a.width = hr_model_n_probabilities(model);
         a.header = probability_names(model, out);
     } else if (args->decision) {
-        a.compute = hr_model_decide;
         a.width = hr_model_n_decisions(model);
         a.separator = ' ';
+    } else if (args->interval) {
+        a.width *= 2;
     } else if (hr_model_task(model) == HR_TASK_CLASSIFY) {
         a.labels = class_names(model, out, a.width > 1 ? "\r\n\t" : "\r\n");
     }
     return a;
+}
+
+hr_status answers_compute(hr_context *ctx, const answers *a, const hr_data *rows, double *values) {
+    const arguments *args = a->args;
+    if (args->proba) return hr_model_predict_proba(ctx, a->model, rows, values);
+    if (args->decision) return hr_model_decide(ctx, a->model, rows, values);
+    if (args->interval)
+        return hr_model_predict_interval(ctx, a->model, rows, args->coverage, values);
+    return hr_model_predict(ctx, a->model, rows, values);
 }
 
 static void write_field(const answers *a, const char *text, int64_t position) {

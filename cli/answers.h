@@ -5,7 +5,7 @@
 
 typedef struct answers {
     const hr_model *model;
-    hr_status (*compute)(hr_context *ctx, const hr_model *model, const hr_data *data, double *out);
+    const arguments *args;
     int64_t width; /* Values for each row. */
 
     const output *out;
@@ -19,6 +19,9 @@ typedef struct answers {
 void answers_check(const arguments *args, const hr_model *model);
 
 answers answers_of(const arguments *args, const hr_model *model, const output *out);
+
+/* Fills in `width` values for each row. */
+hr_status answers_compute(hr_context *ctx, const answers *a, const hr_data *rows, double *values);
 
 /* Writes a line for each row, the first time after the header, and flushes them. */
 void answers_write(answers *a, const double *values, int64_t n_rows);

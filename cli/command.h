@@ -5,8 +5,13 @@
 
 #include "hedgerow.h"
 
-/* Whose option a flag sets. */
-typedef enum option_owner { OWNER_CONTEXT, OWNER_READER, OWNER_LEARNER } option_owner;
+/* Whose option a flag sets. The file of --valid has a reader of its own. */
+typedef enum option_owner {
+    OWNER_CONTEXT,
+    OWNER_READER,
+    OWNER_VALID_READER,
+    OWNER_LEARNER
+} option_owner;
 
 typedef struct setting {
     option_owner owner;
@@ -17,7 +22,8 @@ typedef struct setting {
 /* A parsed command line. What was not given is NULL or false. */
 typedef struct arguments {
     const char *learner, *model, *data, *output;
-    bool json, decision, proba, importances;
+    bool json, decision, proba, interval, importances;
+    double coverage;   /* Of --interval. */
     setting *settings; /* In the order given, so that the last one wins. */
     int n_settings;
 } arguments;
@@ -29,7 +35,7 @@ enum {
     TAKES_MODEL = 2,
     TAKES_DATA = 4,
     TAKES_JSON = 8,
-    TAKES_ANSWER_KIND = 16, /* --decision or --proba. */
+    TAKES_ANSWER_KIND = 16, /* --decision, --proba or --interval. */
     TAKES_IMPORTANCES = 32,
 };
 

@@ -32,6 +32,7 @@ static const char *type_name(hr_option_type type) {
     case HR_OPT_REAL: return "NUMBER";
     case HR_OPT_AMOUNT: return "N|SHARE";
     case HR_OPT_MODEL: return "MODEL";
+    case HR_OPT_DATA: return "FILE";
     case HR_OPT_BYTES: return "SIZE";
     case HR_OPT_ARRAY: return "X,Y,...";
     case HR_OPT_MAP: return "LABEL:X,...";
@@ -90,6 +91,22 @@ static void add_group(flag_table *flags, option_owner owner, const char *group, 
     }
 }
 
+static bool takes_valid_file(const char *learner) {
+    const hr_option_info *option = NULL;
+    for (int64_t i = 0; (option = hr_option_describe(learner, i)); i++)
+        if (option->type == HR_OPT_DATA) return true;
+    return false;
+}
+
+static void add_valid_reader(flag_table *flags) {
+    add_heading(flags, "Reading the file of --valid, with DATA's format, index base and encoding:");
+    const hr_option_info *option = NULL;
+    for (int64_t i = 0; (option = hr_option_describe("reader", i)); i++)
+        if (strcmp(option->name, "labels") == 0 || strcmp(option->name, "weights") == 0)
+            add_spelling(flags, "valid-", option->name,
+                         (setting){OWNER_VALID_READER, option, NULL});
+}
+
 flag_table flags_of(const command *cmd, const char *learner) {
     flag_table flags = {0};
     add_own(&flags, "help", KEY_HELP, NULL, "Show this help.");
@@ -101,10 +118,14 @@ flag_table flags_of(const command *cmd, const char *learner) {
         add_own(&flags, "proba", KEY_PROBA, NULL,
                 "Write a line of class names, then each row's probabilities, separated by tabs. "
                 "An SVM must have been trained with --probability.");
+        add_own(&flags, "interval", KEY_INTERVAL, "SHARE",
+                "Write a low and a high bound, separated by a tab, that hold this share of "
+                "targets, such as 0.9. For boosted regression.");
     }
     if (cmd->takes & TAKES_IMPORTANCES)
         add_own(&flags, "importances", KEY_IMPORTANCES, NULL,
-                "Add each column's share of the impurity that a forest's splits remove.");
+                "Add each column's share of what the trees' splits gain and, for boosting, of "
+                "their cover and of their count.");
     if (!(cmd->takes & TAKES_DATA)) return flags;
 
     if (learner) {
@@ -117,6 +138,7 @@ flag_table flags_of(const command *cmd, const char *learner) {
     }
     add_heading(&flags, "Reading DATA:");
     add_group(&flags, OWNER_READER, "reader", 0);
+    if (learner && takes_valid_file(learner)) add_valid_reader(&flags);
     add_heading(&flags, "Running:");
     add_group(&flags, OWNER_CONTEXT, "context",
               cmd->takes & TAKES_LEARNER ? 0 : HR_OPTION_PREDICTION);

@@ -13,6 +13,7 @@ enum {
     KEY_JSON = 256,
     KEY_DECISION,
     KEY_PROBA,
+    KEY_INTERVAL,
     KEY_IMPORTANCES,
     KEY_SETTING,
 };

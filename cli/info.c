@@ -17,16 +17,14 @@ static void info(const arguments *args) {
     report_model(report, model);
     report_set(report, "fingerprint", report_text(fingerprint));
     report_model_options(report, model);
-    hr_arrays *derived = NULL;
-    if (args->importances)
-        check(&s, hr_model_derive(s.ctx, model, "feature_importances", &derived));
-    const hr_array *importances = derived ? hr_arrays_at(derived, 0) : NULL;
+    const importances shares = args->importances ? importances_of(&s, model) : (importances){0};
     if (args->json) {
-        if (importances) report_set(report, importances->name, report_array(importances));
+        for (int k = 0; k < shares.n_kinds; k++)
+            report_set(report, shares.kinds[k]->name, report_array(shares.kinds[k]));
         report_print_json(report);
     } else {
         report_print_lines(report);
-        if (importances) print_importances(model, importances);
+        if (args->importances) print_importances(model, &shares);
     }
 }
 

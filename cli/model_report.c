@@ -52,6 +52,8 @@ static const struct fact {
     {"n_outputs", "transform/n_outputs", count_of},
     {"classes", "transform/class_names", report_array},
     {"class_starts", "transform/class_starts", report_array},
+    {"loss", "learner/loss", word_of},
+    {"n_members", "learner/n_members", count_of},
     {"n_trees", "learner/starts", trees_of},
     {"n_nodes", "learner/covers", length_of},
     {"max_features", "report/max_features", count_of},
@@ -64,6 +66,10 @@ static const struct fact {
     {"gap", "report/gap", largest_of},
     {"n_iter", "report/n_iter", count_of},
     {"stop_reason", "report/stop_reason", word_of},
+    {"learning_rate", "report/learning_rate", report_array},
+    {"n_held_out", "report/n_held_out", count_of},
+    {"held_out_loss", "report/held_out_loss", report_array},
+    {"learning_curve", "report/learning_curve", report_array},
     {"precision", "learner/precision", word_of},
     {"layout", "report/layout", word_of},
     {"layout_bytes", "report/layout_bytes", count_of},
@@ -99,7 +105,7 @@ static json_object *option_value(const hr_option_info *option, const char *text)
 
 static bool is_kept(const hr_option_info *option) {
     return !(option->flags & HR_OPTION_UNSAVED) && option->type != HR_OPT_CALLBACK &&
-           option->type != HR_OPT_MODEL;
+           option->type != HR_OPT_MODEL && option->type != HR_OPT_DATA;
 }
 
 void report_model_options(json_object *report, const hr_model *model) {

@@ -36,7 +36,8 @@ void output_protect_inputs(const arguments *args) {
     protect(args->model, &target);
     protect(args->data, &target);
     for (const setting *set = args->settings; set < args->settings + args->n_settings; set++)
-        if (set->option->type == HR_OPT_MODEL ||
+        if (set->option->type == HR_OPT_MODEL || set->option->type == HR_OPT_DATA ||
+            set->owner == OWNER_VALID_READER ||
             (set->owner == OWNER_READER && set->option->type == HR_OPT_TEXT))
             protect(set->value, &target); /* Such as --labels FILE. */
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/number.h"
 #include "flag_help.h"
 #include "flags.h"
 #include "process.h"
@@ -112,6 +113,12 @@ static void take_setting(parser *p, int row, const char *value) {
     if (value) taken->value = value;
 }
 
+static void take_interval(parser *p, const char *value) {
+    p->args.interval = true;
+    if (!hr_parse_real(value, &p->args.coverage) || !(p->args.coverage > 0 && p->args.coverage < 1))
+        fail(EXIT_USAGE, "--interval needs a share between 0 and 1, such as 0.9, not '%s'", value);
+}
+
 static error_t take(int key, char *value, struct argp_state *state) {
     parser *p = state->input;
     switch (key) {
@@ -120,6 +127,7 @@ static error_t take(int key, char *value, struct argp_state *state) {
     case KEY_JSON: p->args.json = true; return 0;
     case KEY_DECISION: p->args.decision = true; return 0;
     case KEY_PROBA: p->args.proba = true; return 0;
+    case KEY_INTERVAL: take_interval(p, value); return 0;
     case KEY_IMPORTANCES: p->args.importances = true; return 0;
     case ARGP_KEY_ARG: take_operand(p, value); return 0;
     default:
@@ -140,6 +148,8 @@ static void check_complete(const parser *p) {
     if (p->args.output && !*p->args.output) fail(EXIT_USAGE, "the file name after -o is empty");
     if (p->args.decision && p->args.proba)
         fail(EXIT_USAGE, "--decision and --proba cannot be given together");
+    if (p->args.interval && (p->args.decision || p->args.proba))
+        fail(EXIT_USAGE, "--interval cannot be given with --decision or --proba");
 }
 
 static parser parser_of(const command *cmd, const char *learner) {

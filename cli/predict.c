@@ -13,7 +13,7 @@ enum { MAX_VALUES = 1 << 19 };
 static void predict_rows(const session *s, answers *a, const hr_data *rows) {
     const int64_t n_rows = hr_data_n_rows(rows);
     double *values = need(reallocarray(NULL, n_rows, a->width * sizeof *values));
-    check(s, a->compute(s->ctx, a->model, rows, values));
+    check(s, answers_compute(s->ctx, a, rows, values));
     progress_clear();
     answers_write(a, values, n_rows);
     free(values);
@@ -66,8 +66,8 @@ const command predict_command = {
     .name = "predict",
     .summary = "Write a model's prediction for each row",
     .details = "A line for each row: its label as spelt in training, its value in regression,\n"
-               "or from a one-class model 1 (normal) or -1 (outlier). DATA is read in chunks, so\n"
-               "it may be larger than memory; - is standard input.\n\n"
+               "its score from a ranker, or from a one-class model 1 (normal) or -1 (outlier).\n"
+               "DATA is read in chunks, so it may be larger than memory; - is standard input.\n\n"
                "Examples:\n"
                "  hedgerow predict model.hr new.svm\n"
                "  hedgerow predict model.hr x.npy -o labels.txt\n"

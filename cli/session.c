@@ -43,14 +43,15 @@ session session_start(const arguments *args) {
     return s;
 }
 
-/* An option that holds a model is given the name of its file. */
+/* An option that holds a model is given the name of its file. One that holds data waits for
+ * session_read_valid(), so that no mistake on the command line comes to light after a long read. */
 static void set_option(const session *s, hr_options *options, const setting *set) {
     const char *name = set->option->name;
     if (set->option->type == HR_OPT_MODEL && strcmp(set->value, "none") != 0) {
         hr_model *model = NULL;
         check(s, hr_model_load(s->ctx, set->value, &model));
         check(s, hr_options_set_model(s->ctx, options, name, model));
-    } else {
+    } else if (set->option->type != HR_OPT_DATA) {
         check(s, hr_options_set(s->ctx, options, name, set->value));
     }
 }
@@ -86,6 +87,31 @@ hr_data *session_read_data(const session *s) {
     hr_data *data = NULL;
     check(s, hr_data_read(s->ctx, s->args->data, session_reader_options(s), &data));
     return data;
+}
+
+/* Whether a reader's option says how a file is written, and not which rows to take from where. */
+static bool describes_format(const char *name) {
+    return !strcmp(name, "format") || !strcmp(name, "index_base") || !strcmp(name, "encoding");
+}
+
+void session_read_valid(const session *s, hr_options *options) {
+    const arguments *args = s->args;
+    hr_options *reader = options_of(s, OWNER_VALID_READER, "reader");
+    const setting *file = NULL;
+    const setting *extra = NULL;
+    for (const setting *set = args->settings; set < args->settings + args->n_settings; set++) {
+        if (set->option->type == HR_OPT_DATA) file = strcmp(set->value, "none") ? set : NULL;
+        if (set->owner == OWNER_VALID_READER) extra = set;
+        if (set->owner == OWNER_READER && describes_format(set->option->name))
+            set_option(s, reader, set);
+    }
+    if (!file && extra) fail(EXIT_USAGE, "--valid-%s needs --valid FILE", extra->option->name);
+    if (!file) return;
+    if (!strcmp(file->value, "-") && !strcmp(args->data, "-"))
+        fail(EXIT_USAGE, "only one of DATA and --valid can be standard input");
+    hr_data *data = NULL;
+    check(s, hr_data_read(s->ctx, file->value, reader, &data));
+    check(s, hr_options_set_data(s->ctx, options, file->option->name, data));
 }
 
 void session_report_device(const session *s, json_object *report) {

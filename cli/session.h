@@ -27,6 +27,9 @@ hr_model *session_load_model(const session *s);
 /* Reads all of DATA. */
 hr_data *session_read_data(const session *s);
 
+/* Reads the file of --valid, if there is one, into the learner's options. */
+void session_read_valid(const session *s, hr_options *options);
+
 /* Adds to a report where the last work ran, and why there. */
 void session_report_device(const session *s, json_object *report);
 

@@ -6,7 +6,7 @@
 
 static void train(const arguments *args) {
     const session s = session_start(args);
-    const hr_options *options = session_learner_options(&s);
+    hr_options *options = session_learner_options(&s);
     output_protect_inputs(args);
     if (output_is_stdout(args->output))
         fail(EXIT_USAGE, "-o %s: the model cannot share standard output with the report",
@@ -14,6 +14,7 @@ static void train(const arguments *args) {
     output_probe(args->output);
 
     const double started = seconds_now();
+    session_read_valid(&s, options);
     const hr_data *data = session_read_data(&s);
     const double read = seconds_now();
     hr_model *model = NULL;
