@@ -49,7 +49,8 @@ static hr_status bind(hr_context *ctx, const hr_arrays *arrays, hr_booster *boos
     HR_CHECK(hr_arrays_need(ctx, arrays, N_MEMBERS, HR_I64, HR_SCALAR, &n_members));
     for (int64_t k = 0; k < n_scores; k++)
         if (!isfinite(booster->base[k])) return hr_arrays_refuse(ctx, BASE, "is not finite");
-    if (*n_members < 1 || booster->trees.n_trees % hr_product(*n_members, n_scores) != 0)
+    const int64_t round = *n_members < 1 ? 0 : hr_product(*n_members, n_scores);
+    if (round == 0 || booster->trees.n_trees % round != 0)
         return hr_arrays_refuse(ctx, N_MEMBERS, "does not divide the trees into whole rounds");
     booster->n_members = *n_members;
     booster->trees.divisor = (double)*n_members;

@@ -1,6 +1,8 @@
 /* A boosted model as the "learner/" arrays. docs/model-file.md describes them. */
 #pragma once
 
+#include <math.h>
+
 #include "boost/loss_kind.h"
 #include "data/learner.h"
 #include "tree/ensemble.h"
@@ -21,6 +23,11 @@ typedef struct hr_booster {
 static inline int64_t hr_booster_n_classes(const hr_booster *booster, int64_t output) {
     const int64_t *starts = booster->class_starts;
     return starts ? starts[output + 1] - starts[output] : 0;
+}
+
+/* What a regression or a ranking predicts from a score. */
+static inline double hr_booster_value(const hr_booster *booster, double score) {
+    return hr_loss_is_exponential(booster->loss) ? exp(score) : score;
 }
 
 /* A booster for this training, as yet without trees, base or members. */

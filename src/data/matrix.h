@@ -115,4 +115,6 @@ typedef struct hr_matrix_backend {
     /* The sums of (x - centre) and of its square over all entries. */
     hr_status (*moments)(const hr_worker *worker, const hr_matrix *m, double centre,
                          double sums[2]);
+    /* Copies results for it from the host to `out`, which is on the host or on its GPU. */
+    hr_status (*deliver)(const hr_worker *worker, const double *results, int64_t n, double *out);
 } hr_matrix_backend;

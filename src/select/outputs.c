@@ -4,16 +4,22 @@
 #include "core/memory.h"
 #include "data/outputs.h"
 #include "model/targets.h"
+#include "select/log_loss.h"
 #include "select/metrics.h"
+#include "select/ranking.h"
 #include "select/regression.h"
 
-/* `one` has this output as its target, and `predicted` one value for each of its rows. */
+/* `one` has this output as its target, and `predicted` one value for each of its rows.
+ * `probabilities` are of all outputs, or NULL. */
 static hr_status score_output(hr_context *ctx, const hr_model *model, int64_t output,
-                              const hr_data *one, const double *predicted, hr_arrays *scores) {
+                              const hr_data *one, const double *predicted,
+                              const double *probabilities, hr_arrays *scores) {
     const hr_collective *collective = hr_context_collective(ctx);
-    if (hr_model_task(model) == HR_TASK_REGRESS) {
+    if (hr_model_task(model) != HR_TASK_CLASSIFY) {
         const double *targets = NULL;
         HR_CHECK(hr_target_numbers(ctx, one, 1, &targets));
+        if (hr_model_task(model) == HR_TASK_RANK)
+            return hr_score_ranking(ctx, collective, one, predicted, scores);
         return hr_score_values(ctx, collective, one, predicted, scores);
     }
     hr_status status = HR_OK;
@@ -22,7 +28,8 @@ static hr_status score_output(hr_context *ctx, const hr_model *model, int64_t ou
     HR_TRY(hr_classes_append(ctx, &model->classes, model->class_starts[output],
                              model->class_starts[output + 1], &classes));
     HR_TRY(hr_truth_find(ctx, collective, &classes, one, &truth));
-    status = hr_score_classes(ctx, collective, one, &truth, predicted, scores);
+    HR_TRY(hr_score_classes(ctx, collective, one, &truth, predicted, scores));
+    status = hr_score_log_loss(ctx, model, output, one, &truth, probabilities, scores);
 done:
     hr_truth_clear(&truth);
     hr_classes_clear(&classes);
@@ -44,7 +51,8 @@ static hr_status add_to_means(hr_context *ctx, const hr_arrays *own, int64_t n_o
 }
 
 static hr_status add_output(hr_context *ctx, const hr_model *model, int64_t output,
-                            const hr_data *data, const double *predicted, hr_arrays *means) {
+                            const hr_data *data, const double *predicted,
+                            const double *probabilities, hr_arrays *means) {
     const double first_class = (double)hr_model_first_class(model, output);
     hr_status status = HR_OK;
     hr_data one = {0};
@@ -55,7 +63,7 @@ static hr_status add_output(hr_context *ctx, const hr_model *model, int64_t outp
     for (int64_t row = 0; row < data->matrix.n_rows; row++)
         column[row] = predicted[row * model->n_outputs + output] - first_class;
     HR_TRY(hr_arrays_new(ctx, &own));
-    HR_TRY(score_output(ctx, model, output, &one, column, own));
+    HR_TRY(score_output(ctx, model, output, &one, column, probabilities, own));
     status = add_to_means(ctx, own, model->n_outputs, means);
 done:
     hr_arrays_free(own);
@@ -68,10 +76,13 @@ hr_status hr_score_outputs(hr_context *ctx, const hr_model *model, const hr_data
                            hr_arrays *scores) {
     HR_CHECK(hr_outputs_check(ctx, data, model->n_outputs));
     double *predicted = NULL;
+    double *probabilities = NULL;
     HR_CHECK(HR_ALLOC(ctx, &predicted, hr_product(data->matrix.n_rows, model->n_outputs)));
     hr_status status = hr_model_predict(ctx, model, data, predicted);
+    if (status == HR_OK) status = hr_log_loss_predict(ctx, model, data, &probabilities);
     for (int64_t o = 0; status == HR_OK && o < model->n_outputs; o++)
-        status = add_output(ctx, model, o, data, predicted, scores);
+        status = add_output(ctx, model, o, data, predicted, probabilities, scores);
+    hr_free(ctx, probabilities);
     hr_free(ctx, predicted);
     return status;
 }

@@ -1,7 +1,5 @@
 /* A forest's file whose checksum is right, but whose arrays are not. */
-#include <string.h>
-#include <zlib.h>
-
+#include "support/damage.h"
 #include "support/forest_fit.h"
 #include "support/harness.h"
 #include "support/scratch.h"
@@ -21,15 +19,7 @@ static hr_data *rows(hr_context *ctx, int64_t n_outputs) {
     return data;
 }
 
-/* Returns whether the file was refused. */
-static bool load_and_use(hr_context *ctx, unsigned char *file, int64_t size, const hr_data *data) {
-    const uint32_t crc = (uint32_t)crc32_z(0, file, size - 4);
-    memcpy(file + size - 4, &crc, 4);
-    hr_model *model = NULL;
-    const hr_status loaded = hr_model_load_buffer(ctx, file, size, &model);
-    assert_int_equal(loaded, model ? HR_OK : HR_ERR_MODEL);
-    if (!model) return true;
-
+static void use(hr_context *ctx, const hr_model *model, const hr_data *data) {
     double out[MOST_ANSWERS];
     assert_in_range(N_ROWS * answer_width(model), 1, MOST_ANSWERS);
     const bool classes = hr_model_task(model) == HR_TASK_CLASSIFY;
@@ -42,14 +32,10 @@ static bool load_and_use(hr_context *ctx, unsigned char *file, int64_t size, con
     if (status == HR_OK)
         assert_ok(ctx, hr_model_derive(ctx, model, "feature_importances", &derived));
     hr_arrays_free(derived);
-    hr_model_free(model);
-    return false;
 }
 
 static void a_change_to_any_byte_is_refused_or_harmless(void **state) {
     hr_context *ctx = *state;
-    static const unsigned char flips[] = {0x01, 0x06, 0x80, 0xFF};
-    assert_ok(ctx, hr_context_set(ctx, "max_memory", "16M"));
     for (int kind = 0; kind < 3; kind++) {
         const hr_data *data = rows(ctx, kind ? 2 : 1);
         const hr_model *model =
@@ -57,20 +43,7 @@ static void a_change_to_any_byte_is_refused_or_harmless(void **state) {
                        kind < 2 ? "classify" : "regress");
         assert_true(model_array(model, "learner/sets")->n_values > 0);
         assert_true(model_array(model, "learner/values")->n_values > 0);
-        int64_t size = 0, header = 0, n_refused = 0;
-        assert_ok(ctx, hr_model_save_buffer(ctx, model, NULL, &size));
-        unsigned char *file = scratch(size, 1);
-        assert_ok(ctx, hr_model_save_buffer(ctx, model, file, &size));
-        memcpy(&header, file, sizeof header);
-        for (int64_t at = 8 + header; at < size - 4; at++) {
-            for (int64_t f = 0; f < HR_COUNT_OF(flips); f++) {
-                file[at] ^= flips[f];
-                n_refused += load_and_use(ctx, file, size, data);
-                file[at] ^= flips[f];
-            }
-        }
-        assert_true(n_refused > size - header);
-        assert_false(load_and_use(ctx, file, size, data));
+        assert_true(try_damage(ctx, model, data, use) > 0.25);
     }
 }
 

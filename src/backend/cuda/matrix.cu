@@ -85,3 +85,18 @@ hr_status hr_cuda_matrix_moments(const hr_worker *worker, const hr_matrix *m, do
                                  double sums[2]) {
     return hr_job_run(worker, [&](hr_job *job) { return moments(job, m, centre, sums); });
 }
+
+static hr_status deliver(hr_job *job, const double *results, int64_t n, double *out) {
+    cudaPointerAttributes where;
+    HR_CUDA(job, cudaPointerGetAttributes(&where, out));
+    if (where.type == cudaMemoryTypeDevice)
+        return hr_upload_bytes(job, out, results, n * sizeof *out);
+    HR_CUDA(job, cudaMemcpyAsync(out, results, n * sizeof *out, cudaMemcpyDefault, job->stream));
+    return HR_OK;
+}
+
+hr_status hr_cuda_matrix_deliver(const hr_worker *worker, const double *results, int64_t n,
+                                 double *out) {
+    return hr_job_run(
+        worker, [&](hr_job *job) { return deliver(job, results, n, out); }, HR_KEEP_MODEL);
+}

@@ -25,3 +25,5 @@ hr_status hr_cuda_matrix_take(const hr_worker *worker, const hr_matrix *m, const
                               int64_t n_rows, void *out);
 hr_status hr_cuda_matrix_moments(const hr_worker *worker, const hr_matrix *m, double centre,
                                  double sums[2]);
+hr_status hr_cuda_matrix_deliver(const hr_worker *worker, const double *results, int64_t n,
+                                 double *out);
