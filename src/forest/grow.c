@@ -1,4 +1,5 @@
-/* A thread for each worker. The lead has the caller's, whose pool of threads is already running. */
+/* A thread for each worker that the queue calls on. The lead has the caller's, whose pool of
+ * threads is already running. */
 #include "forest/grow.h"
 
 #include "core/context.h"
@@ -19,20 +20,22 @@ static void *work(void *argument) {
     return NULL;
 }
 
+static hr_status start_thread(void *shifts, hr_seat *seat) {
+    shift *s = (shift *)shifts + hr_seat_index(seat);
+    s->has_thread = pthread_create(&s->thread, NULL, work, s) == 0;
+    if (s->has_thread) return HR_OK;
+    return hr_fail(seat->worker.ctx, HR_ERR_MEMORY, "the system refused a thread");
+}
+
 static void run_shifts(hr_queue *queue, const hr_forest_plan *plan) {
     shift shifts[HR_MAX_WORKERS] = {0};
-    for (int i = 0; i < queue->n_seats; i++) {
-        if (i == queue->lead) continue;
-        shift *s = &shifts[i];
-        *s = (shift){.seat = &queue->seats[i], .plan = plan};
-        s->has_thread = pthread_create(&s->thread, NULL, work, s) == 0;
-        if (!s->has_thread)
-            hr_queue_leave(s->seat, hr_fail(s->seat->worker.ctx, HR_ERR_MEMORY,
-                                            "the system refused a thread"));
-    }
+    for (int i = 0; i < queue->n_seats; i++)
+        shifts[i] = (shift){.seat = &queue->seats[i], .plan = plan};
+    queue->usher = (hr_usher){start_thread, shifts};
     work(&(shift){.seat = &queue->seats[queue->lead], .plan = plan});
     for (int i = 0; i < queue->n_seats; i++)
         if (shifts[i].has_thread) pthread_join(shifts[i].thread, NULL);
+    queue->usher = (hr_usher){0};
 }
 
 static hr_status report_failures(hr_context *ctx, const hr_crew *crew, const hr_queue *queue,

@@ -12,6 +12,9 @@
 enum { LAST_BATCH_TREES = 256 };
 #define LAST_BATCH_SECONDS 0.2
 
+/* In a job that is expected to take longer, the cost of an idle thread does not matter. */
+#define BRIEF_SECONDS 0.3
+
 /* While the CPU grows trees, each GPU has one thread in so many to receive its own. */
 enum { THREADS_PER_HELPER = 8 };
 
@@ -72,6 +75,11 @@ bool hr_pace_holds_back(const hr_seat *seat) {
     for (const hr_seat *s = q->seats; s < q->seats + q->n_seats; s++)
         if (trusted & hr_seat_bit(s) && !s->has_asked) return true;
     return false;
+}
+
+/* Only a thread of its own can notice a GPU that is overdue with its copy of the data. */
+bool hr_pace_comes_early(const hr_seat *seat) {
+    return !seat->standby && seat->queue->gpu_seconds > BRIEF_SECONDS;
 }
 
 int hr_pace_cpu_threads(const hr_seat *seat) {

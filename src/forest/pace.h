@@ -16,6 +16,9 @@ int64_t hr_pace_batch(const hr_seat *seat);
 /* Whether the seat should wait, though there are trees for it. */
 bool hr_pace_holds_back(const hr_seat *seat);
 
+/* Whether the seat should have a thread before there are trees for it. */
+bool hr_pace_comes_early(const hr_seat *seat);
+
 /* The threads of a CPU that is about to start. */
 int hr_pace_cpu_threads(const hr_seat *seat);
 

@@ -12,6 +12,9 @@ enum { OPEN, RESERVED, DONE };
 
 enum { WAKE_NANOSECONDS = 5000000, NANOSECONDS = 1000000000 };
 
+/* How often a lead that is at work looks whether a vacant seat is needed. */
+#define LOOK_SECONDS 1e-3
+
 /* Past the deadline only the first tree is needed. */
 static bool is_late(const hr_queue *q) { return isfinite(q->deadline) && hr_now() > q->deadline; }
 
@@ -27,8 +30,10 @@ static bool is_over(const hr_queue *q) {
            (q->tickets[0].state == DONE && is_late(q));
 }
 
+static bool is_caller(const hr_queue *q) { return pthread_equal(pthread_self(), q->caller); }
+
 static void report_progress(const hr_queue *q) {
-    if (pthread_equal(pthread_self(), q->caller))
+    if (is_caller(q))
         hr_set_progress(q->ctx, "training", (double)q->n_done / (double)q->grove->n_trees);
 }
 
@@ -45,6 +50,33 @@ static int64_t offer(const hr_seat *seat, int64_t most, int64_t *positions) {
     for (int64_t i = end - 1; i >= 0 && n < most; i--)
         if (q->tickets[i].holders && !(q->tickets[i].holders & spared)) positions[n++] = i;
     return n;
+}
+
+static bool may_start(const hr_seat *seat) {
+    if (seat->failure != HR_OK || (seat->standby && has_survivor(seat->queue, false))) return false;
+    int64_t position = 0;
+    return !hr_pace_holds_back(seat) && offer(seat, 1, &position) > 0;
+}
+
+static bool can_fill_seats(const hr_queue *q) { return is_caller(q) && q->vacant; }
+
+/* A seat gets its thread only once there is work for it. Beside the lead's threads, which spin on
+ * every core, even one that does nothing costs up to a millisecond. */
+static void fill_seats(hr_queue *q) {
+    if (!can_fill_seats(q)) return;
+    q->looked_at = hr_now();
+    uint64_t needed = 0;
+    pthread_mutex_lock(&q->lock);
+    for (const hr_seat *s = q->seats; s < q->seats + q->n_seats; s++)
+        if (q->vacant & hr_seat_bit(s) && !is_over(q) && (hr_pace_comes_early(s) || may_start(s)))
+            needed |= hr_seat_bit(s);
+    pthread_mutex_unlock(&q->lock);
+    q->vacant &= ~needed;
+    for (hr_seat *s = q->seats; s < q->seats + q->n_seats; s++) {
+        const hr_status status =
+            needed & hr_seat_bit(s) ? q->usher.start(q->usher.state, s) : HR_OK;
+        if (status != HR_OK) hr_queue_leave(s, status);
+    }
 }
 
 static void note_round(hr_seat *gpu, bool has_batch) {
@@ -75,11 +107,13 @@ static int64_t take(hr_tree_queue *end, int64_t most, int64_t *numbers) {
     if (seat->is_gpu) note_round(seat, n > 0);
     report_progress(q);
     pthread_mutex_unlock(&q->lock);
+    fill_seats(q);
     return n;
 }
 
 static bool wanted(const hr_tree_queue *end, int64_t number) {
-    const hr_queue *q = ((const hr_seat *)end)->queue;
+    hr_queue *q = ((const hr_seat *)end)->queue;
+    if (can_fill_seats(q) && hr_now() > q->looked_at + LOOK_SECONDS) fill_seats(q);
     return atomic_load_explicit(&q->tickets[number - q->first].state, memory_order_relaxed) ==
                OPEN &&
            (number == q->first || !is_late(q));
@@ -181,12 +215,6 @@ static void finish(hr_tree_queue *end, int64_t number) {
 
 /* ---- Coming and going ---- */
 
-static bool may_start(const hr_seat *seat) {
-    if (seat->failure != HR_OK || (seat->standby && has_survivor(seat->queue, false))) return false;
-    int64_t position = 0;
-    return !hr_pace_holds_back(seat) && offer(seat, 1, &position) > 0;
-}
-
 static void start(hr_seat *seat) {
     if (!seat->is_gpu) hr_branch_set_threads(seat->worker.ctx, hr_pace_cpu_threads(seat));
     seat->working = true;
@@ -207,6 +235,7 @@ bool hr_queue_await(hr_seat *seat) {
     hr_queue *q = seat->queue;
     for (bool over = false; !over && !seat->working;) {
         const bool interrupted = hr_poll(q->ctx) != HR_OK;
+        if (!interrupted) fill_seats(q);
         pthread_mutex_lock(&q->lock);
         over = interrupted || is_over(q);
         if (over) stop_the_rest(q);
@@ -287,6 +316,7 @@ hr_status hr_queue_new(hr_context *ctx, const hr_crew *crew, const hr_growth *gr
                           .standby = hand->standby,
                           .heard_at = hr_now(),
                           .round_seconds = cost.gpu_seconds};
+        if (i != queue->lead) queue->vacant |= hr_seat_bit(seat);
         HR_CHECK(hr_context_branch(ctx, &seat->worker.ctx));
     }
     return HR_ALLOC_ZERO(ctx, &queue->tickets, grove->n_trees);

@@ -43,6 +43,12 @@ typedef struct hr_seat {
     double round_seconds; /* A GPU's time for its last batch; else the estimate for all trees. */
 } hr_seat;
 
+/* Starts a thread that awaits the seat's turns. A failure has its message in the seat's context. */
+typedef struct hr_usher {
+    hr_status (*start)(void *state, hr_seat *seat);
+    void *state;
+} hr_usher;
+
 struct hr_queue {
     hr_context *ctx;
     pthread_t caller;
@@ -54,6 +60,11 @@ struct hr_queue {
     int n_seats;
     int lead; /* The seat that is expected to be fastest. */
     hr_seat seats[HR_MAX_WORKERS];
+
+    /* These are the calling thread's alone. It has the lead, and sets `usher` before it awaits. */
+    hr_usher usher;
+    uint64_t vacant;  /* The hr_seat_bit() of each seat that has no thread yet. */
+    double looked_at; /* When it last looked whether one of those is needed. */
 
     pthread_mutex_t lock; /* For the seats' changing fields and all below. */
     pthread_cond_t changed;

@@ -5,7 +5,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
-#include "forest/grow.h"
+#include "forest/queue.h"
 #include "support/fit.h"
 #include "support/forest_case.h"
 #include "support/harness.h"
@@ -40,7 +40,10 @@ static hr_status suffer(hr_context *ctx, actor *a, hr_tree_queue *queue, int64_t
     hr_tree tree = {.root = hr_class_link(0)};
     if (a->mishap == FAILS_DELIVERING) HR_CHECK(queue->reserve(queue, number, &tree));
     a->struck = true;
-    while (a->mishap == STALLS) HR_CHECK(nap(ctx));
+    while (a->mishap == STALLS) {
+        (void)queue->wanted(queue, number);
+        HR_CHECK(nap(ctx));
+    }
     return hr_fail(ctx, HR_ERR_MEMORY, "the card is full");
 }
 
@@ -177,6 +180,38 @@ static void a_worker_on_standby_does_nothing_unless_needed(void **state) {
     assert_int_equal(crew[1].n_calls, 0);
 }
 
+static hr_status note_seat(void *seats, hr_seat *seat) {
+    *(uint64_t *)seats |= hr_seat_bit(seat);
+    return HR_OK;
+}
+
+/* Whether the CPU is given a thread by the time a GPU has taken so many of 100 trees. */
+static bool cpu_gets_a_thread(hr_context *ctx, bool standby, double gpu_seconds, int64_t batch) {
+    enum { N_TREES = 100 };
+    const hr_crew crew = {.n = 2,
+                          .hands = {{.device = HR_DEVICE_CPU, .standby = standby}, {.device = 0}}};
+    const hr_growth growth = {.cost = {1e9, gpu_seconds}};
+    hr_grove grove = {.n_trees = N_TREES};
+    hr_queue queue;
+    uint64_t seats = 0;
+    int64_t numbers[N_TREES];
+    assert_ok(ctx, hr_queue_new(ctx, &crew, &growth, &grove, &queue));
+    queue.usher = (hr_usher){note_seat, &seats};
+    queue.seats[0].round_seconds = INFINITY; /* The GPU is never overdue. */
+    hr_seat *gpu = &queue.seats[1];
+    const int64_t n_taken = hr_queue_await(gpu) ? gpu->end.take(&gpu->end, batch, numbers) : 0;
+    hr_queue_clear(&queue);
+    assert_int_equal(n_taken, batch);
+    return seats != 0;
+}
+
+static void in_a_brief_job_the_cpu_gets_a_thread_only_if_trees_are_left(void **state) {
+    assert_false(cpu_gets_a_thread(*state, false, 1e-2, 100));
+    assert_true(cpu_gets_a_thread(*state, false, 1e-2, 99));
+    assert_true(cpu_gets_a_thread(*state, false, 1e2, 100));
+    assert_false(cpu_gets_a_thread(*state, true, 1e2, 99));
+}
+
 static void it_is_an_error_if_all_fail(void **state) {
     actor crew[] = {{.batch = 4, .mishap = FAILS_GROWING, .n_before = 2},
                     {.batch = 4, .mishap = FAILS_DELIVERING}};
@@ -278,6 +313,7 @@ int main(void) {
         TEST(a_stalled_worker_does_not_hold_up_the_end),
         TEST(others_finish_the_trees_of_a_failed_gpu),
         TEST(a_worker_on_standby_does_nothing_unless_needed),
+        TEST(in_a_brief_job_the_cpu_gets_a_thread_only_if_trees_are_left),
         TEST(it_is_an_error_if_all_fail),
         TEST(the_callback_runs_on_the_calling_thread_and_stops_everyone),
         TEST(past_the_deadline_only_the_first_tree_is_grown),
