@@ -15,8 +15,9 @@ enum { LAST_BATCH_TREES = 256 };
 /* In a job that is expected to take longer, the cost of an idle thread does not matter. */
 #define BRIEF_SECONDS 0.3
 
-/* While the CPU grows trees, each GPU has one thread in so many to receive its own. */
-enum { THREADS_PER_HELPER = 8 };
+/* While the CPU grows trees, each GPU has half of the threads, up to so many, to receive its own.
+ * With four, an H100 can grow a batch sooner than the last one is copied into fresh memory. */
+enum { MOST_HELPERS = 8 };
 
 static bool is_live_gpu(const hr_seat *seat) { return seat->is_gpu && seat->failure == HR_OK; }
 
@@ -29,7 +30,7 @@ static int count_live_gpus(const hr_queue *q) {
 static bool leads(const hr_seat *seat) { return hr_seat_index(seat) == seat->queue->lead; }
 
 static int helper_threads(const hr_queue *q) {
-    return (int)hr_max(1, hr_threads(q->ctx) / THREADS_PER_HELPER);
+    return (int)hr_max(1, hr_min(hr_threads(q->ctx) / 2, MOST_HELPERS));
 }
 
 int hr_pace_lead(const hr_context *ctx, const hr_crew *crew, hr_cost cost) {
@@ -97,12 +98,17 @@ static bool is_needed(const hr_seat *cpu) {
     return false;
 }
 
+/* A CPU keeps the threads that it started with, so it must start again to use a failed GPU's. */
+static bool lacks_threads(const hr_seat *cpu) {
+    return hr_threads(cpu->worker.ctx) < hr_pace_cpu_threads(cpu);
+}
+
 void hr_pace_share_host(hr_queue *queue) {
     const hr_seat *end = queue->seats + queue->n_seats;
     int64_t n_threads = hr_threads(queue->ctx) / hr_max(1, count_live_gpus(queue));
     for (const hr_seat *s = queue->seats; s < end; s++) {
         if (s->is_gpu || !s->working) continue;
-        if (is_needed(s)) n_threads = helper_threads(queue);
+        if (is_needed(s) && !lacks_threads(s)) n_threads = helper_threads(queue);
         else hr_context_interrupt(s->worker.ctx);
     }
     for (const hr_seat *s = queue->seats; s < end; s++)

@@ -22,5 +22,6 @@ bool hr_pace_comes_early(const hr_seat *seat);
 /* The threads of a CPU that is about to start. */
 int hr_pace_cpu_threads(const hr_seat *seat);
 
-/* Interrupts the CPU if trusted GPUs hold every tree, and gives them the threads it leaves. */
+/* Interrupts the CPU if trusted GPUs hold every tree, or if it could start again with more threads.
+ * Gives the GPUs the threads that it leaves. */
 void hr_pace_share_host(hr_queue *queue);

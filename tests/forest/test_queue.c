@@ -24,6 +24,7 @@ typedef struct actor {
     const struct actor *awaited; /* It takes nothing until that one has come to its mishap, */
     const struct actor *partner; /* or no second batch until that one has delivered. */
     mishap mishap;               /* Once it has delivered `n_before` trees. */
+    int fewest_threads;          /* With fewer, it stalls at once. */
     bool is_cpu, standby;
 
     atomic_bool struck;
@@ -31,8 +32,10 @@ typedef struct actor {
     int64_t first_batch;
 } actor;
 
-static hr_status nap(hr_context *ctx) {
+/* A busy worker keeps polling, and keeps asking what is wanted. */
+static hr_status nap(hr_context *ctx, const hr_tree_queue *queue) {
     usleep(NAP_MICROSECONDS);
+    (void)queue->wanted(queue, FIRST);
     return hr_poll(ctx);
 }
 
@@ -40,10 +43,7 @@ static hr_status suffer(hr_context *ctx, actor *a, hr_tree_queue *queue, int64_t
     hr_tree tree = {.root = hr_class_link(0)};
     if (a->mishap == FAILS_DELIVERING) HR_CHECK(queue->reserve(queue, number, &tree));
     a->struck = true;
-    while (a->mishap == STALLS) {
-        (void)queue->wanted(queue, number);
-        HR_CHECK(nap(ctx));
-    }
+    while (a->mishap == STALLS) HR_CHECK(nap(ctx, queue));
     return hr_fail(ctx, HR_ERR_MEMORY, "the card is full");
 }
 
@@ -51,7 +51,11 @@ static hr_status act(const hr_worker *worker, const hr_forest_plan *plan, hr_tre
     actor *a = worker->state;
     a->n_calls++;
     if (a->mishap == FAILS_AT_ONCE) return suffer(worker->ctx, a, queue, 0);
-    while (a->awaited && !a->awaited->struck) HR_CHECK(nap(worker->ctx));
+    while (hr_threads(worker->ctx) < a->fewest_threads) {
+        a->struck = true;
+        HR_CHECK(nap(worker->ctx, queue));
+    }
+    while (a->awaited && !a->awaited->struck) HR_CHECK(nap(worker->ctx, queue));
     int64_t numbers[MOST_TREES];
     for (int64_t n = 0; (n = queue->take(queue, a->batch, numbers)) > 0;) {
         if (!a->first_batch) a->first_batch = n;
@@ -63,7 +67,7 @@ static hr_status act(const hr_worker *worker, const hr_forest_plan *plan, hr_tre
             HR_CHECK(plain_deliver(plan, queue, numbers[i]));
             a->n_delivered++;
         }
-        while (a->partner && !a->partner->n_delivered) HR_CHECK(nap(worker->ctx));
+        while (a->partner && !a->partner->n_delivered) HR_CHECK(nap(worker->ctx, queue));
     }
     return HR_OK;
 }
@@ -172,6 +176,15 @@ static void others_finish_the_trees_of_a_failed_gpu(void **state) {
             assert_contains(log->last[HR_WARN_DEVICE], "the card is full");
         }
     }
+}
+
+/* The GPU is overdue at once, which lets the CPU start, and then it fails. */
+static void the_cpu_takes_over_the_threads_of_a_failed_gpu(void **state) {
+    assert_ok(*state, hr_context_set(*state, "threads", "4"));
+    actor crew[] = {{.is_cpu = true, .batch = 1, .fewest_threads = 4},
+                    {.batch = 8, .mishap = FAILS_GROWING, .awaited = crew}};
+    assert_int_equal(complete(*state, crew, 2, 30, (hr_cost){1e9, 1e-9}).per_worker[0], 30);
+    assert_int_equal(crew[0].n_calls, 2);
 }
 
 static void a_worker_on_standby_does_nothing_unless_needed(void **state) {
@@ -312,6 +325,7 @@ int main(void) {
         TEST(gpus_take_equal_parts),
         TEST(a_stalled_worker_does_not_hold_up_the_end),
         TEST(others_finish_the_trees_of_a_failed_gpu),
+        TEST(the_cpu_takes_over_the_threads_of_a_failed_gpu),
         TEST(a_worker_on_standby_does_nothing_unless_needed),
         TEST(in_a_brief_job_the_cpu_gets_a_thread_only_if_trees_are_left),
         TEST(it_is_an_error_if_all_fail),
