@@ -43,3 +43,23 @@ HR_HD double hr_log2(double x) {
     const double two_over_ln2 = 2.8853900817779268;
     return (double)exponent + hr_mul(hr_mul(z, series), two_over_ln2);
 }
+
+/* e^x within a few ulp. With x = k ln 2 + r and |r| < 0.35, it is 2^k times the series of e^r.
+ * The result is 0 below e^-708, so never denormal. */
+HR_HD double hr_exp(double x) {
+    if (!(x > -708.0)) return x != x ? x : 0.0;
+    if (x > 710.0) x = 710.0; /* Overflows all the same. */
+    const double rounder = 0x1.8p52;
+    const double k = (hr_mul(x, 1.4426950408889634) + rounder) - rounder;
+    const double r = (x - hr_mul(k, 0x1.62e42feep-1)) - hr_mul(k, 0x1.a39ef35793c76p-33);
+    double series = 1.0;
+    for (int i = 13; i > 0; i--) series = hr_mul(series, r / i) + 1.0;
+
+    const bool huge = k > 1023.0;
+    const int64_t bits = ((int64_t)k + 1023 - huge) * (INT64_C(1) << 52);
+    double power = 0.0;
+    memcpy(&power, &bits, sizeof power);
+    return hr_mul(hr_mul(series, power), huge ? 2.0 : 1.0);
+}
+
+HR_HD double hr_log(double x) { return hr_mul(hr_log2(x), 0.6931471805599453); }
