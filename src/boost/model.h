@@ -1,11 +1,10 @@
 /* A boosted model as the "learner/" arrays. docs/model-file.md describes them. */
 #pragma once
 
-#include <math.h>
-
 #include "boost/loss_kind.h"
 #include "data/learner.h"
 #include "tree/ensemble.h"
+#include "tree/exact.h"
 
 /* A row has K = trees.n_outputs scores, those of one output after another. Tree
  * (round * n_members + member) * K + k adds to score k, which is base[k] + sum / n_members. */
@@ -27,7 +26,7 @@ static inline int64_t hr_booster_n_classes(const hr_booster *booster, int64_t ou
 
 /* What a regression or a ranking predicts from a score. */
 static inline double hr_booster_value(const hr_booster *booster, double score) {
-    return hr_loss_is_exponential(booster->loss) ? exp(score) : score;
+    return hr_loss_is_exponential(booster->loss) ? hr_exp(score) : score;
 }
 
 /* A booster for this training, as yet without trees, base or members. */

@@ -11,6 +11,7 @@
 
 #include "boost/mass.h"
 #include "core/context.h"
+#include "tree/exact.h"
 
 #define TEMPERATURES "calibration/temperatures"
 
@@ -38,7 +39,7 @@ static double top_score(const double *scores, int64_t n_classes) {
 
 /* exp(sharpness * (score - top)), also of scores that have overflowed. */
 static double odds(double score, double top, double sharpness) {
-    return score == top ? 1.0 : exp(sharpness * (score - top));
+    return score == top ? 1.0 : hr_exp(sharpness * (score - top));
 }
 
 void hr_scores_soften(const double *scores, int64_t n_classes, double temperature,
