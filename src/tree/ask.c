@@ -1,11 +1,10 @@
 /* Putting a query about trees to the worker that suits it. */
 #include "tree/ask.h"
 
-#include <math.h>
-
 #include "core/context.h"
 #include "core/random.h"
 #include "data/survey.h"
+#include "tree/ensemble.h"
 
 /* Two ensembles never have the same address at the same time. */
 uint64_t hr_trees_new_identity(const hr_ensemble *trees) {
@@ -26,16 +25,16 @@ hr_status hr_trees_explain(hr_context *ctx, const hr_data *data, hr_status statu
 
 static hr_cost cost_of(const hr_ensemble *trees, const hr_matrix *m) {
     /* Seconds for a step of a walk and to copy a byte; a GPU's gain over one thread, and its time
-     * for the smallest job. */
-    const double step = 4e-9, copy = 5e-11, gpu_gain = 300.0, gpu_least = 2e-4;
+     * for the smallest job; and the CPU's gain over walking where trees take turns. */
+    const double step = 4e-9, copy = 5e-11, gpu_gain = 300.0, gpu_least = 2e-4, turns_gain = 10.0;
     const hr_tree_start end = trees->starts[trees->n_trees];
-    const double n_trees = (double)trees->n_trees;
-    const double depth = 1.0 + 1.3 * log2(1.0 + (double)end.split / n_trees);
-    const double walking = (double)m->n_rows * n_trees * depth * step;
+    const double walking =
+        (double)m->n_rows * (double)trees->n_trees * hr_ensemble_depth(trees) * step;
     const double n_bytes = (double)m->n_rows * (double)trees->n_cols * sizeof(float) +
                            (double)end.split * sizeof(hr_split) +
                            (double)end.value * sizeof(double);
-    return (hr_cost){walking, gpu_least + n_bytes * copy + walking / gpu_gain};
+    return (hr_cost){trees->take_turns ? walking / turns_gain : walking,
+                     gpu_least + n_bytes * copy + walking / gpu_gain};
 }
 
 hr_status hr_trees_ask(hr_context *ctx, const hr_ensemble *trees, uint64_t identity,

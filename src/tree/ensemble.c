@@ -1,6 +1,7 @@
 /* Between trees and a model's arrays. */
 #include "tree/ensemble.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/context.h"
@@ -48,6 +49,18 @@ hr_tree hr_ensemble_tree(const hr_ensemble *trees, int64_t number) {
                      .values = (double *)trees->values + first.value,
                      .classes = trees->n_classes ? (int32_t *)trees->classes + first.value : NULL,
                      .sets = (int32_t *)trees->sets + first.set_word};
+}
+
+int64_t hr_ensemble_most_splits(const hr_ensemble *trees) {
+    int64_t most = 0;
+    for (int64_t t = 0; t < trees->n_trees; t++)
+        most = hr_max(most, trees->starts[t + 1].split - trees->starts[t].split);
+    return most;
+}
+
+double hr_ensemble_depth(const hr_ensemble *trees) {
+    const double n_splits = (double)trees->starts[trees->n_trees].split / (double)trees->n_trees;
+    return 1.0 + 1.3 * log2(1.0 + n_splits);
 }
 
 static hr_tree tree_to_store(const hr_ensemble *earlier, const hr_tree *added, int64_t number) {

@@ -22,6 +22,12 @@ hr_status hr_ensemble_check(hr_context *ctx, const hr_ensemble *trees);
 /* A view of one tree, to be written through only by whoever is making the arrays. */
 hr_tree hr_ensemble_tree(const hr_ensemble *trees, int64_t number);
 
+/* The splits of the largest tree. */
+int64_t hr_ensemble_most_splits(const hr_ensemble *trees);
+
+/* About the steps of a walk down a typical tree, for estimates of time. */
+double hr_ensemble_depth(const hr_ensemble *trees);
+
 /* Each column's share of the gains, as a mean over the trees that have any. */
 void hr_ensemble_importances(const hr_ensemble *trees, double *shares);
 

@@ -1,16 +1,17 @@
 /* Prediction: each thread takes a block of rows through one tree after another, so that a tree is
  * fetched once for all of them. A few rows go through all the trees one by one. */
 #include <math.h>
-
 #include <string.h>
 
 #include "backend/cpu/arena.h"
 #include "backend/cpu/team.h"
 #include "backend/cpu/tree/masks.h"
+#include "backend/cpu/tree/sieve.h"
 #include "backend/cpu/tree/sparse_walk.h"
 #include "backend/cpu/tree/tree.h"
 #include "backend/cpu/tree/walk.h"
 #include "core/memory.h"
+#include "tree/ensemble.h"
 
 static const double SECONDS_PER_WALK = 2e-8, SECONDS_PER_VALUE = 5e-10;
 
@@ -35,6 +36,7 @@ typedef struct desk {
     float *values;
     uint64_t *slots, *masks;
     double *sums;
+    hr_sieve sieve;
 } desk;
 
 typedef struct prediction {
@@ -44,6 +46,7 @@ typedef struct prediction {
     int64_t n_values, n_sums; /* That a desk has for each row. */
     int64_t n_slots;          /* That it has for sparse rows. */
     int64_t most_splits;      /* Of a tree, if there are categorical columns. */
+    hr_sieve_plan plan;       /* If it has steps, rows are sieved and not walked. */
     int64_t block;
     desk *desks; /* One for each thread. */
 } prediction;
@@ -62,6 +65,7 @@ static hr_arena carve_desks(prediction *job, int n_threads, void *memory) {
         HR_CARVE(&arena, mine->slots, job->n_slots);
         HR_CARVE(&arena, mine->masks, goes_row_by_row(job, job->block) ? 0 : job->most_splits);
         HR_CARVE(&arena, mine->sums, hr_product(job->block, job->n_sums));
+        if (job->plan.steps) hr_sieve_carve(&arena, &job->plan, &mine->sieve);
     }
     return arena;
 }
@@ -124,6 +128,24 @@ static void fetch(const void *memory, int64_t count, int64_t size) {
         __builtin_prefetch((const char *)memory + at, 0, 2);
 }
 
+/* arrive() for some rows in a tree of those that take turns, whose output is the same for all. */
+static void add_turn(const hr_ensemble *trees, int64_t tree, const uint32_t *nodes, int64_t n_rows,
+                     double *sums) {
+    const double *values = trees->values + trees->starts[tree].value;
+    sums += tree % trees->n_outputs;
+    for (int64_t i = 0; i < n_rows; i++)
+        sums[i * trees->n_outputs] += values[~hr_node_link(trees, tree, nodes[i])];
+}
+
+/* The same for any tree and output, from row `first` on. */
+static void arrive_all(const prediction *job, int64_t first, int64_t n_rows, int64_t tree,
+                       const uint32_t *nodes, double *sums) {
+    if (job->trees->take_turns && job->n_sums > 0) add_turn(job->trees, tree, nodes, n_rows, sums);
+    else
+        for (int64_t i = 0; i < n_rows; i++)
+            arrive(job, first + i, tree, nodes[i], sums + i * job->n_sums);
+}
+
 static void walk_tree(const prediction *job, int64_t tree, int64_t first_row, hr_float_rows rows,
                       double *sums) {
     const hr_tree_start *start = &job->trees->starts[tree];
@@ -138,8 +160,7 @@ static void walk_tree(const prediction *job, int64_t tree, int64_t first_row, hr
         if (job->n_values <= MOST_FETCHED_VALUES)
             fetch(part.values, part.n_rows * job->n_values, sizeof(float));
         hr_walk_rows(job->trees, tree, part, nodes);
-        for (int64_t i = 0; i < part.n_rows; i++)
-            arrive(job, first_row + first + i, tree, nodes[i], sums + (first + i) * job->n_sums);
+        arrive_all(job, first_row + first, part.n_rows, tree, nodes, sums + first * job->n_sums);
     }
 }
 
@@ -164,6 +185,14 @@ static bool walk_dense(hr_member *self, const prediction *job, hr_span block, co
     const hr_ensemble *trees = job->trees;
     hr_float_rows rows;
     if (!read_rows(job, block, mine->values, &rows)) return false;
+    if (job->plan.steps) {
+        hr_sieve_load(&mine->sieve, rows.values, rows.n_rows);
+        for (int64_t tree = 0; tree < trees->n_trees && !stopped_before(self, tree, rows.n_rows);
+             tree++)
+            hr_sieve_add(&mine->sieve, tree);
+        hr_sieve_read(&mine->sieve, rows.n_rows, mine->sums);
+        return true;
+    }
     if (goes_row_by_row(job, rows.n_rows)) {
         for (int64_t i = 0; i < rows.n_rows && !stopped_before(self, i, trees->n_trees); i++)
             walk_row(job, block.first + i, rows.values + i * job->n_values,
@@ -188,8 +217,7 @@ static bool walk_sparse(hr_member *self, const prediction *job, hr_span block, c
     for (int64_t tree = 0; tree < job->trees->n_trees && !stopped_before(self, tree, n_rows);
          tree++) {
         hr_sparse_block_walk(&rows, job->trees, tree, nodes);
-        for (int64_t i = 0; i < n_rows; i++)
-            arrive(job, block.first + i, tree, nodes[i], mine->sums + i * job->n_sums);
+        arrive_all(job, block.first, n_rows, tree, nodes, mine->sums);
     }
     return true;
 }
@@ -233,15 +261,31 @@ static int64_t fastest_block(const prediction *job, int n_threads) {
         job->n_values * (int64_t)sizeof(float) + job->n_sums * (int64_t)sizeof(double);
     int64_t most = hr_ceil_div(n_bytes, hr_max(1, row_bytes));
     if (job->sparse) most = hr_min(most, HR_SPARSE_BLOCK_ROWS);
+    if (job->plan.steps) most = HR_SIEVE_ROWS;
     return hr_ceil_div(n_rows, hr_round_up(hr_ceil_div(n_rows, most), n_threads));
 }
 
-/* Settles the size of a block, and returns the number of threads. Neither changes any result. */
-static int divide_work(hr_context *ctx, prediction *job) {
+static int useful_threads(hr_context *ctx, const prediction *job) {
     const int64_t n_rows = job->query->matrix->n_rows;
     const double row_seconds = (double)job->trees->n_trees * SECONDS_PER_WALK +
                                (double)(job->n_values + job->n_sums) * SECONDS_PER_VALUE;
-    int n_threads = (int)hr_min(n_rows, hr_team_size(ctx, (double)n_rows * row_seconds));
+    return (int)hr_min(n_rows, hr_team_size(ctx, (double)n_rows * row_seconds));
+}
+
+/* Gives the job a plan if sieving is faster than walking, and memory allows it. */
+static hr_status plan_sieve(hr_context *ctx, prediction *job, int n_threads) {
+    if (job->sparse || job->n_sums == 0) return HR_OK;
+    const int64_t most = hr_sieve_most_questions(job->trees, job->query->matrix->n_rows, n_threads);
+    if (most < 0) return HR_OK;
+    HR_CHECK(hr_sieve_plan_make(ctx, job->trees, most, &job->plan));
+    job->block = fastest_block(job, n_threads);
+    if (!hr_team_affords(ctx, n_threads, carve_desks(job, n_threads, NULL).n_bytes))
+        hr_sieve_plan_clear(ctx, &job->plan);
+    return HR_OK;
+}
+
+/* Settles the size of a block, and returns the number of threads. Neither changes any result. */
+static int divide_work(hr_context *ctx, prediction *job, int n_threads) {
     job->block = fastest_block(job, n_threads);
     while (!hr_team_affords(ctx, n_threads, carve_desks(job, n_threads, NULL).n_bytes)) {
         if (job->block > 1) job->block /= 2;
@@ -261,16 +305,19 @@ hr_status hr_cpu_tree_predict(const hr_worker *worker, const hr_tree_query *quer
                       .n_values = sparse ? 0 : trees->n_cols,
                       .n_slots = sparse ? hr_sparse_block_slots(query->matrix) : 0,
                       .n_sums = query->output == HR_TREE_LEAVES ? 0 : hr_ensemble_width(trees)};
-    for (int64_t t = 0; trees->categorical && !sparse && t < trees->n_trees; t++)
-        job.most_splits =
-            hr_max(job.most_splits, trees->starts[t + 1].split - trees->starts[t].split);
-    const int n_threads = divide_work(ctx, &job);
+    if (trees->categorical && !sparse) job.most_splits = hr_ensemble_most_splits(trees);
+    hr_status status = HR_OK;
     char *memory = NULL;
-    HR_CHECK(HR_ALLOC(ctx, &memory, carve_desks(&job, n_threads, NULL).n_bytes));
+    int n_threads = useful_threads(ctx, &job);
+    HR_TRY(plan_sieve(ctx, &job, n_threads));
+    n_threads = divide_work(ctx, &job, n_threads);
+    HR_TRY(HR_ALLOC(ctx, &memory, carve_desks(&job, n_threads, NULL).n_bytes));
     carve_desks(&job, n_threads, memory);
     const int64_t n_blocks = hr_ceil_div(query->matrix->n_rows, job.block);
     const hr_plan plan = {"predicting", n_threads, n_threads, n_blocks, predict_block, &job};
-    const hr_status status = hr_team_run_exact(ctx, &plan);
+    status = hr_team_run_exact(ctx, &plan);
+done:
     hr_free(ctx, memory);
+    hr_sieve_plan_clear(ctx, &job.plan);
     return status;
 }

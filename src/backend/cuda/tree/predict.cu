@@ -1,5 +1,6 @@
 /* Prediction, a batch of rows at a time. One kernel walks all trees at once, and another adds up
- * each row's leaves in the order of the trees, which fixes the rounding. */
+ * each row's leaves in the order of the trees, which fixes the rounding. Trees that take turns
+ * may be tens of thousands, so a single kernel does both, and their leaves never leave the chip. */
 #include <math.h>
 
 #include "backend/cuda/dense.cuh"
@@ -12,10 +13,14 @@
 enum {
     WALK_WARPS = 8,
     TREES_PER_BLOCK = 32, /* Few enough to stay in the L2 cache while all rows pass. */
-    MAX_TREE_BLOCKS = 65535,
+    MAX_GRID_Y = 65535,
     STAGED_BYTES = 32 << 10,
     SUM_THREADS = 128,
-    BATCH_BYTES = 256 << 20
+    TURN_THREADS = 512,
+    TURNS_PER_THREAD = 4, /* Between barriers, which evens out the depths. */
+    MOST_TURN_ROWS = 128,
+    BATCH_BYTES = 256 << 20,
+    BATCH_WALKS = 1 << 30 /* An interrupt waits for these. */
 };
 
 struct row_batch {
@@ -46,26 +51,34 @@ static __device__ hr_link walk(const hr_ensemble &trees, int64_t tree, const flo
     return link;
 }
 
+/* For all threads of a block that owns a row for each threadIdx.x: looks for infinite values, and
+ * copies the rows to `staged` if it `stages`. Returns the thread's row, if that exists. */
+static __device__ __forceinline__ const float *take_rows(const row_batch &part, int64_t n_cols,
+                                                         bool stages, float *staged) {
+    const int64_t first = (int64_t)blockIdx.x * blockDim.x;
+    const int64_t n_rows = hr_min(blockDim.x, part.n_rows - first);
+    const float *rows = part.rows + first * n_cols;
+    const int64_t pitch = stages ? staged_pitch(n_cols) : n_cols;
+    const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
+    const unsigned n_warps = blockDim.x * blockDim.y / WARP;
+    for (int64_t r = thread / WARP; r < n_rows && (stages || blockIdx.y == 0); r += n_warps)
+        for (int64_t c = thread % WARP; c < n_cols; c += WARP) {
+            const float x = rows[r * n_cols + c];
+            if (isinf(x)) *part.infinite = 1;
+            if (stages) staged[r * pitch + c] = x;
+        }
+    __syncthreads();
+    return (stages ? staged : rows) + threadIdx.x * pitch;
+}
+
 /* A block owns 32 rows, in shared memory if they are narrow. A lane owns a row, and the warps take
  * turns at the block's trees. Bound by the L2 cache, which serves a split for every step. */
 static __global__ void walk_kernel(hr_ensemble trees, row_batch part, bool stages,
                                    hr_tree_output output) {
     extern __shared__ float staged[];
-    const int64_t first = (int64_t)blockIdx.x * WARP;
-    const int64_t n_rows = hr_min(WARP, part.n_rows - first);
-    const float *rows = part.rows + first * trees.n_cols;
-    const int64_t pitch = stages ? staged_pitch(trees.n_cols) : trees.n_cols;
-    for (int64_t r = threadIdx.y; r < n_rows && (stages || blockIdx.y == 0); r += WALK_WARPS)
-        for (int64_t c = threadIdx.x; c < trees.n_cols; c += WARP) {
-            const float x = rows[r * trees.n_cols + c];
-            if (isinf(x)) *part.infinite = 1;
-            if (stages) staged[r * pitch + c] = x;
-        }
-    __syncthreads();
-    if (threadIdx.x >= n_rows) return;
-
-    const float *values = (stages ? staged : rows) + threadIdx.x * pitch;
-    const int64_t row = first + threadIdx.x;
+    const float *values = take_rows(part, trees.n_cols, stages, staged);
+    const int64_t row = (int64_t)blockIdx.x * WARP + threadIdx.x;
+    if (row >= part.n_rows) return;
     const int64_t n_mine = hr_ceil_div(trees.n_trees, gridDim.y);
     const int64_t last = hr_min(trees.n_trees, (blockIdx.y + 1) * n_mine);
     for (int64_t tree = blockIdx.y * n_mine + threadIdx.y; tree < last; tree += WALK_WARPS) {
@@ -95,6 +108,39 @@ static __global__ void sum_kernel(hr_ensemble trees, row_batch part, hr_tree_out
         results[row * trees.n_outputs + o] = (double)hr_likeliest_class(&trees, o, sums, stride);
 }
 
+/* The means of trees that take turns. A block owns some rows and an output, whose trees it takes a
+ * few for each threadIdx.y at a time. The threads of threadIdx.y 0 then add those leaves in order.
+ * Bound by the caches; the warps of one threadIdx.y share their trees in the first level. */
+template <bool STAGES>
+static __global__ void __launch_bounds__(TURN_THREADS)
+    turns_kernel(hr_ensemble trees, row_batch part) {
+    extern __shared__ float staged[];
+    __shared__ double leaves[TURN_THREADS * TURNS_PER_THREAD];
+    const float *values = take_rows(part, trees.n_cols, STAGES, staged);
+    const int64_t row = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
+    const bool walks = row < part.n_rows; /* The others stay for the barriers. */
+    const bool adds = walks && threadIdx.y == 0;
+    const int n_at_once = (int)blockDim.y * TURNS_PER_THREAD;
+    for (int64_t output = blockIdx.y; output < trees.n_outputs; output += gridDim.y) {
+        const int64_t n_turns = hr_ceil_div(trees.n_trees - output, trees.n_outputs);
+        double sum = 0.0;
+        for (int64_t first = 0; first < n_turns; first += n_at_once) {
+            const int n = (int)hr_min(n_at_once, n_turns - first);
+            for (int i = (int)threadIdx.y; walks && i < n; i += (int)blockDim.y) {
+                const int64_t tree = (first + i) * trees.n_outputs + output;
+                int64_t node = 0;
+                const hr_link leaf = walk(trees, tree, values, &node);
+                leaves[i * blockDim.x + threadIdx.x] =
+                    trees.values[trees.starts[tree].value + ~leaf];
+            }
+            __syncthreads();
+            for (int i = 0; adds && i < n; i++) sum += leaves[i * blockDim.x + threadIdx.x];
+            __syncthreads();
+        }
+        if (adds) ((double *)part.results)[row * trees.n_outputs + output] = sum / trees.divisor;
+    }
+}
+
 static int64_t result_bytes(const hr_tree_query *query) {
     const hr_ensemble *trees = query->trees;
     if (query->output == HR_TREE_LEAVES) return trees->n_trees * sizeof(int64_t);
@@ -105,7 +151,7 @@ static int64_t result_bytes(const hr_tree_query *query) {
 /* Allocates for as many rows as are worth taking at once. */
 static hr_status alloc_batch(hr_job *job, const hr_tree_query *query, row_batch *part) {
     const hr_ensemble *trees = query->trees;
-    const bool adds = query->output != HR_TREE_LEAVES;
+    const bool adds = query->output != HR_TREE_LEAVES && !trees->take_turns;
     const int64_t n_leaves = adds ? trees->n_trees : 0;
     const int64_t n_sums = adds ? hr_ensemble_width(trees) : 0;
     const int64_t row_bytes = trees->n_cols * sizeof(float) + n_leaves * sizeof(hr_link) +
@@ -113,7 +159,8 @@ static hr_status alloc_batch(hr_job *job, const hr_tree_query *query, row_batch 
     int64_t budget = 0;
     HR_CHECK(hr_job_alloc_zero(job, &part->infinite, 1));
     HR_CHECK(hr_job_bytes_left(job, &budget));
-    const int64_t n_fitting = hr_min(budget, BATCH_BYTES) / row_bytes;
+    const int64_t n_fitting =
+        hr_min(hr_min(budget, BATCH_BYTES) / row_bytes, BATCH_WALKS / trees->n_trees);
     const int64_t n = part->n_rows = hr_min(query->matrix->n_rows, hr_max(1, n_fitting));
     HR_CHECK(hr_job_alloc(job, &part->rows, n * trees->n_cols));
     HR_CHECK(hr_job_alloc(job, &part->leaves, n * n_leaves));
@@ -121,13 +168,33 @@ static hr_status alloc_batch(hr_job *job, const hr_tree_query *query, row_batch 
     return hr_job_alloc_bytes(job, n * result_bytes(query), &part->results);
 }
 
+static size_t staged_bytes(int64_t n_rows, int64_t n_cols) {
+    return n_rows * staged_pitch(n_cols) * sizeof(float);
+}
+
+static hr_status add_turns(hr_job *job, const hr_ensemble &trees, const row_batch &part) {
+    /* Blocks have fewer rows, and more trees at once, if that stages them or fills the GPU. */
+    const int64_t n_outputs = hr_min(trees.n_outputs, MAX_GRID_Y);
+    unsigned n_rows = MOST_TURN_ROWS;
+    while (n_rows > WARP && (staged_bytes(n_rows, trees.n_cols) > STAGED_BYTES ||
+                             part.n_rows / n_rows * n_outputs < 4 * job->gpu->n_multiprocessors))
+        n_rows /= 2;
+    const size_t n_bytes = staged_bytes(n_rows, trees.n_cols);
+    const bool stages = n_bytes <= STAGED_BYTES;
+    const dim3 blocks((unsigned)hr_ceil_div(part.n_rows, n_rows), (unsigned)n_outputs);
+    return hr_launch(
+        job, "turns_kernel", stages ? turns_kernel<true> : turns_kernel<false>,
+        {blocks, dim3(n_rows, TURN_THREADS / n_rows), stages ? n_bytes : 0, STAGED_BYTES}, trees,
+        part);
+}
+
 static hr_status answer(hr_job *job, const hr_ensemble &trees, const row_batch &part,
                         hr_tree_output output) {
-    const size_t n_bytes = WARP * staged_pitch(trees.n_cols) * sizeof(float);
+    if (trees.take_turns && output != HR_TREE_LEAVES) return add_turns(job, trees, part);
+    const size_t n_bytes = staged_bytes(WARP, trees.n_cols);
     const bool stages = n_bytes <= STAGED_BYTES;
-    const dim3 blocks(
-        (unsigned)hr_ceil_div(part.n_rows, WARP),
-        (unsigned)hr_min(hr_ceil_div(trees.n_trees, TREES_PER_BLOCK), MAX_TREE_BLOCKS));
+    const dim3 blocks((unsigned)hr_ceil_div(part.n_rows, WARP),
+                      (unsigned)hr_min(hr_ceil_div(trees.n_trees, TREES_PER_BLOCK), MAX_GRID_Y));
     HR_CHECK(hr_launch(job, "walk_kernel", walk_kernel,
                        {blocks, dim3(WARP, WALK_WARPS), stages ? n_bytes : 0, STAGED_BYTES}, trees,
                        part, stages, output));
