@@ -87,6 +87,7 @@ const hr_learner hr_boost_learner = {
     .has_intervals = true,
     .has_log_loss = true,
     .purpose = hr_boost_purpose,
+    .train = hr_boost_train,
     .open = open_booster,
     .close = free,
     .n_decisions = count_decisions,

@@ -13,6 +13,7 @@ typedef struct hr_backend {
     const struct hr_matrix_backend *matrix; /* For data in a GPU's memory; NULL on the CPU. */
     const struct hr_tree_backend *tree;
     const struct hr_forest_backend *forest;
+    const struct hr_boost_backend *boost;
 } hr_backend;
 
 struct hr_worker {
@@ -39,7 +40,7 @@ typedef struct hr_gpu_description {
 } hr_gpu_description;
 
 /* Raised whenever a struct that crosses into the module changes. */
-enum { HR_MODULE_ABI = 2 };
+enum { HR_MODULE_ABI = 3 };
 
 /* What the module's one symbol, `hr_cuda_module`, holds. */
 typedef struct hr_module {

@@ -7,7 +7,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
                               COMPILE_OPTIONS "-mavx512f;-mavx512dq;-mavx512vl;-mfma")
 endif()
 
-file(GLOB tree_sources CONFIGURE_DEPENDS tree/*.c forest/*.c)
+file(GLOB tree_sources CONFIGURE_DEPENDS tree/*.c forest/*.c boost/*.c)
+# Nothing reads the exception flags, and loops with a choice in them only vectorise without.
+file(GLOB boost_sources CONFIGURE_DEPENDS boost/*.c)
+set_source_files_properties(${boost_sources} PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
 # The same sources make the code in float and in double: see precision.h.
 add_library(hedgerow_cpu OBJECT backend.c team.c ${real_sources} ${tree_sources})

@@ -1,4 +1,5 @@
 /* The tables through which learners reach the CPU. */
+#include "backend/cpu/boost/boost.h"
 #include "backend/cpu/forest/forest.h"
 #include "backend/cpu/isa.h"
 #include "backend/cpu/svm/svm.h"
@@ -26,7 +27,8 @@ static const hr_svm_backend svm = {.solve = solve,
 static const hr_tree_backend tree = {.predict = hr_cpu_tree_predict};
 static const hr_forest_backend forest = {.grow = hr_cpu_forest_grow};
 
-const hr_backend hr_cpu_backend = {.svm = &svm, .tree = &tree, .forest = &forest};
+const hr_backend hr_cpu_backend = {
+    .svm = &svm, .tree = &tree, .forest = &forest, .boost = &hr_cpu_boost};
 
 const char *hr_cpu_vector_name(void) {
     const hr_isa *isa = hr_isa_requested();

@@ -1,0 +1,115 @@
+/* Opening and closing a fit. */
+#include "backend/cpu/boost/grower.h"
+
+#include "backend/cpu/arena.h"
+#include "backend/cpu/boost/boost.h"
+#include "core/context.h"
+#include "core/memory.h"
+
+/* In a round, for a row of a lane and for a cell of its histograms. */
+static const double SECONDS_PER_ROW = 4e-8, SECONDS_PER_CELL = 2e-8;
+
+enum { SUBTREES_PER_THREAD = 4, MAX_WALK_ROWS = 1 << 15 };
+
+hr_status hr_grower_run(hr_boost_grower *grower, int64_t n_tasks, hr_task *task) {
+    const hr_plan plan = {NULL, grower->n_threads, grower->n_threads, n_tasks, task, grower};
+    return n_tasks > 0 ? hr_team_run_exact(grower->ctx, &plan) : HR_OK;
+}
+
+/* A subtree's stack grows only by the smaller child, which has half the rows at most. */
+static int64_t count_stacked(const hr_boost_plan *plan) {
+    const int64_t n_halvings =
+        64 - __builtin_clzll(plan->n_training_rows / plan->min_leaf_rows | 1);
+    return 1 + hr_min(n_halvings, HR_MAX_DEPTH);
+}
+
+/* Whole trees keep the threads busy if they go round evenly, or there are many. */
+static bool needs_waves(const hr_boost_grower *g) {
+    return g->n_lanes % g->n_threads != 0 && g->n_lanes < SUBTREES_PER_THREAD * g->n_threads;
+}
+
+static int64_t carve(hr_boost_grower *g, void *memory) {
+    const hr_boost_plan *plan = g->plan;
+    const int64_t n_values = g->n_lanes * plan->n_rows;
+    hr_arena arena = {memory, 0};
+    HR_CARVE(&arena, g->scores, n_values);
+    HR_CARVE(&arena, g->g, 2 * n_values);
+    g->h = memory ? g->g + n_values : NULL;
+    for (int i = 0; i < 2; i++) HR_CARVE(&arena, g->rows[i], g->n_lanes * plan->n_training_rows);
+    HR_CARVE(&arena, g->nodes.twigs, g->n_lanes * g->lane_nodes);
+    HR_CARVE(&arena, g->nodes.buds, g->n_lanes * g->lane_nodes);
+    HR_CARVE(&arena, g->n_nodes, g->n_lanes);
+
+    g->max_wave_nodes = needs_waves(g) ? 2 * SUBTREES_PER_THREAD * g->n_threads : 0;
+    HR_CARVE(&arena, g->aside, g->n_lanes + 2 * g->max_wave_nodes * HR_MAX_DEPTH);
+    for (int i = 0; i < 2; i++) {
+        hr_boost_wave *wave = i ? &g->next_wave : &g->wave;
+        HR_CARVE(&arena, wave->nodes, g->max_wave_nodes);
+        HR_CARVE(&arena, wave->histograms, g->max_wave_nodes * plan->n_cells);
+    }
+    const int64_t n_blocks = hr_ceil_div(plan->n_rows, MAX_WALK_ROWS);
+    g->walk_rows =
+        hr_ceil_div(plan->n_rows, needs_waves(g) ? hr_round_up(n_blocks, g->n_threads) : n_blocks);
+    HR_CARVE(&arena, g->desks, g->n_threads);
+    for (int i = 0; i < g->n_threads; i++) {
+        hr_desk desk;
+        HR_CARVE(&arena, desk.histograms, count_stacked(plan) * plan->n_cells);
+        HR_CARVE(&arena, desk.rows, hr_min(plan->n_rows, HR_CHUNK_ROWS));
+        HR_CARVE(&arena, desk.floats, hr_max(2 * HR_CHUNK_ROWS, g->walk_rows));
+        HR_CARVE(&arena, desk.walkers, hr_max(HR_CHUNK_ROWS, 2 * g->walk_rows));
+        if (memory) g->desks[i] = desk;
+    }
+    return arena.n_bytes;
+}
+
+static void set_first_scores(hr_boost_grower *g) {
+    const hr_boost_plan *plan = g->plan;
+    for (int32_t l = 0; l < g->n_lanes; l++)
+        for (int64_t at = l * plan->n_rows; at < (l + 1) * plan->n_rows; at++)
+            g->scores[at] = plan->scores ? plan->scores[at] : plan->bases[l % plan->n_scores];
+}
+
+static hr_status open_grower(const hr_worker *worker, const hr_boost_plan *plan,
+                             hr_boost_grower **grower) {
+    hr_context *ctx = worker->ctx;
+    HR_CHECK(HR_ALLOC(ctx, grower, 1));
+    hr_boost_grower *g = *grower;
+    *g = (hr_boost_grower){.ctx = ctx,
+                           .plan = plan,
+                           .n_lanes = hr_count_lanes(plan),
+                           .lane_nodes = 2 * (int64_t)plan->max_leaves - 1,
+                           .lock = PTHREAD_MUTEX_INITIALIZER};
+    HR_CHECK(hr_binned_new(ctx, plan, &g->bins));
+    g->n_threads = hr_team_size(ctx, g->n_lanes * ((double)plan->n_rows * SECONDS_PER_ROW +
+                                                   plan->n_cells * SECONDS_PER_CELL));
+    /* Half of what is left is for the trees. */
+    while (g->n_threads > 1 && !hr_team_affords(ctx, g->n_threads, 2 * carve(g, NULL)))
+        g->n_threads--;
+    HR_CHECK(HR_ALLOC(ctx, &g->memory, carve(g, NULL)));
+    carve(g, g->memory);
+    set_first_scores(g);
+    return HR_OK;
+}
+
+static void close_grower(hr_boost_grower *grower) {
+    hr_binned_clear(grower->ctx, &grower->bins);
+    hr_free(grower->ctx, grower->memory);
+    hr_free(grower->ctx, grower);
+}
+
+static hr_status read_scores(hr_boost_grower *grower, float *scores) {
+    memcpy(scores, grower->scores, grower->n_lanes * grower->plan->n_rows * sizeof *scores);
+    return HR_OK;
+}
+
+const hr_boost_backend hr_cpu_boost = {.open = open_grower,
+                                       .close = close_grower,
+                                       .read_scores = read_scores,
+                                       .measure = hr_cpu_boost_measure,
+                                       .draw = hr_cpu_boost_draw,
+                                       .plant = hr_cpu_boost_plant,
+                                       .build = hr_cpu_boost_build,
+                                       .reduce = hr_cpu_boost_reduce,
+                                       .search = hr_cpu_boost_search,
+                                       .commit = hr_cpu_boost_commit,
+                                       .harvest = hr_cpu_boost_harvest};

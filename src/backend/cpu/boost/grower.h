@@ -1,0 +1,87 @@
+/* The state of a fit on the CPU.
+ *
+ * Waves take large nodes down together, with threads sharing a node's rows. A smaller node is set
+ * aside, and one thread grows its whole subtree while the rows are in its cache. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "backend/cpu/boost/bins.h"
+#include "backend/cpu/team.h"
+#include "boost/backend.h"
+#include "boost/split.h"
+
+enum { HR_CHUNK_ROWS = 4096 }; /* That a thread takes at once, of a node or for their slopes. */
+
+/* A thread's memory. */
+typedef struct hr_desk {
+    hr_gh *histograms; /* A stack of them. */
+    hr_drawn *rows;    /* A chunk. */
+    float *floats;     /* Two chunks, or a block of walk_rows. */
+    uint16_t *walkers; /* A chunk, or two such blocks. */
+} hr_desk;
+
+/* A node of a wave. Its histogram is built if `parent` is NULL, and is otherwise that less the one
+ * before its own, which is its sibling's. */
+typedef struct hr_wave_node {
+    int32_t node;
+    const hr_gh *parent;
+    hr_offer offer;
+} hr_wave_node;
+
+typedef struct hr_boost_wave {
+    int64_t n_nodes;
+    hr_wave_node *nodes;
+    hr_gh *histograms;
+} hr_boost_wave;
+
+struct hr_boost_grower {
+    hr_context *ctx;
+    const hr_boost_plan *plan;
+    int32_t n_lanes;
+    hr_boost_lane *lanes; /* Those of the running operation. */
+    hr_binned bins;
+    char *memory; /* Of all arrays below. */
+
+    float *scores, *g, *h; /* lanes x rows. */
+    hr_drawn *rows[2];     /* lanes x training rows. */
+
+    hr_nodes nodes; /* `lane_nodes` for each lane. */
+    int64_t lane_nodes;
+    _Atomic int32_t *n_nodes; /* For each lane. */
+
+    int64_t large_rows; /* The fewest in a node of a wave, unless it is there for its sibling. */
+    int64_t max_wave_nodes;
+    hr_boost_wave wave, next_wave;
+    int32_t *aside;
+    int64_t n_aside;
+
+    int n_threads;
+    int64_t walk_rows; /* That a thread sends down a tree at once. */
+    hr_desk *desks;
+    pthread_mutex_t lock; /* For adding to the lanes. */
+};
+
+/* Runs tasks, whose job is the grower, on all its threads. */
+hr_status hr_grower_run(hr_boost_grower *grower, int64_t n_tasks, hr_task *task);
+
+static inline hr_desk *hr_desk_of(const hr_boost_grower *grower, const hr_member *self) {
+    return &grower->desks[hr_member_index(self)];
+}
+
+/* A node's rows, or with `n_down` 1 the place of its children's. */
+static inline hr_drawn *hr_rows_of(const hr_boost_grower *grower, const hr_bud *bud, int n_down) {
+    return grower->rows[(bud->depth + n_down) % 2] + bud->lane * grower->plan->n_training_rows +
+           bud->first;
+}
+
+/* The operations of hr_boost_backend. */
+hr_status hr_cpu_boost_measure(hr_boost_grower *grower, const float *given, hr_boost_lane *lanes);
+hr_status hr_cpu_boost_draw(hr_boost_grower *grower, hr_boost_lane *lanes);
+hr_status hr_cpu_boost_plant(hr_boost_grower *grower, hr_boost_lane *lanes);
+hr_status hr_cpu_boost_build(hr_boost_grower *grower);
+hr_status hr_cpu_boost_reduce(hr_boost_grower *grower);
+hr_status hr_cpu_boost_search(hr_boost_grower *grower);
+hr_status hr_cpu_boost_commit(hr_boost_grower *grower, bool *any_open);
+hr_status hr_cpu_boost_harvest(hr_boost_grower *grower, hr_boost_lane *lanes, hr_harvest *trees);

@@ -1,0 +1,223 @@
+/* Adaptive Huber, ListNet and the user's own loss. */
+#include "boost/given.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+#include "boost/boost.h"
+#include "boost/loss.h"
+#include "boost/quantile.h"
+#include "core/context.h"
+#include "core/memory.h"
+
+enum { N_ROW_ARRAYS = 5, MAX_NEWTON_CALLS = 100 };
+
+static hr_status alloc_rows(hr_context *ctx, int64_t n, hr_given *given) {
+    HR_CHECK(HR_ALLOC(ctx, &given->y, N_ROW_ARRAYS * n));
+    given->score = given->y + n;
+    given->loss = given->score + n;
+    given->g = given->loss + n;
+    given->h = given->g + n;
+    return HR_OK;
+}
+
+static int by_group(const void *left, const void *right) {
+    const hr_ranked_row *a = left;
+    const hr_ranked_row *b = right;
+    if (a->group != b->group) return a->group < b->group ? -1 : 1;
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+static hr_status sort_by_query(hr_context *ctx, const hr_boost_setup *setup, hr_given *given) {
+    const int64_t n = setup->plan.n_training_rows;
+    HR_CHECK(HR_ALLOC(ctx, &given->by_query, setup->plan.n_rows));
+    for (int64_t row = 0; row < setup->plan.n_rows; row++) {
+        int64_t own = row;
+        const hr_data *data = hr_boost_source(setup, &own)->data;
+        given->by_query[row] = (hr_ranked_row){data->groups[own], row};
+    }
+    qsort(given->by_query, n, sizeof *given->by_query, by_group);
+    qsort(given->by_query + n, setup->plan.n_rows - n, sizeof *given->by_query, by_group);
+    return HR_OK;
+}
+
+hr_status hr_given_new(hr_context *ctx, const hr_boost_setup *setup, hr_given *given) {
+    const hr_boost_plan *plan = &setup->plan;
+    HR_CHECK(HR_ALLOC(ctx, &given->scores, hr_count_lanes(plan) * plan->n_rows));
+    HR_CHECK(HR_ALLOC(ctx, &given->slopes, 2 * plan->n_rows * hr_count_lanes(plan)));
+    HR_CHECK(HR_ALLOC(ctx, &given->weights, plan->n_training_rows));
+    HR_CHECK(alloc_rows(ctx, plan->n_rows, given));
+    return plan->loss == HR_LOSS_LISTNET ? sort_by_query(ctx, setup, given) : HR_OK;
+}
+
+void hr_given_clear(hr_context *ctx, hr_given *given) {
+    void *arrays[] = {given->scores, given->slopes, given->weights, given->y, given->by_query};
+    for (int64_t i = 0; i < HR_COUNT_OF(arrays); i++) hr_free(ctx, arrays[i]);
+    *given = (hr_given){0};
+}
+
+/* ---- The user's ---- */
+
+static hr_status call_user(hr_context *ctx, const hr_boost_setup *setup, int64_t n,
+                           const hr_given *rows) {
+    const hr_option_value *option = &setup->values[HR_BOOST_CUSTOM_LOSS];
+    const hr_loss_fn function = (hr_loss_fn)option->callback;
+    if (function(option->user, n, rows->y, rows->score, rows->loss, rows->g, rows->h) != 0)
+        return HR_INTERRUPTED;
+    return hr_poll(ctx);
+}
+
+static hr_status check_user(hr_context *ctx, const hr_boost_setup *setup, const hr_given *rows) {
+    bool is_curved = false;
+    for (int64_t row = 0; row < setup->plan.n_rows; row++) {
+        const double g = rows->g[row];
+        const double h = rows->h[row];
+        is_curved |= h > 0.0;
+        if (isfinite(rows->loss[row]) && fabs(g) < FLT_MAX && h >= 0.0 && h < FLT_MAX) continue;
+        int64_t own = row;
+        const hr_data *data = hr_boost_source(setup, &own)->data;
+        return hr_fail(
+            ctx, HR_ERR_NUMERIC,
+            "%s: at the score %g, custom_loss gives the loss %g, the gradient %g and the "
+            "hessian %g; all must be finite, and the hessian not negative",
+            hr_target_place(data, own).text, rows->score[row], rows->loss[row], g, h);
+    }
+    if (is_curved) return HR_OK;
+    return hr_fail(ctx, HR_ERR_NUMERIC,
+                   "custom_loss gives the hessian 0 for every row; for a loss without curvature, "
+                   "give a positive constant");
+}
+
+/* Newton's method from 0, which halves a step that does not lower the loss. */
+hr_status hr_custom_base(hr_context *ctx, const hr_boost_setup *setup, const double *y,
+                         double *base) {
+    const int64_t n = setup->plan.n_training_rows;
+    hr_given rows = {0};
+    hr_status status = HR_OK;
+    HR_TRY(alloc_rows(ctx, n, &rows));
+    memcpy(rows.y, y, n * sizeof *y);
+    double least = INFINITY;
+    double step = 0.0;
+    for (int call = 0; call < MAX_NEWTON_CALLS; call++) {
+        for (int64_t row = 0; row < n; row++) rows.score[row] = *base + step;
+        HR_TRY(call_user(ctx, setup, n, &rows));
+        double sums[3] = {0.0};
+        for (int64_t row = 0; row < n; row++)
+            for (int i = 0; i < 3; i++)
+                sums[i] += hr_boost_weight(setup, row) * rows.loss[i * n + row];
+        const bool is_better = sums[0] < least;
+        if (is_better) *base += step;
+        step = is_better ? -sums[1] / sums[2] : 0.5 * step;
+        least = fmin(least, sums[0]);
+        if (!isfinite(step) || fabs(step) <= 1e-9 * fabs(*base)) break;
+    }
+done:
+    hr_given_clear(ctx, &rows);
+    return status;
+}
+
+/* ---- Adaptive Huber ---- */
+
+/* As delta moves, the Huber losses of two rounds cannot be compared, so rows are judged by their
+ * absolute errors. */
+static void adapt_huber(const hr_boost_setup *setup, int32_t member, const hr_given *rows) {
+    const hr_boost_plan *plan = &setup->plan;
+    for (int64_t row = 0; row < plan->n_rows; row++)
+        rows->loss[row] = fabs(rows->score[row] - rows->y[row]);
+    for (int64_t row = 0; row < plan->n_training_rows; row++)
+        rows->weights[row] =
+            plan->holders[row] == member ? 0.0F : (float)hr_boost_weight(setup, row);
+    const double quantile =
+        hr_quantile(rows->loss, rows->weights, plan->n_training_rows, plan->quantile);
+    const float delta = (float)fmax(quantile, 1e-3);
+    for (int64_t row = 0; row < plan->n_rows; row++) {
+        const hr_slopes slopes =
+            hr_row_slopes(HR_LOSS_HUBER, delta, (float)rows->y[row], (float)rows->score[row]);
+        rows->g[row] = slopes.g;
+        rows->h[row] = slopes.h;
+    }
+}
+
+/* ---- ListNet ---- */
+
+/* The logarithm of the sum of a query's exponentials. Rows of weight 0 are not there. */
+static double log_sum(const hr_boost_setup *setup, const hr_ranked_row *first,
+                      const hr_ranked_row *last, const double *values) {
+    double top = -INFINITY;
+    double sum = 0.0;
+    for (const hr_ranked_row *at = first; at < last; at++)
+        if (hr_boost_weight(setup, at->row) > 0.0) top = fmax(top, values[at->row]);
+    for (const hr_ranked_row *at = first; at < last; at++)
+        if (hr_boost_weight(setup, at->row) > 0.0) sum += hr_exp(values[at->row] - top);
+    return sum > 0.0 ? top + hr_log(sum) : 0.0;
+}
+
+/* A row's loss is its term of the divergence from softmax(y) to softmax(score). */
+static void rank_query(const hr_boost_setup *setup, const hr_ranked_row *first,
+                       const hr_ranked_row *last, const hr_given *rows) {
+    const double of_targets = log_sum(setup, first, last, rows->y);
+    const double of_scores = log_sum(setup, first, last, rows->score);
+    for (const hr_ranked_row *at = first; at < last; at++) {
+        const double log_wanted = fmin(rows->y[at->row] - of_targets, 0.0);
+        const double log_p = fmin(rows->score[at->row] - of_scores, 0.0);
+        const double wanted = hr_exp(log_wanted);
+        const double p = hr_exp(log_p);
+        rows->loss[at->row] = wanted * (log_wanted - log_p) + p - wanted;
+        rows->g[at->row] = p - wanted;
+        rows->h[at->row] = fmax(p * (1.0 - p), 1e-12);
+    }
+}
+
+static bool starts_query(const hr_boost_plan *plan, const hr_ranked_row *sorted, int64_t i) {
+    return i == 0 || i == plan->n_training_rows || i == plan->n_rows ||
+           sorted[i].group != sorted[i - 1].group;
+}
+
+static void rank_queries(hr_context *ctx, const hr_boost_setup *setup, const hr_given *rows) {
+    const hr_boost_plan *plan = &setup->plan;
+#pragma omp parallel for num_threads(hr_threads_for(ctx, 32 * plan->n_rows))
+    for (int64_t first = 0; first < plan->n_rows; first++) {
+        if (!starts_query(plan, rows->by_query, first)) continue;
+        int64_t last = first + 1;
+        while (!starts_query(plan, rows->by_query, last)) last++;
+        rank_query(setup, rows->by_query + first, rows->by_query + last, rows);
+    }
+}
+
+/* ---- All three ---- */
+
+static hr_status measure_lane(hr_context *ctx, const hr_boost_setup *setup, const hr_given *given,
+                              int32_t lane) {
+    const hr_boost_plan *plan = &setup->plan;
+    const int32_t output = lane % plan->n_scores;
+    const bool is_custom = plan->loss == HR_LOSS_CUSTOM;
+    for (int64_t row = 0; row < plan->n_rows; row++) {
+        given->y[row] = is_custom ? hr_boost_target(setup, row, output)
+                                  : plan->targets[output * plan->n_rows + row];
+        given->score[row] =
+            given->scores[lane * plan->n_rows + row] + (is_custom ? setup->base[output] : 0.0);
+    }
+    if (plan->loss == HR_LOSS_LISTNET) rank_queries(ctx, setup, given);
+    if (plan->loss == HR_LOSS_ADAPTIVE_HUBER) adapt_huber(setup, lane / plan->n_scores, given);
+    if (!is_custom) return HR_OK;
+    HR_CHECK(call_user(ctx, setup, plan->n_rows, given));
+    return check_user(ctx, setup, given);
+}
+
+hr_status hr_given_measure(hr_context *ctx, const hr_boost_setup *setup, const hr_given *given,
+                           double *held_losses) {
+    const hr_boost_plan *plan = &setup->plan;
+    for (int32_t lane = 0; lane < hr_count_lanes(plan); lane++) {
+        HR_CHECK(measure_lane(ctx, setup, given, lane));
+        float *g = given->slopes + lane * plan->n_rows;
+        float *h = g + hr_count_lanes(plan) * plan->n_rows;
+        for (int64_t row = 0; row < plan->n_rows; row++) {
+            const double weight = hr_boost_weight(setup, row);
+            g[row] = (float)(weight * given->g[row]);
+            h[row] = (float)(weight * given->h[row]);
+            if (plan->holders[row] == lane / plan->n_scores)
+                held_losses[lane % plan->n_scores] += weight * given->loss[row];
+        }
+    }
+    return HR_OK;
+}

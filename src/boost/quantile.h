@@ -1,0 +1,8 @@
+/* An exact weighted quantile, from integer counts of its bytes. */
+#pragma once
+
+#include "core/base.h"
+
+/* The least of the values that, with those below it, has this share of their weight. Weights are
+ * those of a plan, and some is positive; NULL means all 1. */
+double hr_quantile(const double *values, const float *weights, int64_t n, double share);

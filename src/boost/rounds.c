@@ -1,0 +1,186 @@
+/* Gradient boosting: each round gives every lane a tree of Newton steps, times the step size. */
+#include "boost/rounds.h"
+
+#include "boost/boost.h"
+#include "boost/given.h"
+#include "core/context.h"
+#include "core/memory.h"
+#include "tree/ask.h"
+
+/* Numbers of rounds, as the whole steps that they make: the most, those of a fit that has nothing
+ * to judge it, and those of a usual one. */
+static const double MOST_STEPS = 500.0, BLIND_STEPS = 10.0, USUAL_STEPS = 25.0;
+
+/* Until the trees take this much, only a cap is worth asking about. */
+enum { SMALL_STOCK_BYTES = 32 << 20 };
+
+typedef struct run {
+    hr_context *ctx;
+    const hr_boost_setup *setup;
+    const hr_boost_backend *backend;
+    hr_boost_grower *grower;
+    hr_boosting *result;
+
+    int32_t n_lanes;
+    hr_boost_lane *lanes;
+    hr_yield *yields;
+    double *losses; /* Of each output. */
+    hr_tuner tuner;
+    hr_given given;
+} run;
+
+static int64_t count_max_rounds(const hr_boost_setup *setup) {
+    const hr_option_value *option = &setup->values[HR_BOOST_MAX_ITER];
+    const bool is_judged =
+        setup->n_held > 0 && setup->values[HR_BOOST_EARLY_STOPPING].number != 0.0;
+    const double n = option->word == HR_NO_WORD
+                         ? option->number
+                         : round((is_judged ? MOST_STEPS : BLIND_STEPS) / setup->plan.step);
+    const int64_t n_storable =
+        (INT32_MAX - setup->booster.trees.n_trees) / hr_count_lanes(&setup->plan);
+    return hr_min((int64_t)n, n_storable);
+}
+
+hr_cost hr_boost_cost(const hr_boost_setup *setup) {
+    /* Seconds in a round for a row of a lane, for one of its values and for a bin of its nodes; a
+     * GPU's gain over one thread, and its time for the waves of the smallest round. */
+    const double row = 2e-8, value = 1e-9, bin = 1e-7, gpu_gain = 150.0, gpu_least = 4e-4;
+    const hr_boost_plan *plan = &setup->plan;
+    const double n_rounds = fmin(USUAL_STEPS / plan->step, (double)count_max_rounds(setup));
+    const double lane = (double)plan->n_rows * (row + value * plan->n_features) +
+                        bin * plan->n_cells * fmin(1.0, (double)plan->n_rows / 1e4);
+    const double seconds = n_rounds * hr_count_lanes(plan) * lane;
+    return (hr_cost){seconds, n_rounds * gpu_least + seconds / gpu_gain};
+}
+
+static hr_status tally(run *r) {
+    for (int32_t l = 0; l < r->n_lanes; l++) hr_tune_tally(&r->lanes[l]);
+    HR_CHECK(r->backend->measure(r->grower, r->given.slopes, r->lanes));
+    for (const hr_boost_lane *lane = r->lanes; lane < r->lanes + r->n_lanes; lane++)
+        if (hr_max(lane->tally.most_g, lane->tally.most_h) > hr_float_bits(FLT_MAX))
+            return hr_fail(r->ctx, HR_ERR_NUMERIC,
+                           "the gradients overflowed; look for extreme targets or weights");
+    return HR_OK;
+}
+
+/* Finds the slopes and the held-out loss. A tally takes its scale from the last, so the first
+ * round needs two. */
+static hr_status measure(run *r, bool is_first) {
+    const hr_boost_plan *plan = &r->setup->plan;
+    memset(r->losses, 0, plan->n_outputs * sizeof *r->losses);
+    if (hr_loss_is_given(plan->loss)) {
+        HR_CHECK(r->backend->read_scores(r->grower, r->given.scores));
+        HR_CHECK(hr_given_measure(r->ctx, r->setup, &r->given, r->losses));
+    }
+    if (is_first) HR_CHECK(tally(r));
+    HR_CHECK(tally(r));
+    for (int32_t l = 0; l < r->n_lanes; l++)
+        r->losses[hr_output_of(plan, l % plan->n_scores)] += hr_total_value(r->lanes[l].held_loss);
+    return r->setup->n_held ? hr_watch_note(r->ctx, &r->result->watch, r->losses) : HR_OK;
+}
+
+static hr_status run_waves(run *r) {
+    for (bool any_open = true; any_open;) {
+        HR_CHECK(r->backend->build(r->grower));
+        if (r->backend->reduce) HR_CHECK(r->backend->reduce(r->grower));
+        HR_CHECK(r->backend->search(r->grower));
+        HR_CHECK(r->backend->commit(r->grower, &any_open));
+    }
+    return HR_OK;
+}
+
+static hr_status grow_round(run *r) {
+    const hr_boost_setup *setup = r->setup;
+    const uint64_t key = hr_random(setup->seed, HR_STREAM_TREES);
+    const int64_t first_tree = setup->booster.trees.n_trees + r->result->stock.n_trees;
+    for (int32_t l = 0; l < r->n_lanes; l++)
+        hr_tune_draw(&r->tuner, hr_random(key, first_tree + l), &r->lanes[l]);
+    HR_CHECK(r->backend->draw(r->grower, r->lanes));
+    for (int32_t l = 0; l < r->n_lanes; l++) hr_tune_rule(&r->tuner, l, &r->lanes[l]);
+    HR_CHECK(r->backend->plant(r->grower, r->lanes));
+    HR_CHECK(run_waves(r));
+
+    hr_harvest harvest;
+    HR_CHECK(r->backend->harvest(r->grower, r->lanes, &harvest));
+    HR_CHECK(hr_stock_add(r->ctx, setup, r->lanes, harvest, r->tuner.n_rows * setup->plan.n_members,
+                          &r->result->stock, r->yields));
+    hr_tuner_review(&r->tuner, r->lanes, r->yields);
+    return HR_OK;
+}
+
+/* Training ends by holding the trees twice, and the next round may be larger than the last. */
+static bool is_out_of_memory(const run *r, int64_t round_bytes) {
+    const int64_t needed = r->result->stock.n_bytes + 8 * round_bytes;
+    return (hr_memory_cap(r->ctx) > 0 || needed > SMALL_STOCK_BYTES) &&
+           hr_memory_left(r->ctx) < needed;
+}
+
+static hr_boost_stop reason_to_stop(const run *r, int64_t n_rounds, int64_t round_bytes) {
+    const hr_boost_setup *setup = r->setup;
+    const bool stops_early = setup->values[HR_BOOST_EARLY_STOPPING].number != 0.0;
+    const bool is_blind = stops_early && setup->n_held == 0;
+    if (stops_early && !is_blind && hr_watch_is_over(&r->result->watch)) return HR_STOP_CONVERGED;
+    if (n_rounds >= count_max_rounds(setup))
+        return is_blind && setup->values[HR_BOOST_MAX_ITER].word != HR_NO_WORD ? HR_STOP_FEW_ROWS
+                                                                               : HR_STOP_MAX_ITER;
+    if (hr_now() > hr_deadline(r->ctx)) return HR_STOP_TIME_LIMIT;
+    return is_out_of_memory(r, round_bytes) ? HR_STOP_MAX_MEMORY : HR_STOP_NOT_YET;
+}
+
+/* Nobody knows the last round in advance, unless it is max_iter. */
+static double progress_of(const run *r, int64_t n_rounds) {
+    const double steps = (double)n_rounds * r->setup->plan.step;
+    const double of_limit = (double)n_rounds / (double)hr_max(1, count_max_rounds(r->setup));
+    return fmax(of_limit, steps / (steps + USUAL_STEPS / 2));
+}
+
+static hr_status boost(run *r) {
+    hr_boosting *result = r->result;
+    HR_CHECK(measure(r, true));
+    for (int64_t n_rounds = 1; result->stop == HR_STOP_NOT_YET; n_rounds++) {
+        const int64_t n_bytes = result->stock.n_bytes;
+        hr_set_progress(r->ctx, "training", progress_of(r, n_rounds - 1));
+        HR_CHECK(hr_poll(r->ctx));
+        HR_CHECK(grow_round(r));
+        HR_CHECK(measure(r, false));
+        result->stop = reason_to_stop(r, n_rounds, result->stock.n_bytes - n_bytes);
+    }
+    result->caution = r->tuner.caution;
+    return HR_OK;
+}
+
+static hr_status open_grower(const hr_worker *worker, run *r) {
+    const hr_training *training = r->setup->training;
+    const hr_status status = r->backend->open(worker, &r->setup->plan, &r->grower);
+    if (status != HR_ERR_NUMERIC) return status;
+    const hr_status explained = hr_trees_explain(r->ctx, training->data, status);
+    if (explained != HR_ERR_NUMERIC || !training->valid) return explained;
+    return hr_trees_explain(r->ctx, training->valid->data, status);
+}
+
+hr_status hr_boost_run(const hr_worker *worker, const hr_boost_setup *setup,
+                       hr_boosting *boosting) {
+    hr_context *ctx = worker->ctx;
+    hr_status status = HR_OK;
+    run r = {.ctx = ctx,
+             .setup = setup,
+             .backend = worker->backend->boost,
+             .result = boosting,
+             .n_lanes = hr_count_lanes(&setup->plan)};
+    HR_TRY(HR_ALLOC_ZERO(ctx, &r.lanes, r.n_lanes));
+    HR_TRY(HR_ALLOC(ctx, &r.yields, r.n_lanes));
+    HR_TRY(HR_ALLOC(ctx, &r.losses, setup->plan.n_outputs));
+    HR_TRY(hr_tuner_new(ctx, setup, &r.tuner));
+    HR_TRY(hr_watch_new(ctx, setup, &boosting->watch));
+    if (hr_loss_is_given(setup->plan.loss)) HR_TRY(hr_given_new(ctx, setup, &r.given));
+    HR_TRY(open_grower(worker, &r));
+    status = boost(&r);
+done:
+    if (r.grower) r.backend->close(r.grower);
+    hr_given_clear(ctx, &r.given);
+    hr_free(ctx, r.tuner.price_share);
+    hr_free(ctx, r.losses);
+    hr_free(ctx, r.yields);
+    hr_free(ctx, r.lanes);
+    return status;
+}

@@ -1,0 +1,86 @@
+/* Reading boosting's options and data into its plan. */
+#include "boost/setup.h"
+
+#include "boost/boost.h"
+#include "boost/options.h"
+#include "core/context.h"
+#include "core/memory.h"
+
+enum {
+    MAX_ROWS = INT32_MAX - (1 << 16), /* Back ends count past the last row by up to a chunk. */
+    MAX_LEAVES = 8192,
+    MIN_LEAF_ROWS = 5,
+    ROWS_PER_LEAF_ROW = 40 /* Small data has smaller leaves. */
+};
+
+double hr_boost_inherit(const hr_boost_setup *setup, const char *name, double absent) {
+    const hr_model *earlier = setup->values[HR_BOOST_WARM_START].model;
+    const hr_array *array = earlier ? hr_arrays_find(hr_model_arrays(earlier), name) : NULL;
+    if (!array || array->dtype != HR_F64 || array->n_values != 1) return absent;
+    const double value = *(const double *)array->values;
+    return value > 0.0 && isfinite(value) ? value : absent;
+}
+
+static hr_status check_size(hr_context *ctx, const char *what, int64_t n, int64_t most) {
+    if (n <= most) return HR_OK;
+    return hr_fail(ctx, HR_ERR_UNSUPPORTED,
+                   "boosting takes at most %" PRId64 " %s, and there are %" PRId64, most, what, n);
+}
+
+static hr_boost_plan begin_plan(const hr_boost_setup *setup) {
+    const hr_training *training = setup->training;
+    const hr_matrix *matrix = &training->data->matrix;
+    const hr_matrix *valid = training->valid ? &training->valid->data->matrix : NULL;
+    const hr_loss_kind loss = setup->booster.loss;
+    const double power = loss == HR_LOSS_TWEEDIE ? setup->values[HR_BOOST_POWER].number
+                                                 : 1.0 + (loss == HR_LOSS_GAMMA);
+    return (hr_boost_plan){
+        .matrices = {matrix, valid},
+        .n_rows = matrix->n_rows + (valid ? valid->n_rows : 0),
+        .n_training_rows = matrix->n_rows,
+        .first_row = training->data->first_row,
+        .n_scores = (int32_t)setup->booster.trees.n_outputs,
+        .n_outputs = (int32_t)training->n_outputs,
+        .loss = loss,
+        .quantile =
+            loss == HR_LOSS_ABSOLUTE ? 0.5F : (float)setup->values[HR_BOOST_QUANTILE].number,
+        .power = (float)power,
+        .step = (float)hr_exp(-M_LN10 * setup->values[HR_BOOST_BUDGET].number),
+        .min_leaf_rows =
+            (int32_t)hr_max(1, hr_min(MIN_LEAF_ROWS, matrix->n_rows / ROWS_PER_LEAF_ROW))};
+}
+
+hr_status hr_boost_set_up(hr_context *ctx, const hr_training *training, const hr_arrays *arrays,
+                          hr_boost_setup *setup) {
+    const hr_option_value *values = training->options->values;
+    const hr_model *earlier = values[HR_BOOST_WARM_START].model;
+    hr_boost_plan *plan = &setup->plan;
+    hr_loss_kind loss = HR_LOSS_AUTO;
+    HR_CHECK(hr_boost_loss(ctx, training, &loss));
+    *setup = (hr_boost_setup){.training = training,
+                              .values = values,
+                              .seed = (uint64_t)values[HR_BOOST_SEED].number,
+                              .booster = hr_booster_shape(training, loss)};
+    if (earlier) HR_CHECK(hr_booster_start_from(ctx, earlier, arrays, &setup->booster));
+    *plan = begin_plan(setup);
+    HR_CHECK(check_size(ctx, "rows", plan->n_rows, MAX_ROWS));
+    HR_CHECK(check_size(ctx, "columns", setup->booster.trees.n_cols, INT32_MAX));
+    HR_CHECK(check_size(ctx, "classes or outputs", setup->booster.trees.n_outputs, 1 << 20));
+    HR_CHECK(check_size(ctx, "members", setup->booster.n_members, HR_BOOST_FOLDS));
+
+    HR_CHECK(hr_boost_weigh_rows(ctx, setup));
+    HR_CHECK(hr_boost_find_features(ctx, setup));
+    HR_CHECK(hr_boost_constrain(ctx, setup));
+    HR_CHECK(hr_boost_hold_out(ctx, setup));
+    const int64_t n_numbered = INT32_MAX / 2 / hr_count_lanes(plan);
+    plan->max_leaves = (int32_t)hr_min(hr_min(MAX_LEAVES, n_numbered), plan->n_training_rows);
+    return hr_boost_fix_targets(ctx, setup);
+}
+
+void hr_boost_setup_clear(hr_context *ctx, hr_boost_setup *setup) {
+    void *arrays[] = {setup->units,  setup->base,   setup->outputs, setup->features,
+                      setup->groups, setup->edges,  setup->targets, setup->weights,
+                      setup->bases,  setup->scores, setup->holders, setup->folds};
+    for (int64_t i = 0; i < HR_COUNT_OF(arrays); i++) hr_free(ctx, arrays[i]);
+    *setup = (hr_boost_setup){0};
+}
