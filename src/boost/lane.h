@@ -42,6 +42,16 @@ HR_HD int32_t hr_tally_units(float size, float scale) {
     return (int32_t)hr_lesser(size * scale, (float)(1 << HR_TALLY_BITS));
 }
 
+HR_HD void hr_tally_row(hr_slope_tally *tally, hr_slopes scale, hr_slopes slopes, bool counts) {
+    const uint32_t mask = counts ? INT32_MAX : 0;
+    const uint32_t g_bits = hr_float_bits(slopes.g) & mask;
+    const uint32_t h_bits = hr_float_bits(slopes.h) & mask;
+    tally->most_g = g_bits > tally->most_g ? g_bits : tally->most_g;
+    tally->most_h = h_bits > tally->most_h ? h_bits : tally->most_h;
+    tally->sum_g += hr_tally_units(hr_bits_float(g_bits), scale.g);
+    tally->sum_h += hr_tally_units(hr_bits_float(h_bits), scale.h);
+}
+
 /* A row is drawn with a chance in line with its slopes, which are then divided by that chance
  * (minimal variance sampling: Ibragimov and Gusev, 2019). */
 typedef struct hr_draw {

@@ -3,7 +3,6 @@
 #include "boost/members.h"
 
 #include "boost/calibration.h"
-#include "boost/stock.h"
 #include "core/context.h"
 #include "core/memory.h"
 #include "tree/ask.h"

@@ -66,6 +66,14 @@ typedef struct hr_boost_plan {
 
 HR_HD int32_t hr_count_lanes(const hr_boost_plan *plan) { return plan->n_members * plan->n_scores; }
 
+/* The output that a score belongs to. */
+HR_HD int32_t hr_output_of(const hr_boost_plan *plan, int32_t score) {
+    int32_t output = 0;
+    for (int32_t n = plan->n_outputs - 1; n > 0; n /= 2)
+        output += plan->outputs[output + n / 2 + 1].first_score <= score ? n - n / 2 : 0;
+    return output;
+}
+
 HR_HD int hr_bin_of(hr_feature feature, const float *all_edges, float x) {
     const float *edges = all_edges + feature.first_cell;
     const int n_edges = feature.n_bins - (feature.is_categorical ? 1 : 2);

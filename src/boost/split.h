@@ -121,21 +121,23 @@ HR_HD bool hr_needs_check(const hr_tree_rule *rule, const hr_bud *bud) {
     return rule->checks && bud->depth > 0;
 }
 
-/* The check: summed over the folds, the sides' steps from the other four must save a fold more
- * than their parent's step from the same rows. `sides` is [side][fold]. */
+/* What a split saves the rows of one fold, if all steps come from the other four. */
+HR_HD double hr_fold_saving(const hr_tree_rule *rule, const hr_bud *bud, hr_gh left,
+                            hr_gh fold_left, hr_gh fold_right) {
+    const hr_gh all[3] = {left, hr_gh_less(bud->sums, left), bud->sums};
+    const hr_gh held[3] = {fold_left, fold_right, hr_gh_add(fold_left, fold_right)};
+    double savings[3];
+    for (int i = 0; i < 3; i++)
+        savings[i] = hr_saving(held[i], 0.0, hr_ratio(rule, bud, hr_gh_less(all[i], held[i])));
+    return savings[0] + savings[1] - savings[2];
+}
+
+/* The check: the five folds must gain in all. `sides` is [side][fold]. */
 HR_HD bool hr_split_generalises(const hr_tree_rule *rule, const hr_bud *bud, hr_gh left,
                                 const hr_gh *sides) {
-    const hr_gh all[3] = {left, hr_gh_less(bud->sums, left), bud->sums};
     double saving = 0.0;
-    for (int fold = 0; fold < HR_BOOST_FOLDS; fold++) {
-        const hr_gh *mine = sides + fold;
-        const hr_gh held[3] = {mine[0], mine[HR_BOOST_FOLDS],
-                               hr_gh_add(mine[0], mine[HR_BOOST_FOLDS])};
-        for (int i = 0; i < 3; i++) {
-            const double ratio = hr_ratio(rule, bud, hr_gh_less(all[i], held[i]));
-            saving += (i < 2 ? 1.0 : -1.0) * hr_saving(held[i], 0.0, ratio);
-        }
-    }
+    for (int fold = 0; fold < HR_BOOST_FOLDS; fold++)
+        saving += hr_fold_saving(rule, bud, left, sides[fold], sides[HR_BOOST_FOLDS + fold]);
     return saving > 0.0;
 }
 

@@ -13,13 +13,6 @@ typedef struct copying {
     int64_t n_splits, n_values, n_set_words;
 } copying;
 
-int32_t hr_output_of(const hr_boost_plan *plan, int32_t score) {
-    int32_t output = 0;
-    for (int32_t n = plan->n_outputs - 1; n > 0; n /= 2)
-        output += plan->outputs[output + n / 2 + 1].first_score <= score ? n - n / 2 : 0;
-    return output;
-}
-
 /* Writes a categorical split's set, if `words` is not NULL, and returns its length. */
 static int32_t write_set(const hr_boost_plan *plan, const hr_twig *twig, int32_t *words) {
     const hr_feature feature = plan->features[twig->cut.feature];

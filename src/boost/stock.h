@@ -21,6 +21,3 @@ hr_status hr_stock_add_idle(hr_context *ctx, const hr_boost_setup *setup, hr_sto
 /* Keeps only the first `n_trees`. */
 void hr_stock_cut(hr_context *ctx, hr_stock *stock, int64_t n_trees);
 void hr_stock_clear(hr_context *ctx, hr_stock *stock);
-
-/* The output that a score belongs to. */
-int32_t hr_output_of(const hr_boost_plan *plan, int32_t score);

@@ -17,8 +17,8 @@ static const double GAIN_SHARE = 0.1;
 static const double FIRST_PRICE_SHARE = 0.02;
 
 /* The second: the real share that it aims at, and how fast its logarithm moves in a whole step. */
-static const double REAL_SHARE = 0.15;
-static const double CAUTION_RATE = 2.0;
+static const double REAL_SHARE = 0.1;
+static const double CAUTION_RATE = 3.0;
 static const double FIRST_CAUTION = 10.0;
 static const double BLIND_CAUTION = 4.0; /* For good, if nothing is held out. */
 static const double LEAST_CAUTION = 0.1;

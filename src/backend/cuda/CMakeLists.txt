@@ -13,7 +13,7 @@ endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu)
 # Trees are the same bits on every device, so no product may be fused with a sum.
-file(GLOB tree_sources CONFIGURE_DEPENDS forest/*.cu tree/*.cu)
+file(GLOB tree_sources CONFIGURE_DEPENDS boost/*.cu forest/*.cu tree/*.cu)
 set_source_files_properties(${tree_sources} PROPERTIES COMPILE_OPTIONS --fmad=false)
 add_library(hedgerow_cuda MODULE ${sources})
 set_target_properties(hedgerow_cuda PROPERTIES CUDA_ARCHITECTURES "${architectures}"

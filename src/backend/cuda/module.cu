@@ -1,4 +1,5 @@
 /* The one symbol that the module exports. */
+#include "backend/cuda/boost/boost.cuh"
 #include "backend/cuda/forest/forest.cuh"
 #include "backend/cuda/matrix.cuh"
 #include "backend/cuda/svm/svm.cuh"
@@ -12,6 +13,6 @@ static const hr_tree_backend tree = {hr_cuda_tree_predict};
 static const hr_forest_backend forest = {hr_cuda_forest_grow};
 
 extern "C" HR_API const hr_module hr_cuda_module = {
-    HR_MODULE_ABI,   HR_VERSION,  {&svm, &matrix, &tree, &forest},
+    HR_MODULE_ABI,   HR_VERSION,  {&svm, &matrix, &tree, &forest, &hr_cuda_boost},
     hr_gpu_describe, hr_gpu_open, hr_gpu_close,
 };

@@ -34,6 +34,12 @@ template <class T> hr_status hr_upload(hr_job *job, T **device, const void *host
     return hr_upload_bytes(job, (void *)*device, host, count * sizeof(T));
 }
 
+/* Replaces a host array, if there is one, by a copy on the GPU. */
+template <class T> hr_status hr_move_over(hr_job *job, const T **array, int64_t count) {
+    const T *host = *array;
+    return host ? hr_upload(job, array, host, count) : HR_OK;
+}
+
 template <class T> hr_status hr_download(hr_job *job, T *host, const T *device, int64_t count) {
     return hr_download_bytes(job, host, device, count * sizeof(T));
 }

@@ -89,15 +89,8 @@ HR_VECTORISED static hr_slope_tally tally_rows(const uint8_t *holders, int32_t m
                                                hr_slopes scale, const float *g, const float *h,
                                                int64_t n) {
     hr_slope_tally tally = {0};
-    for (int64_t i = 0; i < n; i++) {
-        const uint32_t mask = holders[i] != member ? INT32_MAX : 0;
-        const uint32_t g_bits = hr_float_bits(g[i]) & mask;
-        const uint32_t h_bits = hr_float_bits(h[i]) & mask;
-        tally.most_g = g_bits > tally.most_g ? g_bits : tally.most_g;
-        tally.most_h = h_bits > tally.most_h ? h_bits : tally.most_h;
-        tally.sum_g += hr_tally_units(hr_bits_float(g_bits), scale.g);
-        tally.sum_h += hr_tally_units(hr_bits_float(h_bits), scale.h);
-    }
+    for (int64_t i = 0; i < n; i++)
+        hr_tally_row(&tally, scale, (hr_slopes){g[i], h[i]}, holders[i] != member);
     return tally;
 }
 

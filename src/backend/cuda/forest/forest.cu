@@ -7,12 +7,6 @@
 /* A batch of this size keeps the GPU busy; a larger one would only take more memory. */
 enum { BATCH_TREES = 4096, BATCH_SAMPLES = 64 << 20 };
 
-/* Replaces a host array, if there is one, by a copy on the GPU. */
-template <class T> static hr_status move_over(hr_job *job, const T **array, int64_t count) {
-    const T *host = *array;
-    return host ? hr_upload(job, array, host, count) : HR_OK;
-}
-
 static int64_t count_weighted_rows(const hr_forest_plan &plan) {
     const int64_t n_rows = plan.matrix->n_rows;
     if (plan.n_draws > 0) return hr_min(n_rows, plan.n_draws);
@@ -27,11 +21,11 @@ static hr_status upload_plan(hr_job *job, const hr_forest_plan &host, hr_device_
              hr_column_grid_of(matrix->n_cols)};
     plan->min_leaf_rows = hr_min(host.min_leaf_rows, HR_FOREST_MAX_ROWS); /* Kernels narrow it. */
     HR_CHECK(hr_rank_columns(job, matrix, &plan->columns));
-    HR_CHECK(move_over(job, &plan->labels, plan->n_rows));
-    HR_CHECK(move_over(job, &plan->targets, plan->n_rows));
-    HR_CHECK(move_over(job, &plan->scales, 1));
-    HR_CHECK(move_over(job, &plan->chances, plan->n_rows));
-    return move_over(job, &plan->weights, plan->n_rows);
+    HR_CHECK(hr_move_over(job, &plan->labels, plan->n_rows));
+    HR_CHECK(hr_move_over(job, &plan->targets, plan->n_rows));
+    HR_CHECK(hr_move_over(job, &plan->scales, 1));
+    HR_CHECK(hr_move_over(job, &plan->chances, plan->n_rows));
+    return hr_move_over(job, &plan->weights, plan->n_rows);
 }
 
 static int64_t bytes_per_tree(const hr_device_plan &plan) {

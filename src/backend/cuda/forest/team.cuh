@@ -2,20 +2,13 @@
  * must call them. A team of one warp passes no barrier here, so none of them serves as one. */
 #pragma once
 
-#include "backend/cuda/block.cuh"
+#include "backend/cuda/warp.cuh"
 
 enum { HR_MAX_TEAM = 1024 };
-
-__device__ inline int hr_thread() { return (int)threadIdx.x; }
-__device__ inline int hr_n_threads() { return (int)blockDim.x; }
-__device__ inline int hr_lane() { return (int)(threadIdx.x % WARP); }
-__device__ inline int hr_warp() { return (int)(threadIdx.x / WARP); }
-__device__ inline int hr_n_warps() { return (int)(blockDim.x / WARP); }
 
 /* The bits that numbers below `n` need. */
 __device__ inline int hr_bits_below(int n) { return 32 - __clz(n - 1); }
 
-__device__ inline unsigned hr_earlier(unsigned lanes) { return lanes & ((1U << hr_lane()) - 1); }
 __device__ inline bool hr_is_last_of(unsigned lanes) { return lanes >> hr_lane() == 1; }
 
 /* The lanes that have this lane's value. __match_any_sync() is slower on many distinct ones. */
@@ -26,29 +19,6 @@ __device__ inline unsigned hr_peers(unsigned value, int n_bits) {
         peers &= __ballot_sync(ALL_LANES, set) ^ (set ? 0U : ALL_LANES);
     }
     return peers;
-}
-
-/* In limbs, whose sums fit 32 bits. */
-__device__ inline int64_t hr_warp_sum(int64_t value) {
-    enum { LIMB = 1 << 24 };
-    const uint64_t bits = value;
-    const uint64_t low = hr_warp_sum((int)(bits % LIMB));
-    const uint64_t middle = hr_warp_sum((int)(bits / LIMB % LIMB));
-    const uint64_t high = hr_warp_sum((int)(bits / LIMB / LIMB));
-    return (int64_t)(low + (middle + high * LIMB) * LIMB);
-}
-
-template <class T> __device__ inline T hr_last_lanes(T value) {
-    return __shfl_sync(ALL_LANES, value, WARP - 1);
-}
-
-/* The sum over this lane and the earlier ones. */
-template <class T> __device__ inline T hr_running_sum(T value) {
-    for (int step = 1; step < WARP; step *= 2) {
-        const T earlier = __shfl_up_sync(ALL_LANES, value, step);
-        if (hr_lane() >= step) value += earlier;
-    }
-    return value;
 }
 
 /* One warp turns an array into its running sums. */
