@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, cast
 
 import numpy as np
+from sklearn.utils.metaestimators import available_if
 
 from ._booster import PARAMETERS, Booster
 from ._context import current, warn
@@ -40,10 +41,17 @@ class BoostClassifier(Booster, TreeClassifier):
 
     calibrate: bool = True
 
+    def _has_one_output(self) -> bool:
+        """scikit-learn expects one array of `classes_` wherever there is a `decision_function`."""
+        if self.__sklearn_is_fitted__() and self.n_outputs_ > 1:
+            raise AttributeError("decision_function is not available with several outputs")
+        return True
+
+    @available_if(_has_one_output)  # type: ignore[untyped-decorator]
     def decision_function(self, X: Any) -> Any:
         """The raw scores: of two classes the second's log-odds, and of more a score for each.
 
-        Those of several outputs are side by side. They are on the GPU if `X` is.
+        They are on the GPU if `X` is. With several outputs there is only `predict_proba`.
         """
         return self._decide(X)
 
