@@ -72,6 +72,7 @@ const command predict_command = {
                "  hedgerow predict model.hr new.svm\n"
                "  hedgerow predict model.hr x.npy -o labels.txt\n"
                "  hedgerow predict model.hr new.svm --proba -o probabilities.tsv\n"
+               "  hedgerow predict prices.hr new.svm --interval 0.9\n"
                "  hedgerow predict model.hr huge.svm.xz --max-memory 256M\n"
                "  hedgerow predict model.hr new.svm --decision --decision-function-shape ovo\n",
     .takes = TAKES_MODEL | TAKES_DATA | TAKES_ANSWER_KIND,

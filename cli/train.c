@@ -54,7 +54,12 @@ const command train_command = {
         "  hedgerow train forest prices.svm -o model.hr --task regress --max-features 0.3\n"
         "  hedgerow train forest x.npy --labels y.npy -o model.hr --splitter random\n"
         "  hedgerow train forest train.svm -o model.hr --device all --json\n"
-        "  hedgerow train forest train.svm -o more.hr --warm-start model.hr --n-estimators 500\n",
+        "  hedgerow train forest train.svm -o more.hr --warm-start model.hr --n-estimators 500\n"
+        "  hedgerow train boost train.svm -o model.hr\n"
+        "  hedgerow train boost train.svm -o more.hr --init model.hr --time-limit 60\n"
+        "  hedgerow train boost train.svm -o model.hr --budget 1.5 --valid valid.svm\n"
+        "  hedgerow train boost prices.svm -o model.hr --loss quantile --quantile 0.9\n"
+        "  hedgerow train boost queries.svm -o model.hr --task rank\n",
     .takes = TAKES_LEARNER | TAKES_DATA | TAKES_JSON,
     .output_name = "MODEL",
     .output_help = "Where to save the model.",

@@ -20,7 +20,7 @@ def test_version(hedgerow):
 def test_help_lists_the_commands_and_learners(hedgerow):
     text = hedgerow.ok("--help")
     assert all(f"\n  {command} " in text for command in COMMANDS)
-    assert "Learners: svm, forest" in text
+    assert "Learners: svm, forest, boost" in text
 
 
 def test_no_arguments_is_a_mistake_that_shows_the_help(hedgerow):
@@ -29,7 +29,7 @@ def test_no_arguments_is_a_mistake_that_shows_the_help(hedgerow):
     assert result.stderr == hedgerow.ok("--help")
 
 
-@pytest.mark.parametrize("command", [*COMMANDS, "train svm", "train forest"])
+@pytest.mark.parametrize("command", [*COMMANDS, "train svm", "train forest", "train boost"])
 def test_each_command_has_help(hedgerow, command):
     text = hedgerow.ok(f"{command} --help")
     assert text.startswith(f"Usage: hedgerow {command}")
@@ -47,6 +47,9 @@ def test_the_examples_in_the_help_run(hedgerow, blobs, command):
     np.savetxt("weights.txt", np.ones(len(y_test if command == "eval" else y)))
     dump_svmlight_file(x, x[:, 0], "prices.svm")
     dump_svmlight_file(abs(x), y, "words.svm")
+    dump_svmlight_file(x, y > 7, "queries.svm", query_id=np.arange(len(y)) // 10)
+    hedgerow.ok("train boost prices.svm -o prices.hr --budget 0.5")
+    Path("valid.svm").write_bytes(Path("test.svm").read_bytes())
     Path("new.svm").write_bytes(Path("test.svm").read_bytes())
     Path("huge.svm.xz").write_bytes(lzma.compress(Path("test.svm").read_bytes()))
     Path("train.svm.xz").write_bytes(lzma.compress(Path("train.svm").read_bytes()))
@@ -65,7 +68,7 @@ def test_a_learners_help_has_every_option_that_a_model_keeps(hedgerow, model):
     assert "Default: rbf." in " ".join(text.split())
 
 
-@pytest.mark.parametrize("learner", ["svm", "forest"])
+@pytest.mark.parametrize("learner", ["svm", "forest", "boost"])
 def test_a_learners_help_is_in_columns_and_has_its_own_examples(hedgerow, learner):
     _, *sections, _, examples = hedgerow.ok(f"train {learner} --help").split("\n\n")
     for line in "\n".join(sections).splitlines():

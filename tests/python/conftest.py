@@ -61,6 +61,28 @@ def forest(forest_name, device):
     return partial(getattr(hedgerow, forest_name), n_estimators=8, random_state=0, device=device)
 
 
+@pytest.fixture(scope="session")
+def regressor(device):
+    """Makes a BoostRegressor on the back end under test, at a budget that takes few rounds."""
+    return partial(hedgerow.BoostRegressor, budget=0.5, device=device)
+
+
+@pytest.fixture(scope="session")
+def classifier(device):
+    return partial(hedgerow.BoostClassifier, budget=0.5, device=device)
+
+
+@pytest.fixture(scope="session")
+def ranker(device):
+    return partial(hedgerow.BoostRanker, budget=0.5, device=device)
+
+
+@pytest.fixture(params=["regressor", "classifier", "ranker"])
+def booster(request):
+    """Makes each kind of booster in turn."""
+    return request.getfixturevalue(request.param)
+
+
 @pytest.fixture
 def iris():
     return load_iris(return_X_y=True)

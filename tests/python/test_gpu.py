@@ -180,6 +180,27 @@ def test_any_mix_of_devices_grows_the_same_forest(problem, forest_name, devices)
     assert sum(count for _, count in model.trees_per_worker_) == 600
 
 
+@pytest.mark.parametrize(
+    ("kind", "method"),
+    [("BoostClassifier", "predict_proba"), ("BoostRegressor", "predict_interval")],
+)
+def test_boosters_learn_and_answer_on_the_gpu_as_on_the_cpu(library, problem, kind, method):
+    X, y = problem
+    X[::7, 1] = np.nan
+
+    def fit(put, **parameters):
+        model = getattr(hedgerow, kind)(budget=0.5, **parameters)
+        held_out = (put(X[1::2].copy()), put(y[1::2].copy()))
+        groups = put(np.arange(len(X[::2])) // 2)
+        return model.fit(put(X[::2].copy()), put(y[::2].copy()), groups=groups, eval_set=held_out)
+
+    model, expected = fit(library.put), fit(np.asarray, device="cpu")
+    assert model.fingerprint_ == expected.fingerprint_
+    for name in ("predict", "apply", method):
+        got = library.get(getattr(model, name)(library.put(X)))
+        assert_array_equal(got, getattr(expected, name)(X), strict=True)
+
+
 def test_text_labels_come_back_on_the_host(library, problem):
     X, y = problem[0], problem[1].astype(str)
     model = SVC().fit(library.put(X), y)

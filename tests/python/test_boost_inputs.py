@@ -1,0 +1,151 @@
+"""What boosting makes of awkward columns, and of constraints on them."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from boost_problems import curves, friedman, mse, queries
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+
+EXACT = {"early_stopping": False, "max_iter": 40}
+
+
+@pytest.mark.parametrize("pair", [(1.0000001, 1.0000002), (3e38, 3.4e38), (-3.4e38, 3.4e38)])
+def test_a_threshold_parts_adjacent_floats(classifier, pair):
+    X, y = np.tile(np.float32(pair), 50)[:, None], np.tile([0, 1], 50)
+    model = classifier().fit(X, y)
+    for copy in (model, pickle.loads(pickle.dumps(model))):
+        assert_array_equal(copy.predict(X), y)
+
+
+def test_doubles_that_are_one_float_are_a_tie(classifier):
+    X = np.tile([1, 1.00000001], 50)[:, None]
+    assert_allclose(
+        classifier(**EXACT).fit(X, np.tile([0, 1], 50)).predict_proba(X), 0.5, atol=1e-6
+    )
+
+
+@pytest.mark.parametrize("y", [[0, 0, 1, 1], [0, 1, 1, 1], [1, 0, 1, 1]], ids=str)
+def test_missing_values_go_with_either_side_or_alone(classifier, y):
+    X = np.array([[1], [2], [np.nan], [np.nan]])
+    assert classifier().fit(np.tile(X, (30, 1)), y * 30).predict(X).tolist() == y
+
+
+def test_a_missing_value_that_training_never_met_follows_most_rows(regressor):
+    X = np.repeat([[1.0], [2.0]], [150, 50], axis=0)
+    for rows in (X, -X):
+        model = regressor(**EXACT).fit(rows, X[:, 0])
+        assert model.predict([[np.nan]]) == model.predict(rows[:1])
+
+
+def test_an_absent_entry_is_a_zero_in_every_layout(booster):
+    X, y, groups = queries(40)
+    X = np.where(X < 0.6, 0, X * [1, -1, 1, -1])
+    X[::11, 0] = np.nan
+    with_zeros = sparse.csr_array(np.ones_like(X))
+    with_zeros.data[:] = X.ravel()
+    dense = booster().fit(X, y, groups=groups)
+    layouts = (sparse.csr_array(X), with_zeros, sparse.csc_array(X), np.asfortranarray(X, "f4"))
+    for rows in layouts:
+        assert booster().fit(rows, y, groups=groups).fingerprint_ == dense.fingerprint_
+        assert_array_equal(dense.predict(rows), dense.predict(X))
+
+
+def test_wide_sparse_rows_take_memory_for_their_entries_alone(classifier):
+    y = np.arange(200) % 2
+    X = sparse.csr_array((np.ones(200), y * 1_999_999_999, np.arange(201)), (200, 2_000_000_000))
+    assert_array_equal(classifier(max_memory="256M").fit(X, y).predict(X), y)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_categories_go_by_name_and_an_unseen_one_is_missing(regressor, frame):
+    values = {"red": 1.0, "blue": 5.0, "teal": 2.0, None: 9.0}
+    X = pd.DataFrame({"colour": pd.Categorical([*values] * 50, ["teal", "red", "blue"])})
+    model = regressor(**EXACT).fit(X, [*values.values()] * 50)
+    predicted = model.predict(frame({"colour": ["green", "blue", None, "teal"]}))
+    assert_allclose(predicted, [9, 5, 9, 2], atol=0.01)
+    assert predicted[0] == predicted[2]
+
+
+@pytest.mark.parametrize("background", ["zeros", "varied"])
+def test_binning_keeps_a_rare_value(regressor, background):
+    rng = np.random.default_rng(0)
+    y = (np.arange(10_000) % 2000 == 7).astype(float)
+    X = np.column_stack([y, rng.random(10_000) * (background == "varied")])
+    assert_allclose(regressor(**EXACT).fit(X, y).predict(X), y, atol=0.1)
+
+
+def test_no_hidden_depth_limit_loses_alternating_labels(classifier):
+    X = np.tile(np.arange(100.0), 20)[:, None]
+    assert classifier().fit(X, X[:, 0] % 2).score(X, X[:, 0] % 2) == 1
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 6])
+def test_a_few_rows_give_a_model(regressor, n_rows):
+    X = np.arange(float(n_rows))[:, None]
+    predicted = regressor().fit(X, X[:, 0]).predict(X)
+    assert ((predicted >= -1e-6) & (predicted <= n_rows - 1 + 1e-6)).all()
+
+
+def test_a_constant_target_or_one_class_is_always_predicted(regressor, classifier):
+    X = friedman(50)[0]
+    assert_allclose(regressor().fit(X, np.full(50, 7.5)).predict(X), 7.5)
+    model = classifier().fit(X, [7] * 50)
+    assert (model.predict(X[:1]).tolist(), model.predict_proba(X[:1]).tolist()) == ([7], [[1]])
+
+
+def test_a_row_of_weight_zero_has_no_say(regressor):
+    X, y = friedman(400)
+    weights = np.arange(400) % 4
+    expected = regressor().fit(X, y, weights).predict(X)
+    assert_array_equal(regressor().fit(X, np.where(weights, y, 1e9), weights).predict(X), expected)
+
+
+@pytest.mark.filterwarnings("error")
+def test_held_out_loss_does_not_collapse_as_the_budget_grows(regressor):
+    (X, y), (Z, truth) = friedman(300, noise=4, n_cols=5), friedman(3000, 1, 4, n_cols=5)
+    losses = [mse(regressor(budget=b).fit(X, y).predict(Z), truth) for b in (0.5, 1, 2, 3)]
+    assert max(losses[1:]) < 1.03 * losses[0], losses
+
+
+def interaction(model, rows, a, b):
+    """The largest second difference in columns a and b, which is 0 if their effects just add."""
+    moved = rows.copy()
+    moved[:, a] = rows[::-1, a]
+    grid = np.linspace(0, 1, 5)
+    change = curves(model.predict, moved, b, grid) - curves(model.predict, rows, b, grid)
+    return np.ptp(change, axis=1).max()
+
+
+@pytest.mark.parametrize(
+    ("groups", "allowed"),
+    [
+        ([[0, 1], [1, 2]], {(0, 1), (1, 2)}),
+        ([{2, 3}], {(2, 3)}),
+        (None, {(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)}),
+    ],
+    ids=str,
+)
+def test_only_the_columns_of_one_group_interact(regressor, groups, allowed):
+    X = np.random.default_rng(0).random((1000, 4))
+    model = regressor(interaction_cst=groups, **EXACT).fit(X, X.prod(axis=1))
+    pairs = [(a, b) for b in range(4) for a in range(b)]
+    assert {pair for pair in pairs if interaction(model, X[:100], *pair) > 1e-9} == allowed
+    assert model.feature_importances_.min() > 0.1
+
+
+def test_constraints_may_name_their_columns(regressor):
+    X, y = friedman(300)
+    frame = pd.DataFrame(X, columns=list("abcdef"))
+    by_name = regressor(monotonic_cst={"c": -1, "a": 1}, interaction_cst=[["b", "a"], ("d", 4)])
+    by_number = regressor(monotonic_cst=[1, 0, -1, 0, 0, 0], interaction_cst=[[0, 1], [3, 4]])
+    assert by_name.fit(frame, y).fingerprint_ == by_number.fit(X, y).fingerprint_
+    with pytest.raises(ValueError, match="not a frame"):
+        by_name.fit(X, y)
+    with pytest.raises(ValueError, match="'c', which X does not have"):
+        by_name.fit(frame.drop(columns="c"), y)
+    with pytest.raises(ValueError, match=r"monotonic_cst.*categor"):
+        by_name.fit(frame.assign(a=np.where(y > 14, "high", "low")), y)
