@@ -32,7 +32,7 @@ max_iter : "auto" or int, default="auto"
 early_stopping : bool, default=True
     Whether held-out rows end the fit. If not, it takes `max_iter` rounds on all rows.
 n_iter_no_change : "auto" or int, default="auto"
-    The rounds without a lower held-out loss that end the fit.
+    The fit ends after this many rounds in which the held-out loss falls by little or nothing.
 monotonic_cst : array-like of shape (n_features,) or dict, default=None
     1 where the score may only rise with a column, -1 where it may only fall, and otherwise 0.
     A dict gives those of some columns by name.

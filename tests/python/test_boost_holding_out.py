@@ -19,7 +19,10 @@ def test_the_fit_keeps_the_best_round_of_eval_set(classifier):
     model = classifier(calibrate=False, n_iter_no_change=7).fit(X, y, eval_set=(Z, labels, weights))
     curve = model.learning_curve_
     assert (model.stop_reason_, model.n_members_) == ("converged", 1)
-    assert (model.n_iter_, len(curve)) == (curve.argmin(), model.n_iter_ + 7 + 1)
+    assert model.n_iter_ == curve.argmin()
+    # The last 7 rounds follow one that was the best so far, and gain under a thousandth on it.
+    assert curve[:-8].min() > curve[-8]
+    assert curve.min() > 0.999 * curve[-8]
     assert model.apply(Z).shape == (600, 3 * model.n_iter_)
     priors = np.tile(np.bincount(y) / len(y), (600, 1))
     for loss, shares in ((curve[0], priors), (curve.min(), model.predict_proba(Z))):
