@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import log_loss
-from test_bench import bench, cells
+from test_bench import bench, cells, toy
 
 import hedgerow
-from bench import aside, scores, xgboost_model
+from bench import aside, measure, scores, xgboost_model
 from bench.__main__ import _expand
 from bench.datasets import Dataset, categorical
-from bench.measure import Result
+from bench.measure import Job, Result
 from bench.report import Report
 
 
@@ -154,6 +154,46 @@ def test_converted_trees_send_gaps_and_thresholds_the_same_way(tmp_path):
     trees, rows = model["learner"]["gradient_booster"]["model"]["trees"], np.vstack([x, x + 1])
     got = [sum(walk(tree, row) for tree in trees) for row in rows]
     np.testing.assert_allclose(got, 7 + forest.predict(rows), atol=1e-4)  # Leaves become floats.
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_converted_trees_take_turns_as_a_boosters_do(tmp_path, n_classes):
+    x = np.random.default_rng(0).random((150, 2), np.float32)
+    booster = hedgerow.BoostClassifier(budget=0.3, device="cpu")
+    booster.fit(x, (n_classes * x[:, 0] ** 2).astype(int)).save(tmp_path / "model.hr")
+    model = xgboost_model.convert(xgboost_model.read(tmp_path / "model.hr"))
+    trees = model["learner"]["gradient_booster"]["model"]
+    leaves = ([walk(tree, row) for tree in trees["trees"]] for row in x[:10])
+    got = np.squeeze([np.bincount(trees["tree_info"], values) for values in leaves])
+    np.testing.assert_allclose(got, booster.decision_function(x[:10]), atol=1e-4)
+
+
+def test_each_kind_of_workload_runs_at_a_small_size(tmp_path):
+    workloads = [
+        toy("predict-letter", "iris"),
+        toy("budget-step/0.5", "step-500-500"),
+        toy("intervals", "step-500-500"),
+    ]
+    copied, step, intervals = measure.run(Job("hedgerow", "cpu", tmp_path), workloads)
+    assert copied.faults == step.faults == intervals.faults == []
+    assert copied.figures["n_trees"] % (3 * copied.figures["n_rounds"]) == 0
+    assert np.load(tmp_path / "predict-letter.npy").shape == (150, 3)
+    assert 0.09 < step.figures["rmse"] < 0.15  # The noise is 0.1, and a constant gives 0.51.
+    assert 0.8 < intervals.figures["coverage"] < 0.99
+
+
+@pytest.mark.parametrize(
+    ("name", "dataset"),
+    [("letter", "iris"), ("covtype-bin", "iris-bin"), ("friedman", "step-300-300")],
+)
+def test_xgboost_predicts_the_same_from_a_copy(tmp_path, name, dataset):
+    pytest.importorskip("xgboost")
+    workloads = [toy(f"predict-{name}", dataset)]
+    _, (copy,) = (
+        list(measure.run(Job(x, "cpu", tmp_path), workloads)) for x in ("hedgerow", "xgboost")
+    )
+    assert (copy.faults, copy.fit) == ([], None)
+    assert copy.figures["difference"] < 1e-5  # A few hundred floats are added.
 
 
 def test_binary_json_is_as_its_specification_spells_it():
