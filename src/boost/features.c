@@ -11,6 +11,10 @@
 
 enum { SAMPLE_ROWS = 1 << 17, COLUMNS_BETWEEN_POLLS = 256 };
 
+/* Among many rows, a column is left out if fewer than this differ from the rest. Most columns of
+ * text are such, and nothing that they teach could be checked. */
+enum { MANY_ROWS = 200, LEAST_OTHER_ROWS = 3 };
+
 /* Skipping a bin saves more than finding it by subtraction costs if it has one row in so many. */
 enum { ROWS_PER_COMMON_ROW = 4 };
 
@@ -111,7 +115,6 @@ static bool is_categorical(const hr_boost_setup *setup, const column *c) {
     return setup->training->categorical && setup->training->categorical[c->number];
 }
 
-/* A column is of no use if too few rows differ from the rest to fill a leaf. */
 static void cut_column(const hr_boost_setup *setup, const survey *s, column *c, int thread) {
     const int64_t n_rows = s->sample.n_rows;
     float *values = s->scratch + 2 * n_rows * thread;
@@ -133,7 +136,7 @@ static void cut_column(const hr_boost_setup *setup, const survey *s, column *c, 
         c->n_commonest = counts[i].count;
     }
     const int64_t n_other = (n_rows - c->n_commonest) * setup->plan.n_training_rows / n_rows;
-    c->is_useful = n_other >= setup->plan.min_leaf_rows;
+    c->is_useful = n_other >= (n_rows < MANY_ROWS ? 1 : LEAST_OTHER_ROWS);
     if (!c->is_useful) return;
     float *edges = s->edges + c->first_edge;
     c->n_edges = is_categorical(setup, c) ? hr_cut_categories(counts, n, edges)

@@ -105,9 +105,8 @@ HR_HD void hr_plant_root(const hr_boost_plan *plan, const hr_boost_lane *lanes, 
     nodes.twigs[node] = hr_leaf_of(&mine->rule, &root, HR_NO_PARENT);
 }
 
-HR_HD bool hr_bud_may_split(const hr_boost_plan *plan, const hr_bud *bud) {
-    return bud->n_rows >= 2 * plan->min_leaf_rows && bud->depth < HR_MAX_DEPTH &&
-           bud->max_leaves > 1;
+HR_HD bool hr_bud_may_split(const hr_bud *bud) {
+    return bud->n_rows > 1 && bud->depth < HR_MAX_DEPTH && bud->max_leaves > 1;
 }
 
 HR_HD int32_t hr_smaller_child(const hr_bud *buds, int32_t child) {

@@ -61,7 +61,7 @@ typedef struct hr_boost_plan {
     float quantile, power;
     float step;
     bool is_monotone;
-    int32_t min_leaf_rows, max_leaves;
+    int32_t max_leaves;
 } hr_boost_plan;
 
 HR_HD int32_t hr_count_lanes(const hr_boost_plan *plan) { return plan->n_members * plan->n_scores; }

@@ -117,7 +117,7 @@ static bool hold_out_training_rows(hr_context *ctx, hr_boost_setup *setup) {
     if (deal_fairly(ctx, setup)) return true;
     hr_warn(ctx, HR_WARN_DATA,
             "the rows are in too few groups to hold any out, so nothing tells when to stop; give "
-            "an eval_set, or leave the groups out");
+            "more groups, or an eval_set");
     return false;
 }
 

@@ -8,9 +8,7 @@
 
 enum {
     MAX_ROWS = INT32_MAX - (1 << 16), /* Back ends count past the last row by up to a chunk. */
-    MAX_LEAVES = 8192,
-    MIN_LEAF_ROWS = 5,
-    ROWS_PER_LEAF_ROW = 40 /* Small data has smaller leaves. */
+    MAX_LEAVES = 8192
 };
 
 double hr_boost_inherit(const hr_boost_setup *setup, const char *name, double absent) {
@@ -34,20 +32,18 @@ static hr_boost_plan begin_plan(const hr_boost_setup *setup) {
     const hr_loss_kind loss = setup->booster.loss;
     const double power = loss == HR_LOSS_TWEEDIE ? setup->values[HR_BOOST_POWER].number
                                                  : 1.0 + (loss == HR_LOSS_GAMMA);
-    return (hr_boost_plan){
-        .matrices = {matrix, valid},
-        .n_rows = matrix->n_rows + (valid ? valid->n_rows : 0),
-        .n_training_rows = matrix->n_rows,
-        .first_row = training->data->first_row,
-        .n_scores = (int32_t)setup->booster.trees.n_outputs,
-        .n_outputs = (int32_t)training->n_outputs,
-        .loss = loss,
-        .quantile =
-            loss == HR_LOSS_ABSOLUTE ? 0.5F : (float)setup->values[HR_BOOST_QUANTILE].number,
-        .power = (float)power,
-        .step = (float)hr_exp(-M_LN10 * setup->values[HR_BOOST_BUDGET].number),
-        .min_leaf_rows =
-            (int32_t)hr_max(1, hr_min(MIN_LEAF_ROWS, matrix->n_rows / ROWS_PER_LEAF_ROW))};
+    return (hr_boost_plan){.matrices = {matrix, valid},
+                           .n_rows = matrix->n_rows + (valid ? valid->n_rows : 0),
+                           .n_training_rows = matrix->n_rows,
+                           .first_row = training->data->first_row,
+                           .n_scores = (int32_t)setup->booster.trees.n_outputs,
+                           .n_outputs = (int32_t)training->n_outputs,
+                           .loss = loss,
+                           .quantile = loss == HR_LOSS_ABSOLUTE
+                                           ? 0.5F
+                                           : (float)setup->values[HR_BOOST_QUANTILE].number,
+                           .power = (float)power,
+                           .step = (float)hr_exp(-M_LN10 * setup->values[HR_BOOST_BUDGET].number)};
 }
 
 hr_status hr_boost_set_up(hr_context *ctx, const hr_training *training, const hr_arrays *arrays,

@@ -38,7 +38,7 @@ typedef struct hr_judge {
     const hr_tree_rule *rule;
     const hr_bud *bud;
     double row_h;   /* The mean of its rows. */
-    double least_h; /* Of a side: that of min_leaf_rows such rows. */
+    double least_h; /* Of a side: half of that. */
     double score;   /* Without a cut. */
     bool is_bounded;
 } hr_judge;
@@ -53,8 +53,7 @@ HR_HD hr_judge hr_judge_of(const hr_boost_plan *plan, const hr_tree_rule *rule, 
     const double row_h = all.h / bud->n_rows;
     const double score = plan->is_monotone ? hr_saving(all, rule->ridge, hr_ratio(rule, bud, all))
                                            : all.g * all.g / (all.h + rule->ridge);
-    const hr_judge judge = {
-        rule, bud, row_h, (plan->min_leaf_rows - 0.5) * row_h, score, plan->is_monotone};
+    const hr_judge judge = {rule, bud, row_h, 0.5 * row_h, score, plan->is_monotone};
     return judge;
 }
 

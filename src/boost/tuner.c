@@ -28,7 +28,7 @@ static const double MOST_CAUTION = 100.0;
 static const double CHECKING_CAUTION = 1.0;
 
 /* A leaf's value is drawn towards 0 as if by so many rows. */
-static const double RIDGE_ROWS = 3.0;
+static const double RIDGE_ROWS = 4.0;
 
 /* The share of the rows that a tree draws falls as they become more than enough. */
 static const double MOST_DRAWN = 0.6;

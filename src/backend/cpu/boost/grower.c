@@ -18,8 +18,7 @@ hr_status hr_grower_run(hr_boost_grower *grower, int64_t n_tasks, hr_task *task)
 
 /* A subtree's stack grows only by the smaller child, which has half the rows at most. */
 static int64_t count_stacked(const hr_boost_plan *plan) {
-    const int64_t n_halvings =
-        64 - __builtin_clzll(plan->n_training_rows / plan->min_leaf_rows | 1);
+    const int64_t n_halvings = 64 - __builtin_clzll(plan->n_training_rows);
     return 1 + hr_min(n_halvings, HR_MAX_DEPTH);
 }
 

@@ -10,8 +10,7 @@
 static bool split(hr_boost_grower *g, int32_t node, hr_gh *histogram) {
     const hr_bud *bud = &g->nodes.buds[node];
     hr_offer offer;
-    if (!hr_bud_may_split(g->plan, bud) || !hr_node_search(g, node, histogram, &offer))
-        return false;
+    if (!hr_bud_may_split(bud) || !hr_node_search(g, node, histogram, &offer)) return false;
     const hr_parted parting =
         hr_bud_part(g, bud, &offer, hr_rows_of(g, bud, 0), bud->n_rows, hr_rows_of(g, bud, 1));
     return hr_node_settle(g, node, &offer, &parting);
@@ -40,9 +39,7 @@ static void grow_subtree(hr_member *self, void *job, int64_t index) {
         const int32_t smaller = hr_smaller_child(buds, child);
         stack[n] = 2 * child + 1 - smaller;
         stack[n + 1] = smaller;
-        if (!hr_bud_may_split(g->plan, &buds[child]) &&
-            !hr_bud_may_split(g->plan, &buds[child + 1]))
-            continue;
+        if (!hr_bud_may_split(&buds[child]) && !hr_bud_may_split(&buds[child + 1])) continue;
         build(g, smaller, histogram + n_cells);
         hr_histogram_join(g, histogram, -1.0, histogram + n_cells, histogram);
         n += 2;

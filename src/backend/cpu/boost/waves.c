@@ -39,11 +39,11 @@ static void share_rows(hr_member *self, gang *work, hr_task *piece) {
 
 static bool is_large(const hr_boost_grower *g, int32_t node) {
     const hr_bud *bud = &g->nodes.buds[node];
-    return bud->n_rows >= g->large_rows && hr_bud_may_split(g->plan, bud);
+    return bud->n_rows >= g->large_rows && hr_bud_may_split(bud);
 }
 
 static void set_aside(hr_boost_grower *g, int32_t node) {
-    if (hr_bud_may_split(g->plan, &g->nodes.buds[node])) g->aside[g->n_aside++] = node;
+    if (hr_bud_may_split(&g->nodes.buds[node])) g->aside[g->n_aside++] = node;
 }
 
 static void enlist(hr_boost_wave *wave, int32_t node, const hr_gh *parent) {
@@ -124,7 +124,7 @@ static void search_family(hr_member *self, void *job, int64_t index) {
     if (has_sibling)
         hr_histogram_join(g, entries[1].parent, -1.0, histograms, histograms + n_cells);
     for (int i = 0; i <= has_sibling; i++)
-        if (!hr_bud_may_split(g->plan, &g->nodes.buds[entries[i].node]) ||
+        if (!hr_bud_may_split(&g->nodes.buds[entries[i].node]) ||
             !hr_node_search(g, entries[i].node, histograms + i * n_cells, &entries[i].offer))
             entries[i].offer.merit = 0.0;
 }

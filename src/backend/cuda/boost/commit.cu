@@ -28,7 +28,7 @@ static __device__ void order_build(const hr_device_fit &fit, int32_t node, int32
 
 static __device__ void open_node(const hr_device_fit &fit, hr_open_node open) {
     const hr_bud &bud = fit.nodes.buds[open.node];
-    if (!hr_bud_may_split(&fit.plan, &bud)) return;
+    if (!hr_bud_may_split(&bud)) return;
     const hr_wave_lists lists = hr_lists_at(fit, bud.depth);
     hr_wave_counts *counts = &fit.counts->waves[bud.depth];
     const int32_t place = claim(&counts->n_open, 1);
@@ -42,7 +42,7 @@ static __device__ void open_node(const hr_device_fit &fit, hr_open_node open) {
 
 static __device__ bool is_large(const hr_device_fit &fit, int32_t node) {
     const hr_bud &bud = fit.nodes.buds[node];
-    return bud.n_rows >= fit.large_rows && hr_bud_may_split(&fit.plan, &bud);
+    return bud.n_rows >= fit.large_rows && hr_bud_may_split(&bud);
 }
 
 /* A warp owns a lane's root. */

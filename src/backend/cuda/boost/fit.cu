@@ -59,8 +59,7 @@ static hr_status alloc_nodes(hr_boost_grower *g) {
     hr_device_fit &fit = g->fit;
     const hr_boost_plan &plan = fit.plan;
     const int64_t n_nodes = fit.n_lanes * (2 * (int64_t)plan.max_leaves - 1);
-    const int64_t n_open =
-        fit.n_lanes * hr_min(plan.max_leaves / 2, plan.n_training_rows / (2 * plan.min_leaf_rows));
+    const int64_t n_open = fit.n_lanes * (int64_t)(plan.max_leaves / 2);
     const int64_t n_rows = fit.n_lanes * plan.n_training_rows;
     HR_CHECK(hr_job_alloc(job, &fit.nodes.twigs, n_nodes));
     HR_CHECK(hr_job_alloc(job, &fit.nodes.buds, n_nodes));
