@@ -16,7 +16,7 @@ typedef struct policy {
     double drawn;     /* About the share of the rows, or 0 for all. */
     double most_step; /* A bound on a leaf's value, or 0. */
     bool checks;
-    int32_t min_leaf_rows, max_leaves; /* 0 leaves the plan's. */
+    int32_t max_leaves; /* 0 leaves the plan's. */
 } policy;
 
 typedef struct trial {
@@ -76,7 +76,6 @@ static trial *new_trial(hr_context *ctx, boost_case c, policy p) {
     describe(t, 0, c.data);
     if (c.valid) describe(t, 1, c.valid);
     assert_ok(ctx, hr_boost_set_up(ctx, &t->rows[0], NULL, &t->setup));
-    if (p.min_leaf_rows) t->setup.plan.min_leaf_rows = p.min_leaf_rows;
     if (p.max_leaves) t->setup.plan.max_leaves = p.max_leaves;
     t->n_lanes = hr_count_lanes(t->plan);
     t->bins = plain_bins(t->plan);
@@ -351,7 +350,7 @@ static tree_census assert_rounds(hr_context *ctx, boost_case c, policy p) {
 #define ONE_MEMBER "budget=0.3 early_stopping=false "
 
 static const policy USUAL = {.price = 2.0, .drawn = 0.6, .checks = true};
-static const policy GREEDY = {.price = 0.0, .min_leaf_rows = 1};
+static const policy GREEDY = {.price = 0.0};
 
 static void every_loss(void **state) {
     static const hr_loss_kind losses[] = {HR_LOSS_LOG,      HR_LOSS_SQUARED, HR_LOSS_ABSOLUTE,
@@ -431,13 +430,10 @@ static void trees_with_tiny_leaves(void **state) {
 
 static void limits_on_leaves(void **state) {
     for (int32_t max_leaves = 1; max_leaves < 100; max_leaves *= 3) {
-        const policy few = {.min_leaf_rows = 1, .max_leaves = max_leaves};
+        const policy few = {.max_leaves = max_leaves};
         const int64_t n_splits = ROUNDS(few, ONE_MEMBER, .n_rows = 900, .n_cols = 4).n_splits;
         assert_in_range(n_splits, max_leaves / 2 * N_ROUNDS, (max_leaves - 1) * N_ROUNDS);
     }
-    const policy large = {.min_leaf_rows = 100};
-    assert_in_range(ROUNDS(large, ONE_MEMBER, .n_rows = 900, .n_cols = 4).n_splits, 3 * N_ROUNDS,
-                    8 * N_ROUNDS);
 }
 
 /* Targets that alternate along the one column are best cut off one at a time. */
@@ -459,7 +455,7 @@ static void only_the_root_splits_below_the_price(void **state) {
 }
 
 static void hardly_any_rows_are_drawn(void **state) {
-    const policy stingy = {.drawn = 0.01, .min_leaf_rows = 1, .checks = true};
+    const policy stingy = {.drawn = 0.01, .checks = true};
     ROUNDS(stingy, .n_rows = 100, .n_cols = 3, .n_classes = 5);
     ROUNDS(stingy, "budget=1", HR_LOSS_QUANTILE, .n_rows = 100, .n_cols = 3, .n_outputs = 3);
     assert_int_equal(ROUNDS(GREEDY, .n_rows = 1, .n_cols = 2).n_splits, 0);

@@ -135,7 +135,7 @@ static int direction_of(const audit *a, int32_t feature) {
 static void consider(audit *a, const node *n, int32_t feature, const sums *left, int n_categories) {
     const double g[2] = {left->g[ALL], n->all.g[ALL] - left->g[ALL]};
     const double h[2] = {left->h[ALL], n->all.h[ALL] - left->h[ALL]};
-    const double least_h = (a->plan->min_leaf_rows - 0.5) * (n->all.h[ALL] / (double)n->n_drawn);
+    const double least_h = 0.5 * (n->all.h[ALL] / (double)n->n_drawn);
     const double rise = step_of(a, n, g[1], h[1]) - step_of(a, n, g[0], h[0]);
     if (h[0] < least_h || h[1] < least_h || rise * direction_of(a, feature) < 0.0) return;
     const double gain = worth_of(a, n, g[0], h[0]) + worth_of(a, n, g[1], h[1]) -
@@ -201,8 +201,7 @@ static void sum_bins(const audit *a, const node *n, int32_t feature, sums *bins)
 /* Lists the cuts that are allowed, and returns their highest merit, or 0. */
 static double list_candidates(audit *a, const node *n) {
     a->n_candidates = 0;
-    if (n->n_drawn < 2 * a->plan->min_leaf_rows || n->depth == HR_MAX_DEPTH || n->max_leaves == 1)
-        return 0.0;
+    if (n->n_drawn < 2 || n->depth == HR_MAX_DEPTH || n->max_leaves == 1) return 0.0;
     for (int32_t f = 0; f < a->plan->n_features; f++) {
         sums bins[HR_MAX_BINS];
         if (!may_interact(a, n, a->plan->features[f].column)) continue;
