@@ -51,19 +51,38 @@ int64_t hr_count_values(float *values, float *spare, int64_t n, int64_t n_zeros,
 }
 
 /* What a value, and the gap above it, count for. However frequent or wide, neither needs many bins.
- */
+ * A heavy value has an edge on either side, and the others share the edges that are left. */
 typedef struct measure {
     double most_rows, most_gap;
+    int64_t heavy_rows;
     double per_row, per_gap;
 } measure;
 
-static double rows_of(measure m, const hr_value_count *at) { return fmin(at->count, m.most_rows); }
+static bool borders_heavy(measure m, const hr_value_count *at) {
+    return at[0].count >= m.heavy_rows || at[1].count >= m.heavy_rows;
+}
+
+static double rows_of(measure m, const hr_value_count *at) {
+    return at->count >= m.heavy_rows ? 0.0 : fmin(at->count, m.most_rows);
+}
+
 static double gap_of(measure m, const hr_value_count *at) {
-    return fmin((double)at[1].value - at[0].value, m.most_gap);
+    return borders_heavy(m, at) ? 0.0 : fmin((double)at[1].value - at[0].value, m.most_gap);
+}
+
+/* Finds the least heavy_rows at which heavy values take half of the edges at most, and returns how
+ * many they take. */
+static int64_t find_heavy(const hr_value_count *counts, int64_t n, measure *m) {
+    for (m->heavy_rows = (int64_t)ceil(m->most_rows);; m->heavy_rows *= 2) {
+        int64_t n_edges = 0;
+        for (int64_t i = 0; i + 1 < n; i++) n_edges += borders_heavy(*m, &counts[i]);
+        if (n_edges <= MAX_NUMBER_EDGES / 2) return n_edges;
+    }
 }
 
 static measure measure_of(const hr_value_count *counts, int64_t n) {
-    measure m = {INFINITY, ((double)counts[n - 1].value - counts[0].value) / 64, 0.0, 0.0};
+    measure m = {.most_gap = ((double)counts[n - 1].value - counts[0].value) / 64,
+                 .heavy_rows = INT64_MAX};
     double rows = 0.0;
     for (int pass = 0; pass < 8; pass++) {
         const double most_rows = pass ? rows / (MAX_NUMBER_EDGES + 1) : INFINITY;
@@ -72,25 +91,28 @@ static measure measure_of(const hr_value_count *counts, int64_t n) {
         rows = 0.0;
         for (int64_t i = 0; i < n; i++) rows += rows_of(m, &counts[i]);
     }
+    const double n_bins = (double)(MAX_NUMBER_EDGES + 1 - find_heavy(counts, n, &m));
+    rows = 0.0;
+    for (int64_t i = 0; i < n; i++) rows += rows_of(m, &counts[i]);
     double gaps = 0.0;
     for (int64_t i = 0; i + 1 < n; i++) gaps += gap_of(m, &counts[i]);
-    m.per_row = (1.0 - SHARE_BY_DISTANCE) * (MAX_NUMBER_EDGES + 1) / rows;
-    m.per_gap = SHARE_BY_DISTANCE * (MAX_NUMBER_EDGES + 1) / gaps;
+    m.per_row = (1.0 - SHARE_BY_DISTANCE) * n_bins / rows;
+    m.per_gap = SHARE_BY_DISTANCE * n_bins / gaps;
     return m;
 }
 
 int hr_cut_numbers(const hr_value_count *counts, int64_t n, float *edges) {
-    const bool keeps_all = n <= MAX_NUMBER_EDGES + 1;
-    const measure m = keeps_all ? (measure){0} : measure_of(counts, n);
+    const measure all_heavy = {0};
+    const measure m = n <= MAX_NUMBER_EDGES + 1 ? all_heavy : measure_of(counts, n);
     int n_edges = 0;
     double due = 1.0;
     double passed = 0.0;
     for (const hr_value_count *at = counts; at + 1 < counts + n && n_edges < MAX_NUMBER_EDGES;
          at++) {
         passed += rows_of(m, at) * m.per_row + gap_of(m, at) * m.per_gap;
-        if (!keeps_all && passed < due && at[1].count < m.most_rows) continue;
+        if (passed < due && !borders_heavy(m, at)) continue;
         edges[n_edges++] = hr_threshold_between(at[0].value, at[1].value);
-        due = fmax(due, floor(passed)) + 1.0;
+        due = floor(passed) + 1.0;
     }
     return n_edges;
 }
