@@ -140,7 +140,7 @@ hr_status hr_boost_hold_out(hr_context *ctx, hr_boost_setup *setup) {
     for (int64_t row = n; row < plan->n_rows; row++) {
         const uint64_t turn = groups ? groups[row - n] : row;
         setup->holders[row] =
-            hr_boost_weight(setup, row) > 0.0 ? (uint8_t)(turn % plan->n_members) : HR_NO_MEMBER;
+            (uint8_t)(hr_boost_weight(setup, row) > 0.0 ? turn % plan->n_members : HR_NO_MEMBER);
     }
     for (int64_t row = 0; row < plan->n_rows; row++) {
         if (setup->holders[row] == HR_NO_MEMBER) continue;
