@@ -75,12 +75,13 @@ static hr_status check_user(hr_context *ctx, const hr_boost_setup *setup, const 
         is_curved |= h > 0.0;
         if (isfinite(rows->loss[row]) && fabs(g) < FLT_MAX && h >= 0.0 && h < FLT_MAX) continue;
         int64_t own = row;
-        const hr_data *data = hr_boost_source(setup, &own)->data;
-        return hr_fail(
-            ctx, HR_ERR_NUMERIC,
-            "%s: at the score %g, custom_loss gives the loss %g, the gradient %g and the "
-            "hessian %g; all must be finite, and the hessian not negative",
-            hr_target_place(data, own).text, rows->score[row], rows->loss[row], g, h);
+        const hr_training *source = hr_boost_source(setup, &own);
+        hr_explain(ctx,
+                   "%s: at the score %g, custom_loss gives the loss %g, the gradient %g and the "
+                   "hessian %g; all must be finite, and the hessian not negative",
+                   hr_target_place(source->data, own).text, rows->score[row], rows->loss[row], g,
+                   h);
+        return hr_boost_blame(ctx, setup, source, HR_ERR_NUMERIC);
     }
     if (is_curved) return HR_OK;
     return hr_fail(ctx, HR_ERR_NUMERIC,

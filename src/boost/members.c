@@ -43,7 +43,8 @@ static void clear_batch(hr_context *ctx, batch *b) {
 static hr_status fill_batch(const hr_worker *worker, const hr_boost_setup *setup, batch *b) {
     const hr_boost_plan *plan = &setup->plan;
     int64_t own = b->next_row;
-    const hr_data *data = hr_boost_source(setup, &own)->data;
+    const hr_training *source = hr_boost_source(setup, &own);
+    const hr_data *data = source->data;
     for (b->n_rows = 0; own < data->matrix.n_rows && b->n_rows < b->capacity;
          own++, b->next_row++) {
         if (b->only_held && plan->holders[b->next_row] == HR_NO_MEMBER) continue;
@@ -57,7 +58,8 @@ static hr_status fill_batch(const hr_worker *worker, const hr_boost_setup *setup
     const hr_tree_query query = {&b->trees, b->identity, &view, HR_TREE_MEANS, b->sums};
     const hr_worker cpu = {worker->ctx, &hr_cpu_backend, NULL};
     if (hr_matrix_is_sparse(&view, b->trees.n_cols)) worker = &cpu;
-    return hr_trees_explain(worker->ctx, data, worker->backend->tree->predict(worker, &query));
+    const hr_status status = worker->backend->tree->predict(worker, &query);
+    return hr_boost_blame(worker->ctx, setup, source, hr_trees_explain(worker->ctx, data, status));
 }
 
 static void store_first_scores(hr_boost_setup *setup, const batch *b) {

@@ -155,7 +155,8 @@ static hr_status open_grower(const hr_worker *worker, run *r) {
     if (status != HR_ERR_NUMERIC) return status;
     const hr_status explained = hr_trees_explain(r->ctx, training->data, status);
     if (explained != HR_ERR_NUMERIC || !training->valid) return explained;
-    return hr_trees_explain(r->ctx, training->valid->data, status);
+    return hr_boost_blame(r->ctx, r->setup, training->valid,
+                          hr_trees_explain(r->ctx, training->valid->data, status));
 }
 
 hr_status hr_boost_run(const hr_worker *worker, const hr_boost_setup *setup,

@@ -19,6 +19,13 @@ double hr_boost_inherit(const hr_boost_setup *setup, const char *name, double ab
     return value > 0.0 && isfinite(value) ? value : absent;
 }
 
+hr_status hr_boost_blame(hr_context *ctx, const hr_boost_setup *setup, const hr_training *source,
+                         hr_status status) {
+    if (source == setup->training || (status != HR_ERR_DATA && status != HR_ERR_NUMERIC))
+        return status;
+    return hr_fail(ctx, status, "eval_set: %s", hr_context_message(ctx));
+}
+
 static hr_status check_size(hr_context *ctx, const char *what, int64_t n, int64_t most) {
     if (n <= most) return HR_OK;
     return hr_fail(ctx, HR_ERR_UNSUPPORTED,

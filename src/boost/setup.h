@@ -63,6 +63,10 @@ static inline const hr_training *hr_boost_source(const hr_boost_setup *setup, in
     return setup->training->valid;
 }
 
+/* Passes on a failure whose message names a row of `source`, and says so if that is eval_set. */
+hr_status hr_boost_blame(hr_context *ctx, const hr_boost_setup *setup, const hr_training *source,
+                         hr_status status);
+
 /* A row's target as it was given. A class is its index within its output. */
 static inline double hr_boost_target(const hr_boost_setup *setup, int64_t row, int64_t output) {
     const hr_training *source = hr_boost_source(setup, &row);

@@ -22,10 +22,11 @@ static hr_status check_target(hr_context *ctx, const hr_boost_setup *setup, int6
     if (loss == HR_LOSS_GAMMA && y <= 0.0) fault = "is not positive";
     if (fabs(y) > DBL_MAX / INT32_MAX) fault = "is so large that sums overflow";
     if (!fault) return HR_OK;
-    const hr_data *data = hr_boost_source(setup, &row)->data;
-    return hr_fail(ctx, HR_ERR_DATA, "%s: the target %s %s, which the loss %s does not allow",
-                   hr_target_place(data, row).text, hr_format_real(y).text, fault,
-                   hr_loss_name(loss));
+    const hr_training *source = hr_boost_source(setup, &row);
+    hr_explain(ctx, "%s: the target %s %s, which the loss %s does not allow",
+               hr_target_place(source->data, row).text, hr_format_real(y).text, fault,
+               hr_loss_name(loss));
+    return hr_boost_blame(ctx, setup, source, HR_ERR_DATA);
 }
 
 static double mean_of(const hr_boost_setup *setup, const double *values) {
