@@ -127,7 +127,8 @@ def _measure(workload: Workload, job: Job) -> Result:
         fits, model = time_runs(fit, 1, budget)
     else:
         step = max(1, len(y) // WARM_UP_ROWS)  # A sample loads code and starts threads.
-        getattr(fit(x[::step], y[::step]), method)(test_x[:WARM_UP_ROWS])
+        sample = x[::step].copy(), y[::step].copy()  # Perpetual takes no strides.
+        getattr(fit(*sample), method)(test_x[:WARM_UP_ROWS])
         fits, model = time_runs(fit, repeats, budget)
     predict, rows = getattr(model, method), test_x[:1] if workload.latency else test_x
     predictions, predicted = time_runs(lambda: predict(rows), repeats, budget)
