@@ -34,8 +34,8 @@ HR_HD double hr_total_value(hr_total total) {
 
 /* The weighted slopes of the rows that a lane trains on. */
 typedef struct hr_slope_tally {
-    uint32_t most_g, most_h; /* The bits of the largest sizes, which order as the floats do. */
-    int64_t sum_g, sum_h;    /* Of the sizes in hr_tally_units(). */
+    int32_t most_g, most_h; /* The bits of the largest sizes, which order as the floats do. */
+    int64_t sum_g, sum_h;   /* Of the sizes in hr_tally_units(). */
 } hr_slope_tally;
 
 HR_HD int32_t hr_tally_units(float size, float scale) {
@@ -43,9 +43,9 @@ HR_HD int32_t hr_tally_units(float size, float scale) {
 }
 
 HR_HD void hr_tally_row(hr_slope_tally *tally, hr_slopes scale, hr_slopes slopes, bool counts) {
-    const uint32_t mask = counts ? INT32_MAX : 0;
-    const uint32_t g_bits = hr_float_bits(slopes.g) & mask;
-    const uint32_t h_bits = hr_float_bits(slopes.h) & mask;
+    const uint32_t mask = (uint32_t) - (int32_t)counts >> 1U;
+    const int32_t g_bits = (int32_t)(hr_float_bits(slopes.g) & mask);
+    const int32_t h_bits = (int32_t)(hr_float_bits(slopes.h) & mask);
     tally->most_g = g_bits > tally->most_g ? g_bits : tally->most_g;
     tally->most_h = h_bits > tally->most_h ? h_bits : tally->most_h;
     tally->sum_g += hr_tally_units(hr_bits_float(g_bits), scale.g);

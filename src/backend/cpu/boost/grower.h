@@ -14,6 +14,9 @@
 
 enum { HR_CHUNK_ROWS = 4096 }; /* That a thread takes at once, of a node or for their slopes. */
 
+/* An hr_gh as one vector. */
+typedef double hr_pair __attribute__((vector_size(sizeof(hr_gh)), may_alias));
+
 /* A thread's memory. */
 typedef struct hr_desk {
     hr_gh *histograms; /* A stack of them. */

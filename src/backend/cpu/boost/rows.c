@@ -4,15 +4,14 @@
 /* How many rows ahead a list's start is fetched; the list itself is at half of that. */
 enum { AHEAD = 16 };
 
-typedef double pair __attribute__((vector_size(sizeof(hr_gh)), may_alias));
 typedef int32_t int_pair __attribute__((vector_size(2 * sizeof(int32_t))));
 
-static inline pair slopes_of(hr_drawn drawn) {
-    return __builtin_convertvector((int_pair){drawn.g, hr_drawn_h(drawn)}, pair);
+static inline hr_pair slopes_of(hr_drawn drawn) {
+    return __builtin_convertvector((int_pair){drawn.g, hr_drawn_h(drawn)}, hr_pair);
 }
 
 HR_SPECIALISED void add_rows(hr_binned bins, bool is_wide, const hr_drawn *rows, int64_t n,
-                             pair *histogram) {
+                             hr_pair *histogram) {
     for (int64_t i = 0; i < n; i++) {
         if (i + AHEAD < n) {
             __builtin_prefetch(&bins.starts[rows[i + AHEAD].row]);
@@ -20,7 +19,7 @@ HR_SPECIALISED void add_rows(hr_binned bins, bool is_wide, const hr_drawn *rows,
             __builtin_prefetch((const char *)bins.cells + soon[0] * (is_wide ? 4 : 2));
             __builtin_prefetch((const char *)bins.cells + soon[1] * (is_wide ? 4 : 2));
         }
-        const pair slopes = slopes_of(rows[i]);
+        const hr_pair slopes = slopes_of(rows[i]);
         const int64_t end = bins.starts[rows[i].row + 1];
         for (int64_t e = bins.starts[rows[i].row]; e < end; e++)
             histogram[hr_cell_at(bins.cells, is_wide, e)] += slopes;
@@ -30,8 +29,8 @@ HR_SPECIALISED void add_rows(hr_binned bins, bool is_wide, const hr_drawn *rows,
 void hr_histogram_build(const hr_boost_grower *g, const hr_drawn *rows, int64_t n,
                         hr_gh *histogram) {
     memset(histogram, 0, g->plan->n_cells * sizeof *histogram);
-    if (g->bins.is_wide) add_rows(g->bins, true, rows, n, (pair *)histogram);
-    else add_rows(g->bins, false, rows, n, (pair *)histogram);
+    if (g->bins.is_wide) add_rows(g->bins, true, rows, n, (hr_pair *)histogram);
+    else add_rows(g->bins, false, rows, n, (hr_pair *)histogram);
 }
 
 HR_VECTORISED static void join(const double *a, double sign, const double *b, int64_t n,
@@ -60,7 +59,7 @@ HR_SPECIALISED hr_parted part(const hr_boost_grower *g, const hr_offer *offer, b
         left += 1 - side;
         right -= side;
         if (checks)
-            ((pair *)parting.folds)[side * HR_BOOST_FOLDS + hr_drawn_fold(drawn)] +=
+            ((hr_pair *)parting.folds)[side * HR_BOOST_FOLDS + hr_drawn_fold(drawn)] +=
                 slopes_of(drawn);
     }
     parting.n_left = left - out;

@@ -1,14 +1,10 @@
-/* A feature's bins that hold rows become a list of running sums, whose cuts are scored as vectors.
- */
+/* A feature's bins become a list of running sums, whose cuts are scored as vectors. */
 #include "backend/cpu/boost/search.h"
 
-#include "backend/cpu/tree/sort.h"
-
-/* Cut i has bins[0] to bins[i] on its left. */
+/* The left side of each cut. */
 typedef struct cuts {
     int n;
-    double g[HR_MAX_BINS], h[HR_MAX_BINS];
-    uint8_t bins[HR_MAX_BINS];
+    hr_gh lefts[HR_MAX_BINS];
 } cuts;
 
 typedef struct pick {
@@ -24,7 +20,7 @@ HR_VECTORISED static pick pick_among_many(const cuts *list, hr_gh all, double ri
     int64_t scores[HR_MAX_BINS];
     int64_t most = 0;
     for (int i = 0; i < list->n; i++) {
-        const hr_gh left = {list->g[i] + extra.g, list->h[i] + extra.h};
+        const hr_gh left = hr_gh_add(list->lefts[i], extra);
         const double score = hr_free_score(all, ridge, least_h, left);
         memcpy(&scores[i], &score, sizeof score);
         most = scores[i] > most ? scores[i] : most;
@@ -45,27 +41,32 @@ static inline pick pick_cut(const hr_judge *judge, int direction, const cuts *li
         return pick_among_many(list, judge->bud->sums, judge->rule->ridge, judge->least_h, extra);
     pick best = {0};
     for (int i = 0; i < list->n; i++) {
-        const hr_gh left = {list->g[i] + extra.g, list->h[i] + extra.h};
+        const hr_gh left = hr_gh_add(list->lefts[i], extra);
         const double score = hr_judge_cut(judge, direction, left);
         if (score > best.score) best = (pick){score, i};
     }
     return best;
 }
 
+/* The first bin from this one on that holds rows, or n_bins. */
+static int next_filled(hr_feature feature, const hr_gh *cells, int bin) {
+    while (bin < feature.n_bins && cells[bin].h == 0.0) bin++;
+    return bin;
+}
+
+/* An empty bin repeats the cut before it, which then wins the tie. */
 static void offer_numbers(const hr_judge *judge, hr_feature feature, int32_t f, const hr_gh *cells,
                           hr_offer *offer) {
-    cuts list;
-    hr_gh left = {0};
-    int n = 0;
-    for (int bin = 1; bin < feature.n_bins; bin++) {
-        left = hr_gh_add(left, cells[bin]);
-        list.g[n] = left.g;
-        list.h[n] = left.h;
-        list.bins[n] = (uint8_t)bin;
-        n += cells[bin].h > 0.0;
-    }
     const bool has_missing = cells[0].h > 0.0;
-    list.n = n - !has_missing; /* The last cut parts only missing values from the rest. */
+    const int first = next_filled(feature, cells, 1);
+    int last = feature.n_bins - 1;
+    while (last >= first && cells[last].h == 0.0) last--;
+    cuts list;
+    list.n = last - first + has_missing; /* Only missing values can be right of the last. */
+    hr_pair left = {0.0};
+#pragma GCC unroll 4
+    for (int i = 0; i < list.n; i++)
+        ((hr_pair *)list.lefts)[i] = left += ((const hr_pair *)cells)[first + i];
     pick best = pick_cut(judge, feature.direction, &list, (hr_gh){0});
     const pick other =
         has_missing ? pick_cut(judge, feature.direction, &list, cells[0]) : (pick){0};
@@ -75,49 +76,52 @@ static void offer_numbers(const hr_judge *judge, hr_feature feature, int32_t f, 
     if (best.score == 0.0) return;
 
     hr_appraise(judge, f, best.score, 0, offer);
-    offer->left = (hr_gh){list.g[best.cut], list.h[best.cut]};
-    if (missing_left) offer->left = hr_gh_add(offer->left, cells[0]);
-    offer->cut.first_right = hr_first_right(
-        feature, list.bins[best.cut], best.cut + 1 < n ? list.bins[best.cut + 1] : feature.n_bins);
+    offer->left = hr_gh_add(list.lefts[best.cut], missing_left ? cells[0] : (hr_gh){0});
+    offer->cut.first_right = hr_first_right(feature, first + best.cut,
+                                            next_filled(feature, cells, first + best.cut + 1));
     offer->cut.missing_right =
         has_missing ? !missing_left : hr_right_is_heavier(judge->bud, offer->left);
 }
 
+/* Sorts distinct keys by counting the smaller ones, which for so few is quickest. */
+HR_VECTORISED static void sort_bins(const int64_t *keys, int n, uint8_t *restrict bins) {
+    int64_t places[HR_MAX_BINS];
+    for (int i = 0; i < n; i++) places[i] = 0;
+    for (int other = 0; other < n; other++)
+        for (int i = 0; i < n; i++) places[i] += keys[other] < keys[i];
+    for (int i = 0; i < n; i++) bins[places[i]] = (uint8_t)keys[i];
+}
+
+/* Cut i has bins[0] to bins[i] on its left. */
 static void list_categories(const hr_judge *judge, hr_feature feature, const hr_gh *cells,
-                            cuts *list) {
-    hr_keyed items[2][HR_MAX_BINS];
-    hr_keys keys = {.items = items[0], .spare = items[1]};
+                            cuts *list, uint8_t *bins) {
+    int64_t keys[HR_MAX_BINS];
+    list->n = 0;
     for (int bin = 0; bin < feature.n_bins; bin++)
         if (cells[bin].h > 0.0)
-            keys.items[keys.n++] = hr_keyed_of(hr_category_key(judge, cells[bin]), bin);
-    hr_keys_bound(&keys);
-    hr_keys_sort(&keys);
+            keys[list->n++] = (int64_t)hr_category_key(judge, cells[bin]) * HR_MAX_BINS + bin;
+    sort_bins(keys, list->n, bins);
     hr_gh left = {0};
-    for (list->n = 0; list->n < keys.n; list->n++) {
-        const uint32_t bin = hr_keyed_position(keys.items[list->n]);
-        left = hr_gh_add(left, cells[bin]);
-        list->g[list->n] = left.g;
-        list->h[list->n] = left.h;
-        list->bins[list->n] = (uint8_t)bin;
-    }
+    for (int i = 0; i < list->n; i++) list->lefts[i] = left = hr_gh_add(left, cells[bins[i]]);
 }
 
 /* Categories that the node lacks go with the missing values. */
 static void offer_categories(const hr_judge *judge, hr_feature feature, int32_t f,
                              const hr_gh *cells, hr_offer *offer) {
     cuts list;
-    list_categories(judge, feature, cells, &list);
+    uint8_t bins[HR_MAX_BINS];
+    list_categories(judge, feature, cells, &list, bins);
     const pick best = pick_cut(judge, 0, &list, (hr_gh){0});
     if (best.score == 0.0) return;
     hr_appraise(judge, f, best.score, list.n, offer);
-    offer->left = (hr_gh){list.g[best.cut], list.h[best.cut]};
-    const bool missing_right = cells[0].h > 0.0 ? !memchr(list.bins, 0, best.cut + 1)
+    offer->left = list.lefts[best.cut];
+    const bool missing_right = cells[0].h > 0.0 ? !memchr(bins, 0, best.cut + 1)
                                                 : hr_right_is_heavier(judge->bud, offer->left);
     offer->cut.missing_right = missing_right;
     memset(&offer->right, missing_right ? 0xff : 0, sizeof offer->right);
     for (int i = 0; i < list.n; i++)
         if ((i > best.cut) != missing_right)
-            offer->right.words[list.bins[i] / 32] ^= 1U << list.bins[i] % 32U;
+            offer->right.words[bins[i] / 32] ^= 1U << bins[i] % 32U;
 }
 
 /* Returns false if the common bin holds all rows. */

@@ -102,8 +102,8 @@ static void tally_lane(hr_boost_grower *g, chunk c, int32_t lane) {
                    g->h + at, hr_min(c.n_rows, plan->n_training_rows - c.first));
     hr_slope_tally *whole = &g->lanes[lane].tally;
     pthread_mutex_lock(&g->lock);
-    whole->most_g = (uint32_t)hr_max(whole->most_g, part.most_g);
-    whole->most_h = (uint32_t)hr_max(whole->most_h, part.most_h);
+    whole->most_g = (int32_t)hr_max(whole->most_g, part.most_g);
+    whole->most_h = (int32_t)hr_max(whole->most_h, part.most_h);
     whole->sum_g += part.sum_g;
     whole->sum_h += part.sum_h;
     pthread_mutex_unlock(&g->lock);

@@ -26,8 +26,8 @@ static __global__ void slope_kernel(hr_device_fit fit) {
     }
 }
 
-static __device__ void block_raise(uint32_t *most, uint32_t value) {
-    value = hr_block_reduce(value, 0U, [](uint32_t a, uint32_t b) { return max(a, b); });
+static __device__ void block_raise(int32_t *most, int32_t value) {
+    value = hr_block_reduce(value, 0, [](int32_t a, int32_t b) { return max(a, b); });
     if (hr_thread() == 0) atomicMax(most, value);
 }
 
