@@ -1,7 +1,6 @@
 /* Adaptive Huber, ListNet and the user's own loss. */
 #include "boost/given.h"
 
-#include <float.h>
 #include <stdlib.h>
 
 #include "boost/boost.h"
@@ -9,6 +8,7 @@
 #include "boost/quantile.h"
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/unit.h"
 
 enum { N_ROW_ARRAYS = 5, MAX_NEWTON_CALLS = 100 };
 
@@ -73,7 +73,7 @@ static hr_status check_user(hr_context *ctx, const hr_boost_setup *setup, const 
         const double g = rows->g[row];
         const double h = rows->h[row];
         is_curved |= h > 0.0;
-        if (isfinite(rows->loss[row]) && fabs(g) < FLT_MAX && h >= 0.0 && h < FLT_MAX) continue;
+        if (isfinite(rows->loss[row]) && isfinite(g) && isfinite(h) && h >= 0.0) continue;
         int64_t own = row;
         const hr_training *source = hr_boost_source(setup, &own);
         hr_explain(ctx,
@@ -89,32 +89,77 @@ static hr_status check_user(hr_context *ctx, const hr_boost_setup *setup, const 
                    "give a positive constant");
 }
 
-/* Newton's method from 0, which halves a step that does not lower the loss. */
-hr_status hr_custom_base(hr_context *ctx, const hr_boost_setup *setup, const double *y,
-                         double *base) {
+/* The scores come in working units, and the answers leave in them. */
+static hr_status ask_user(hr_context *ctx, const hr_boost_setup *setup, int32_t output,
+                          const hr_given *rows) {
+    const hr_units units = setup->units[output];
+    for (int64_t row = 0; row < setup->plan.n_rows; row++) {
+        rows->y[row] = hr_boost_target(setup, row, output);
+        rows->score[row] = setup->base[output] + rows->score[row] * units.score;
+    }
+    HR_CHECK(call_user(ctx, setup, setup->plan.n_rows, rows));
+    HR_CHECK(check_user(ctx, setup, rows));
+    for (int64_t row = 0; row < setup->plan.n_rows; row++) {
+        rows->loss[row] /= units.loss;
+        rows->g[row] *= units.score / units.loss;
+        rows->h[row] *= units.score / units.loss * units.score;
+    }
+    return HR_OK;
+}
+
+/* Weighted means over the training rows, which all have one score. */
+typedef struct means {
+    double loss, g, h, g_size;
+} means;
+
+static hr_status try_constant(hr_context *ctx, const hr_boost_setup *setup, const double *y,
+                              double score, means *found) {
     const int64_t n = setup->plan.n_training_rows;
     hr_given rows = {0};
     hr_status status = HR_OK;
     HR_TRY(alloc_rows(ctx, n, &rows));
     memcpy(rows.y, y, n * sizeof *y);
-    double least = INFINITY;
-    double step = 0.0;
-    for (int call = 0; call < MAX_NEWTON_CALLS; call++) {
-        for (int64_t row = 0; row < n; row++) rows.score[row] = *base + step;
-        HR_TRY(call_user(ctx, setup, n, &rows));
-        double sums[3] = {0.0};
-        for (int64_t row = 0; row < n; row++)
-            for (int i = 0; i < 3; i++)
-                sums[i] += hr_boost_weight(setup, row) * rows.loss[i * n + row];
-        const bool is_better = sums[0] < least;
-        if (is_better) *base += step;
-        step = is_better ? -sums[1] / sums[2] : 0.5 * step;
-        least = fmin(least, sums[0]);
-        if (!isfinite(step) || fabs(step) <= 1e-9 * fabs(*base)) break;
+    for (int64_t row = 0; row < n; row++) rows.score[row] = score;
+    HR_TRY(call_user(ctx, setup, n, &rows));
+    *found = (means){0};
+    for (int64_t row = 0; row < n; row++) {
+        const double share = hr_boost_weight(setup, row) / (double)n;
+        found->loss += share * rows.loss[row];
+        found->g += share * rows.g[row];
+        found->h += share * rows.h[row];
+        found->g_size += share * fabs(rows.g[row]);
     }
 done:
     hr_given_clear(ctx, &rows);
     return status;
+}
+
+/* Newton's method from 0, which halves a step that does not lower the loss. */
+hr_status hr_custom_base(hr_context *ctx, const hr_boost_setup *setup, const double *y,
+                         double *base) {
+    double least = INFINITY;
+    double step = 0.0;
+    for (int call = 0; call < MAX_NEWTON_CALLS; call++) {
+        means at;
+        HR_CHECK(try_constant(ctx, setup, y, *base + step, &at));
+        const bool is_better = at.loss < least;
+        if (is_better) *base += step;
+        step = is_better ? -at.g / at.h : 0.5 * step;
+        least = fmin(least, at.loss);
+        if (!isfinite(step) || fabs(step) <= 1e-9 * fabs(*base)) break;
+    }
+    return HR_OK;
+}
+
+hr_status hr_custom_units(hr_context *ctx, const hr_boost_setup *setup, const double *y,
+                          double base, hr_units *units) {
+    means at;
+    HR_CHECK(try_constant(ctx, setup, y, base, &at));
+    const double step = setup->training->task == HR_TASK_REGRESS ? at.g_size / at.h : 1.0;
+    if (!isnormal(step * at.h * step)) return HR_OK; /* The first round names any fault. */
+    units->score = hr_unit_for(step);
+    units->loss = units->score * hr_unit_for(at.h) * units->score;
+    return HR_OK;
 }
 
 /* ---- Adaptive Huber ---- */
@@ -191,18 +236,14 @@ static hr_status measure_lane(hr_context *ctx, const hr_boost_setup *setup, cons
                               int32_t lane) {
     const hr_boost_plan *plan = &setup->plan;
     const int32_t output = lane % plan->n_scores;
-    const bool is_custom = plan->loss == HR_LOSS_CUSTOM;
     for (int64_t row = 0; row < plan->n_rows; row++) {
-        given->y[row] = is_custom ? hr_boost_target(setup, row, output)
-                                  : plan->targets[output * plan->n_rows + row];
-        given->score[row] =
-            given->scores[lane * plan->n_rows + row] + (is_custom ? setup->base[output] : 0.0);
+        given->y[row] = plan->targets[output * plan->n_rows + row];
+        given->score[row] = given->scores[lane * plan->n_rows + row];
     }
+    if (plan->loss == HR_LOSS_CUSTOM) return ask_user(ctx, setup, output, given);
     if (plan->loss == HR_LOSS_LISTNET) rank_queries(ctx, setup, given);
-    if (plan->loss == HR_LOSS_ADAPTIVE_HUBER) adapt_huber(setup, lane / plan->n_scores, given);
-    if (!is_custom) return HR_OK;
-    HR_CHECK(call_user(ctx, setup, plan->n_rows, given));
-    return check_user(ctx, setup, given);
+    else adapt_huber(setup, lane / plan->n_scores, given);
+    return HR_OK;
 }
 
 hr_status hr_given_measure(hr_context *ctx, const hr_boost_setup *setup, const hr_given *given,

@@ -29,3 +29,7 @@ hr_status hr_given_measure(hr_context *ctx, const hr_boost_setup *setup, const h
 /* The constant score with the least custom loss on the training rows, whose targets are `y`. */
 hr_status hr_custom_base(hr_context *ctx, const hr_boost_setup *setup, const double *y,
                          double *base);
+
+/* Sets the units in which a row's g and h at that score are about 1, if there are such. */
+hr_status hr_custom_units(hr_context *ctx, const hr_boost_setup *setup, const double *y,
+                          double base, hr_units *units);

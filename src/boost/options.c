@@ -107,7 +107,8 @@ static const hr_option rows[HR_BOOST_N_OPTIONS] = {
                   .type = HR_OPT_INT,
                   .words = "auto",
                   .default_text = "auto",
-                  .help = "Stop after this many rounds that do not lower the held-out loss."},
+                  .help = "Stop after this many rounds that take less than 0.1% off the held-out "
+                          "loss. auto grows with the budget."},
          .min = 1,
          .max = INT32_MAX},
     [HR_BOOST_EVAL_SET] =

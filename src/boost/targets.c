@@ -135,6 +135,8 @@ static hr_status fix_output(hr_context *ctx, hr_boost_setup *setup, int64_t o, d
         memcpy(base, setup->booster.base + output.first_score, n_scores * sizeof *base);
     else HR_CHECK(find_base(ctx, setup, output, y, base));
     choose_units(setup, o, *base, y);
+    if (setup->plan.loss == HR_LOSS_CUSTOM)
+        HR_CHECK(hr_custom_units(ctx, setup, y, *base, &setup->units[o]));
     store_targets(ctx, setup, o, *base);
     for (int64_t k = 0; k < n_scores && setup->plan.loss == HR_LOSS_LOG; k++)
         setup->bases[output.first_score + k] = (float)base[k];

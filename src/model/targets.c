@@ -37,9 +37,10 @@ hr_status hr_target_numbers(hr_context *ctx, const hr_data *data, int64_t n_outp
 
 hr_status hr_queries_check(hr_context *ctx, const hr_data *data) {
     if (data->groups) return HR_OK;
-    return hr_fail(ctx, HR_ERR_DATA,
-                   "ranking needs each row's query as its group, and %s has no groups",
-                   data->origin.name ? data->origin.name : "the data");
+    return hr_fail(
+        ctx, HR_ERR_DATA,
+        "ranking needs each row's query as its group (qid: in LIBSVM text), and %s has no groups",
+        data->origin.name ? data->origin.name : "the data");
 }
 
 bool hr_target_is_continuous(const hr_data *data) {

@@ -135,6 +135,29 @@ def test_listnet_comes_to_the_differences_in_relevance(ranker):
     assert_allclose(np.diff(model.predict([[0], [1], [3]])), [1, 2], atol=0.01)
 
 
+def newton_steps(side, g, h):
+    """Of a first tree on few rows, all of which it draws. The ridge is a fiftieth of their h."""
+    return [-0.1 * g[side == s].sum() / (h[side == s].sum() + h.sum() / 50) for s in (0, 1)]
+
+
+def test_listnet_starts_with_a_newton_step(ranker):
+    side, groups = np.arange(60) % 2, np.arange(60) // 6
+    y = side + np.random.default_rng(0).random(60)
+    model = ranker(budget=1, early_stopping=False, max_iter=1).fit(side[:, None], y, groups=groups)
+    g = 1 / 6 - softmax(y.reshape(10, 6), axis=1).ravel()
+    assert_allclose(model.predict([[0], [1]]), newton_steps(side, g, np.full(60, 5 / 36)), 1e-4)
+
+
+def test_adaptive_huber_starts_with_a_newton_step(regressor):
+    side = np.arange(61) % 2
+    y = 5 * side + np.random.default_rng(0).standard_t(3, 61)
+    model = regressor(loss="adaptive_huber", budget=1, early_stopping=False, max_iter=1)
+    error = np.median(y) - y
+    delta = np.median(abs(error))
+    steps = newton_steps(side, error.clip(-delta, delta), delta / np.maximum(abs(error), delta))
+    assert_allclose(model.fit(side[:, None], y).predict([[0], [1]]) - np.median(y), steps, 1e-4)
+
+
 def test_a_callable_loss_learns_as_the_built_in_one_does(regressor, classifier):
     def logistic(y, score):
         p = expit(score)
@@ -152,6 +175,16 @@ def test_a_callable_loss_learns_as_the_built_in_one_does(regressor, classifier):
         for model in (classifier(loss=logistic), classifier())
     )
     assert own == pytest.approx(built_in, rel=0.1)
+
+
+@pytest.mark.parametrize(("unit", "factor"), [(2.0**40, 1), (2.0**-40, 1), (1, 2.0**-200)])
+def test_a_callable_loss_learns_alike_at_any_scale(regressor, unit, factor):
+    def scaled(y, score):
+        return [factor * part for part in squared_loss(y, score)]
+
+    X, y = friedman(600)
+    expected = regressor(loss=squared_loss).fit(X, y).predict(X)
+    assert_allclose(regressor(loss=scaled).fit(X, unit * y).predict(X) / unit, expected, rtol=1e-6)
 
 
 def test_a_callable_loss_is_weighted_by_the_library(regressor):
