@@ -124,7 +124,7 @@ static void a_custom_loss_must_give_usable_numbers(void **state) {
     fault faults[] = {{0, 81, NAN, "row 81: at the score"},
                       {0, EVERY_ROW, INFINITY, "the loss inf"},
                       {1, 81, NAN, "the gradient nan"},
-                      {1, 81, -1e39, "the gradient -1e+39"},
+                      {1, 81, -INFINITY, "the gradient -inf"},
                       {2, 81, NAN, "the hessian nan"},
                       {2, 81, -1, "the hessian -1"},
                       {2, EVERY_ROW, 0, "the hessian 0 for every row"},
@@ -139,11 +139,10 @@ static void a_custom_loss_must_give_usable_numbers(void **state) {
 
 /* ---- Models ---- */
 
-/* Whether or not they help, slopes give trees that load, unless a weight takes them past a float.
- */
+/* Whether or not they help, slopes give trees that load. */
 static void a_custom_loss_may_give_a_row_slopes_of_any_size(void **state) {
     hr_context *ctx = *state;
-    static const double sizes[] = {1e-300, 1e-42, 1e-30, 1e-10, 1e10, 1e30, 3e38};
+    static const double sizes[] = {1e-300, 1e-42, 1e-30, 1e-10, 1e10, 1e30, 1e100};
     for (int64_t i = 0; i < 2 * HR_COUNT_OF(sizes); i++) {
         const boost_case c = BOOST_CASE(ctx, BRIEF "early_stopping=false", HR_LOSS_CUSTOM,
                                         .n_rows = N_ROWS, .n_cols = 2, .weighted = true);
@@ -151,9 +150,25 @@ static void a_custom_loss_may_give_a_row_slopes_of_any_size(void **state) {
         assert_ok(ctx,
                   hr_options_set_callback(ctx, c.options, "custom_loss", (hr_callback)faulty, &f));
         c.data->weights[81] = 8.0;
-        if (f.value < 1e38) fit_and_predict(ctx, &c);
-        else assert_fails(ctx, try_case(ctx, &c), HR_ERR_NUMERIC, "overflowed");
+        fit_and_predict(ctx, &c);
     }
+}
+
+/* Sound while all rows have one score, which is when the units are chosen. */
+static int exploding(void *user, int64_t n_rows, const double *targets, const double *scores,
+                     double *loss, double *gradient, double *hessian) {
+    pseudo_huber(user, n_rows, targets, scores, loss, gradient, hessian);
+    for (int64_t row = 0; row < n_rows; row++)
+        if (scores[row] != scores[0]) gradient[row] = 1e100;
+    return 0;
+}
+
+static void slopes_that_outgrow_their_units_are_an_error(void **state) {
+    hr_context *ctx = *state;
+    const boost_case c = SMALL_CASE(ctx, HR_LOSS_CUSTOM);
+    assert_ok(ctx,
+              hr_options_set_callback(ctx, c.options, "custom_loss", (hr_callback)exploding, NULL));
+    assert_fails(ctx, try_case(ctx, &c), HR_ERR_NUMERIC, "overflowed");
 }
 
 static double mean_error(const double *predictions, const double *targets, double unit) {
@@ -276,6 +291,7 @@ int main(void) {
         TEST(bad_groups_of_columns_are_refused),
         TEST(a_custom_loss_must_give_usable_numbers),
         TEST(a_custom_loss_may_give_a_row_slopes_of_any_size),
+        TEST(slopes_that_outgrow_their_units_are_an_error),
         TEST(targets_of_any_scale_are_learned_alike),
         TEST(constant_targets_are_predicted),
         TEST(one_wild_target_gives_a_finite_model),
