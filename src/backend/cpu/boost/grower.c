@@ -51,8 +51,13 @@ static int64_t carve(hr_boost_grower *g, void *memory) {
         hr_ceil_div(plan->n_rows, needs_waves(g) ? hr_round_up(n_blocks, g->n_threads) : n_blocks);
     HR_CARVE(&arena, g->desks, g->n_threads);
     for (int i = 0; i < g->n_threads; i++) {
-        hr_desk desk;
-        HR_CARVE(&arena, desk.histograms, count_stacked(plan) * plan->n_cells);
+        hr_desk desk = {0};
+        HR_CARVE(&arena, desk.histogram, plan->n_cells);
+        for (hr_profile *at = desk.profiles; at < desk.profiles + count_stacked(plan); at++) {
+            HR_CARVE(&arena, at->runs, plan->n_features);
+            HR_CARVE(&arena, at->bins, plan->n_cells);
+            HR_CARVE(&arena, at->lefts, plan->n_cells);
+        }
         HR_CARVE(&arena, desk.rows, hr_min(plan->n_rows, HR_CHUNK_ROWS));
         HR_CARVE(&arena, desk.floats, hr_max(2 * HR_CHUNK_ROWS, g->walk_rows));
         HR_CARVE(&arena, desk.walkers, hr_max(HR_CHUNK_ROWS, 2 * g->walk_rows));

@@ -17,12 +17,26 @@ enum { HR_CHUNK_ROWS = 4096 }; /* That a thread takes at once, of a node or for 
 /* An hr_gh as one vector. */
 typedef double hr_pair __attribute__((vector_size(sizeof(hr_gh)), may_alias));
 
+/* A feature with rows in two bins or more. */
+typedef struct hr_run {
+    int32_t feature, n_bins;
+} hr_run;
+
+/* See profile.h. The bins of the runs follow each other, with the sums up to and with each. */
+typedef struct hr_profile {
+    int32_t n_runs;
+    hr_run *runs;
+    uint8_t *bins;
+    hr_gh *lefts;
+} hr_profile;
+
 /* A thread's memory. */
 typedef struct hr_desk {
-    hr_gh *histograms; /* A stack of them. */
-    hr_drawn *rows;    /* A chunk. */
-    float *floats;     /* Two chunks, or a block of walk_rows. */
-    uint16_t *walkers; /* A chunk, or two such blocks. */
+    hr_gh *histogram;
+    hr_profile profiles[HR_MAX_DEPTH + 1]; /* A stack. */
+    hr_drawn *rows;                        /* A chunk. */
+    float *floats;                         /* Two chunks, or a block of walk_rows. */
+    uint16_t *walkers;                     /* A chunk, or two such blocks. */
 } hr_desk;
 
 /* A node of a wave. Its histogram is built if `parent` is NULL, and is otherwise that less the one
@@ -68,6 +82,9 @@ struct hr_boost_grower {
 
 /* Runs tasks, whose job is the grower, on all its threads. */
 hr_status hr_grower_run(hr_boost_grower *grower, int64_t n_tasks, hr_task *task);
+
+/* Adds the finished trees to the scores, and sums the held-out gain. */
+hr_status hr_grower_add_trees(hr_boost_grower *grower);
 
 static inline hr_desk *hr_desk_of(const hr_boost_grower *grower, const hr_member *self) {
     return &grower->desks[hr_member_index(self)];

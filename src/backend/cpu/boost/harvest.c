@@ -1,47 +1,44 @@
-/* Finishing a round's trees, and adding them to the scores. */
+/* Finishing a round's trees. */
 #include <stdlib.h>
 
+#include "backend/cpu/boost/profile.h"
 #include "backend/cpu/boost/rows.h"
 #include "backend/cpu/boost/search.h"
 #include "boost/residuals.h"
 
 /* ---- Subtrees ---- */
 
-static bool split(hr_boost_grower *g, int32_t node, hr_gh *histogram) {
+static bool split(hr_boost_grower *g, int32_t node, const hr_profile *profile) {
     const hr_bud *bud = &g->nodes.buds[node];
     hr_offer offer;
-    if (!hr_bud_may_split(bud) || !hr_node_search(g, node, histogram, &offer)) return false;
+    if (!hr_bud_may_split(bud) || !hr_node_search(g, node, profile, &offer)) return false;
     const hr_parted parting =
         hr_bud_part(g, bud, &offer, hr_rows_of(g, bud, 0), bud->n_rows, hr_rows_of(g, bud, 1));
     return hr_node_settle(g, node, &offer, &parting);
 }
 
-static void build(const hr_boost_grower *g, int32_t node, hr_gh *histogram) {
-    const hr_bud *bud = &g->nodes.buds[node];
-    hr_histogram_build(g, hr_rows_of(g, bud, 0), bud->n_rows, histogram);
-}
-
-/* Depth first. The larger child takes its parent's place on the stack, and the smaller goes next.
- */
+/* Depth first. The larger child takes its parent's place on the stack, and the smaller is next. */
 static void grow_subtree(hr_member *self, void *job, int64_t index) {
     hr_boost_grower *g = job;
     const hr_bud *buds = g->nodes.buds;
-    const int64_t n_cells = g->plan->n_cells;
-    hr_gh *histograms = hr_desk_of(g, self)->histograms;
+    hr_desk *desk = hr_desk_of(g, self);
     int32_t stack[HR_MAX_DEPTH + 1] = {g->aside[index]};
-    build(g, stack[0], histograms);
+    const hr_bud *top = &buds[stack[0]];
+    hr_histogram_build(g, hr_rows_of(g, top, 0), top->n_rows, desk->histogram);
+    hr_profile_of_histogram(g->plan, desk->histogram, top->sums, desk->profiles);
     for (int64_t n = 1; n > 0;) {
         const int32_t node = stack[--n];
-        hr_gh *histogram = histograms + n * n_cells;
+        hr_profile *profile = &desk->profiles[n];
         if (buds[node].n_rows > HR_CHUNK_ROWS && hr_team_stopped(self)) return;
-        if (!split(g, node, histogram)) continue;
+        if (!split(g, node, profile)) continue;
         const int32_t child = g->nodes.twigs[node].child;
-        const int32_t smaller = hr_smaller_child(buds, child);
-        stack[n] = 2 * child + 1 - smaller;
-        stack[n + 1] = smaller;
         if (!hr_bud_may_split(&buds[child]) && !hr_bud_may_split(&buds[child + 1])) continue;
-        build(g, smaller, histogram + n_cells);
-        hr_histogram_join(g, histogram, -1.0, histogram + n_cells, histogram);
+        stack[n + 1] = hr_smaller_child(buds, child);
+        stack[n] = 2 * child + 1 - stack[n + 1];
+        const hr_bud *smaller = &buds[stack[n + 1]];
+        hr_profile_clear_cells(g->plan, profile, desk->histogram);
+        hr_histogram_add(g, hr_rows_of(g, smaller, 0), smaller->n_rows, desk->histogram);
+        hr_profile_split(g->plan, desk->histogram, smaller->sums, profile, profile + 1);
         n += 2;
     }
 }
@@ -71,92 +68,6 @@ static void settle_leaves(hr_member *self, void *job, int64_t lane) {
     }
 }
 
-/* ---- Scores ---- */
-
-/* A block of rows goes down a tree as lists, which each split parts without a branch. That takes
- * fewer steps than walking them in step, and no load waits for another. */
-typedef struct walk {
-    const hr_boost_grower *grower;
-    int32_t lane;
-    int64_t first_row;
-} walk;
-
-typedef struct party {
-    int32_t node, depth;
-    int32_t first, n;
-} party;
-
-HR_SPECIALISED int32_t part_walkers(const walk *w, const hr_twig *twig, bool is_plain,
-                                    const uint16_t *in, int32_t n, uint16_t *out) {
-    const hr_boost_grower *g = w->grower;
-    const hr_bin_cut cut = twig->cut;
-    const uint8_t *column =
-        is_plain ? hr_column_of(&g->bins, g->plan, cut.feature) + w->first_row : NULL;
-    int64_t n_left = 0;
-    uint16_t *back = out + n - 1;
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < n; i++) {
-        const uint16_t walker = in[i];
-        out[n_left] = back[n_left - i] = walker;
-        n_left +=
-            !(is_plain ? hr_numeric_side(cut, column[walker])
-                       : hr_row_side(&g->bins, g->plan, cut, &twig->right, w->first_row + walker));
-    }
-    return (int32_t)n_left;
-}
-
-static void arrive(const walk *w, const hr_twig *leaf, const uint16_t *walkers, int32_t n,
-                   float *marginals) {
-    float *scores = w->grower->scores + w->lane * w->grower->plan->n_rows + w->first_row;
-    const float value = leaf->value;
-    const float marginal = leaf->marginal;
-    for (int32_t i = 0; i < n; i++) {
-        scores[walkers[i]] += value;
-        marginals[walkers[i]] = marginal;
-    }
-}
-
-static hr_total sum_held_gains(const walk *w, int64_t n, const float *marginals) {
-    const hr_boost_plan *plan = w->grower->plan;
-    const float *g = w->grower->g + w->lane * plan->n_rows + w->first_row;
-    const uint8_t *holders = plan->holders + w->first_row;
-    const int member = w->lane / plan->n_scores;
-    hr_total total = {0};
-    for (const uint8_t *at = holders; (at = memchr(at, member, holders + n - at)); at++)
-        hr_total_add(&total, -(double)g[at - holders] * marginals[at - holders]);
-    return total;
-}
-
-static void walk_block(hr_member *self, void *job, int64_t index) {
-    hr_boost_grower *g = job;
-    const hr_desk *desk = hr_desk_of(g, self);
-    walk w = {g, (int32_t)(index % g->n_lanes), index / g->n_lanes * g->walk_rows};
-    const int32_t n_rows = (int32_t)hr_min(g->walk_rows, g->plan->n_rows - w.first_row);
-    uint16_t *lists[2] = {desk->walkers, desk->walkers + n_rows};
-    for (int32_t i = 0; i < n_rows; i++) lists[0][i] = (uint16_t)i;
-    party stack[HR_MAX_DEPTH + 1] = {{(int32_t)(w.lane * g->lane_nodes), 0, 0, n_rows}};
-    for (int n = 1; n > 0;) {
-        const party p = stack[--n];
-        const hr_twig *twig = &g->nodes.twigs[p.node];
-        const uint16_t *in = lists[p.depth % 2] + p.first;
-        uint16_t *out = lists[1 - p.depth % 2] + p.first;
-        if (twig->cut.feature == HR_NO_FEATURE) {
-            arrive(&w, twig, in, p.n, desk->floats);
-            continue;
-        }
-        const int32_t n_left = hr_cut_is_plain(&g->bins, twig->cut)
-                                   ? part_walkers(&w, twig, true, in, p.n, out)
-                                   : part_walkers(&w, twig, false, in, p.n, out);
-        if (n_left < p.n)
-            stack[n++] = (party){twig->child + 1, p.depth + 1, p.first + n_left, p.n - n_left};
-        if (n_left > 0) stack[n++] = (party){twig->child, p.depth + 1, p.first, n_left};
-    }
-    const hr_total held = sum_held_gains(&w, n_rows, desk->floats);
-    pthread_mutex_lock(&g->lock);
-    hr_total_join(&g->lanes[w.lane].held_gain, held);
-    pthread_mutex_unlock(&g->lock);
-}
-
 hr_status hr_cpu_boost_harvest(hr_boost_grower *grower, hr_boost_lane *lanes, hr_harvest *trees) {
     const hr_boost_plan *plan = grower->plan;
     grower->lanes = lanes;
@@ -166,6 +77,5 @@ hr_status hr_cpu_boost_harvest(hr_boost_grower *grower, hr_boost_lane *lanes, hr
     HR_CHECK(hr_grower_run(grower, grower->n_aside, grow_subtree));
     if (hr_loss_is_pinball(plan->loss))
         HR_CHECK(hr_grower_run(grower, grower->n_lanes, settle_leaves));
-    return hr_grower_run(grower, grower->n_lanes * hr_ceil_div(plan->n_rows, grower->walk_rows),
-                         walk_block);
+    return hr_grower_add_trees(grower);
 }

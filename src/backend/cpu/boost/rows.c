@@ -26,11 +26,15 @@ HR_SPECIALISED void add_rows(hr_binned bins, bool is_wide, const hr_drawn *rows,
     }
 }
 
+void hr_histogram_add(const hr_boost_grower *g, const hr_drawn *rows, int64_t n, hr_gh *histogram) {
+    if (g->bins.is_wide) add_rows(g->bins, true, rows, n, (hr_pair *)histogram);
+    else add_rows(g->bins, false, rows, n, (hr_pair *)histogram);
+}
+
 void hr_histogram_build(const hr_boost_grower *g, const hr_drawn *rows, int64_t n,
                         hr_gh *histogram) {
     memset(histogram, 0, g->plan->n_cells * sizeof *histogram);
-    if (g->bins.is_wide) add_rows(g->bins, true, rows, n, (hr_pair *)histogram);
-    else add_rows(g->bins, false, rows, n, (hr_pair *)histogram);
+    hr_histogram_add(g, rows, n, histogram);
 }
 
 HR_VECTORISED static void join(const double *a, double sign, const double *b, int64_t n,

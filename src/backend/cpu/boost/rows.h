@@ -7,6 +7,9 @@
 void hr_histogram_build(const hr_boost_grower *g, const hr_drawn *rows, int64_t n,
                         hr_gh *histogram);
 
+/* The same without zeroing it first. */
+void hr_histogram_add(const hr_boost_grower *g, const hr_drawn *rows, int64_t n, hr_gh *histogram);
+
 /* out = a + sign b. It may be `a`. */
 void hr_histogram_join(const hr_boost_grower *g, const hr_gh *a, double sign, const hr_gh *b,
                        hr_gh *out);

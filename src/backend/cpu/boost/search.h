@@ -3,5 +3,6 @@
 
 #include "backend/cpu/boost/grower.h"
 
-/* Returns whether the best offer pays. Fills in the cells of the common bins. */
-bool hr_node_search(const hr_boost_grower *g, int32_t node, hr_gh *histogram, hr_offer *best);
+/* Returns whether the best offer pays. */
+bool hr_node_search(const hr_boost_grower *g, int32_t node, const hr_profile *profile,
+                    hr_offer *best);

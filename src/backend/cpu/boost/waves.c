@@ -1,4 +1,5 @@
 /* The waves of large nodes. A node is a task, whose rows idle threads help with. */
+#include "backend/cpu/boost/profile.h"
 #include "backend/cpu/boost/rows.h"
 #include "backend/cpu/boost/search.h"
 #include "core/context.h"
@@ -87,7 +88,7 @@ static void build_piece(hr_member *self, void *job, int64_t index) {
     gang *work = job;
     const hr_boost_grower *g = work->grower;
     const hr_span piece = piece_of(work, index);
-    hr_gh *mine = hr_desk_of(g, self)->histograms;
+    hr_gh *mine = hr_desk_of(g, self)->histogram;
     hr_histogram_build(g, hr_rows_of(g, work->bud, 0) + piece.first, piece.last - piece.first,
                        mine);
     pthread_mutex_lock(&work->lock);
@@ -112,25 +113,21 @@ hr_status hr_cpu_boost_reduce(hr_boost_grower *grower) {
         ->sum(grower->ctx, &grower->wave.histograms->g, n_values);
 }
 
-/* Searching writes to a histogram, so siblings are one task. */
-static void search_family(hr_member *self, void *job, int64_t index) {
+static void search_node(hr_member *self, void *job, int64_t index) {
     const hr_boost_grower *g = job;
-    const int64_t n_cells = g->plan->n_cells;
-    hr_wave_node *entries = g->wave.nodes + index;
-    hr_gh *histograms = g->wave.histograms + index * n_cells;
-    (void)self;
-    if (entries[0].parent) return;
-    const bool has_sibling = index + 1 < g->wave.n_nodes && entries[1].parent;
-    if (has_sibling)
-        hr_histogram_join(g, entries[1].parent, -1.0, histograms, histograms + n_cells);
-    for (int i = 0; i <= has_sibling; i++)
-        if (!hr_bud_may_split(&g->nodes.buds[entries[i].node]) ||
-            !hr_node_search(g, entries[i].node, histograms + i * n_cells, &entries[i].offer))
-            entries[i].offer.merit = 0.0;
+    hr_wave_node *entry = &g->wave.nodes[index];
+    const hr_bud *bud = &g->nodes.buds[entry->node];
+    hr_gh *histogram = g->wave.histograms + index * g->plan->n_cells;
+    hr_profile *profile = hr_desk_of(g, self)->profiles;
+    if (!hr_bud_may_split(bud)) return;
+    if (entry->parent)
+        hr_histogram_join(g, entry->parent, -1.0, histogram - g->plan->n_cells, histogram);
+    hr_profile_of_histogram(g->plan, histogram, bud->sums, profile);
+    if (!hr_node_search(g, entry->node, profile, &entry->offer)) entry->offer.merit = 0.0;
 }
 
 hr_status hr_cpu_boost_search(hr_boost_grower *grower) {
-    return hr_grower_run(grower, grower->wave.n_nodes, search_family);
+    return hr_grower_run(grower, grower->wave.n_nodes, search_node);
 }
 
 static void part_piece(hr_member *self, void *job, int64_t index) {
