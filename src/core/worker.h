@@ -14,6 +14,7 @@ typedef struct hr_backend {
     const struct hr_tree_backend *tree;
     const struct hr_forest_backend *forest;
     const struct hr_boost_backend *boost;
+    const struct hr_linear_backend *linear;
 } hr_backend;
 
 struct hr_worker {
@@ -40,7 +41,7 @@ typedef struct hr_gpu_description {
 } hr_gpu_description;
 
 /* Raised whenever a struct that crosses into the module changes. */
-enum { HR_MODULE_ABI = 3 };
+enum { HR_MODULE_ABI = 4 };
 
 /* What the module's one symbol, `hr_cuda_module`, holds. */
 typedef struct hr_module {

@@ -9,13 +9,17 @@ typedef struct hr_entry {
 } hr_entry;
 
 static inline hr_span hr_row_entries(const hr_matrix *m, int64_t row) {
-    return m->layout == HR_CSR ? hr_csr_row(m, row) : (hr_span){0, m->n_cols};
+    const hr_span all = {0, m->n_cols};
+    return m->layout == HR_CSR ? hr_csr_row(m, row) : all;
 }
 
 /* Entry `e` of the row's span. Columns rise with `e`, and a value may be zero. */
 static inline hr_entry hr_entry_at(const hr_matrix *m, int64_t row, int64_t e) {
-    if (m->layout != HR_CSR) return (hr_entry){e, hr_matrix_at(m, row, e)};
-    return (hr_entry){hr_csr_column(m, e), hr_real_at(m->values, m->dtype, e)};
+    const bool is_stored = m->layout == HR_CSR;
+    const hr_entry entry = {is_stored ? hr_csr_column(m, e) : e,
+                            is_stored ? hr_real_at(m->values, m->dtype, e)
+                                      : hr_matrix_at(m, row, e)};
+    return entry;
 }
 
 /* The entries of rows [first, last). */

@@ -192,3 +192,14 @@ void hr_classes_clear(hr_classes *classes) {
     free(classes->values);
     classes->values = NULL;
 }
+
+hr_status hr_classes_too_few(hr_context *ctx, const hr_classes *classes, int64_t n_weighted) {
+    if (classes->names.n == 1)
+        return hr_fail(ctx, HR_ERR_DATA,
+                       "classification needs 2 classes, but there is 1 class: only %s was found",
+                       hr_strings_at(&classes->names, 0));
+    return hr_fail(ctx, HR_ERR_DATA,
+                   "classification needs 2 classes, but the weights leave %" PRId64
+                   " class%s with a weight above zero",
+                   n_weighted, n_weighted == 1 ? "" : "es");
+}

@@ -26,4 +26,7 @@ int32_t hr_classes_index(const hr_classes *classes, const char *label);
 hr_status hr_classes_weigh(hr_context *ctx, const hr_classes *classes, const hr_option_value *map,
                            double *weight);
 
+/* HR_ERR_DATA, for a learner that needs two classes with weight, and has only so many. */
+hr_status hr_classes_too_few(hr_context *ctx, const hr_classes *classes, int64_t n_weighted);
+
 void hr_classes_clear(hr_classes *classes);

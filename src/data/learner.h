@@ -58,10 +58,11 @@ typedef struct hr_prediction {
 typedef struct hr_learner {
     const hr_option_table *options; /* Their group is the learner's name. */
     const char *regression_hint;    /* How to ask it for regression. */
+    const char *probability_hint;   /* Why a classifier of its may lack probabilities. */
     bool several_outputs;           /* Whether a target may have several columns. */
     bool ranks;                     /* Whether it can learn to rank. */
     bool has_intervals;             /* Whether its regressions may be asked for them. */
-    bool has_log_loss;              /* Whether its classifiers are also scored by that. */
+    bool has_log_loss;              /* Whether its probabilities are also scored by that. */
 
     hr_purpose (*purpose)(const hr_options *options);
 

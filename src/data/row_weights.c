@@ -24,8 +24,8 @@ static void balance_classes(const hr_training *training, int64_t output, double 
         if (factors[c] > 0.0) factors[c] = all / ((double)k * factors[c]);
 }
 
-static hr_status weigh_classes(hr_context *ctx, const hr_training *training,
-                               const hr_option_value *option, int64_t output, double *factors) {
+hr_status hr_output_weigh(hr_context *ctx, const hr_training *training,
+                          const hr_option_value *option, int64_t output, double *factors) {
     if (option->word != HR_NO_WORD) {
         balance_classes(training, output, factors);
         return HR_OK;
@@ -45,7 +45,7 @@ static hr_status apply_class_weights(hr_context *ctx, const hr_training *trainin
     hr_status status = HR_OK;
     double *factors = NULL;
     HR_TRY(HR_ALLOC(ctx, &factors, training->classes->names.n));
-    for (int64_t o = 0; o < m; o++) HR_TRY(weigh_classes(ctx, training, option, o, factors));
+    for (int64_t o = 0; o < m; o++) HR_TRY(hr_output_weigh(ctx, training, option, o, factors));
     for (int64_t row = 0; row < rows->data->matrix.n_rows; row++) {
         for (int64_t o = 0; o < m; o++) weights[row] *= factors[rows->row_class[row * m + o]];
         if (!isfinite(weights[row]))

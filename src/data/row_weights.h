@@ -9,3 +9,7 @@
  * all zero. The caller frees the array, also on failure. */
 hr_status hr_rows_weigh(hr_context *ctx, const hr_training *training, const hr_training *rows,
                         const hr_option_value *class_weight, double **weights);
+
+/* The factors of one output's classes alone, at their places among those of all outputs. */
+hr_status hr_output_weigh(hr_context *ctx, const hr_training *training,
+                          const hr_option_value *option, int64_t output, double *factors);

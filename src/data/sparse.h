@@ -70,3 +70,21 @@ HR_HD hr_sparse_row hr_sparse_row_of(const hr_sparse *m, int64_t row) {
 HR_HD int64_t hr_sparse_slot(hr_sparse_row row, int32_t j) {
     return row.first + j / row.run * row.stride + j % row.run;
 }
+
+/* The slots in all and, if `starts` is given, where each slice begins. CSR is the case of one row
+ * to a slice, with nothing to round up to. */
+static inline int64_t hr_sparse_lay_out(hr_sparse_layout layout, const int32_t *lengths,
+                                        int64_t n_rows, int64_t *starts) {
+    const hr_ellpack by_rows = {1, 1, 1};
+    const hr_ellpack shape = layout == HR_SPARSE_CSR ? by_rows : hr_ellpack_of(layout, n_rows);
+    const int64_t step = (int64_t)shape.run * shape.prefetch;
+    int64_t n_slots = 0;
+    for (int64_t first = 0; first < n_rows; first += shape.slice_rows) {
+        int64_t width = 0;
+        for (int64_t row = first; row < hr_min(n_rows, first + shape.slice_rows); row++)
+            width = hr_max(width, lengths[row]);
+        if (starts) *starts++ = n_slots;
+        n_slots += (step > 1 ? hr_round_up(width, step) : width) * shape.slice_rows;
+    }
+    return n_slots;
+}

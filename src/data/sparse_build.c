@@ -11,26 +11,8 @@ const char *hr_sparse_layout_name(hr_sparse_layout layout) {
     return names[layout];
 }
 
-/* The slots in all and, if `starts` is given, where each slice begins. CSR is the case of one row
- * to a slice, with nothing to round up to. */
-static int64_t lay_out(hr_sparse_layout layout, const int32_t *lengths, int64_t n_rows,
-                       int64_t *starts) {
-    const hr_ellpack shape =
-        layout == HR_SPARSE_CSR ? (hr_ellpack){1, 1, 1} : hr_ellpack_of(layout, n_rows);
-    const int64_t step = (int64_t)shape.run * shape.prefetch;
-    int64_t n_slots = 0;
-    for (int64_t first = 0; first < n_rows; first += shape.slice_rows) {
-        int64_t width = 0;
-        for (int64_t row = first; row < hr_min(n_rows, first + shape.slice_rows); row++)
-            width = hr_max(width, lengths[row]);
-        if (starts) *starts++ = n_slots;
-        n_slots += (step > 1 ? hr_round_up(width, step) : width) * shape.slice_rows;
-    }
-    return n_slots;
-}
-
 int64_t hr_sparse_count_slots(hr_sparse_layout layout, const int32_t *lengths, int64_t n_rows) {
-    return lay_out(layout, lengths, n_rows, NULL);
+    return hr_sparse_lay_out(layout, lengths, n_rows, NULL);
 }
 
 int64_t hr_sparse_bytes(const hr_sparse *m) {
@@ -62,7 +44,7 @@ static hr_status explain_size(hr_context *ctx, const hr_sparse *m) {
 hr_status hr_sparse_allocate(hr_context *ctx, hr_sparse *m) {
     const int64_t n_starts = hr_sparse_n_starts(m);
     HR_CHECK(HR_ALLOC_ZERO(ctx, &m->starts, n_starts));
-    m->n_slots = lay_out(m->layout, m->lengths, m->n_rows, m->starts);
+    m->n_slots = hr_sparse_lay_out(m->layout, m->lengths, m->n_rows, m->starts);
     m->starts[n_starts - 1] = m->n_slots;
     if (HR_ALLOC(ctx, &m->columns, m->n_slots) != HR_OK ||
         hr_alloc(ctx, m->n_slots, hr_dtype_size(m->dtype), false, &m->values) != HR_OK)

@@ -7,10 +7,11 @@
 #include "core/context.h"
 #include "forest/forest.h"
 #include "io/reader_options.h"
+#include "linear/linear.h"
 #include "svm/svm.h"
 
-static const hr_learner *const learners[] = {&hr_svm_learner, &hr_forest_learner,
-                                             &hr_boost_learner};
+static const hr_learner *const learners[] = {&hr_svm_learner, &hr_linear_learner,
+                                             &hr_forest_learner, &hr_boost_learner};
 enum { N_LEARNERS = sizeof learners / sizeof(const hr_learner *) };
 
 const char *hr_learner_name(int64_t index) {

@@ -81,8 +81,8 @@ hr_status hr_model_predict_proba(hr_context *ctx, const hr_model *model, const h
         return hr_fail(ctx, HR_ERR_UNSUPPORTED, "a %s model has no probabilities",
                        task == HR_TASK_RANK ? "ranking" : "regression");
     if (hr_model_n_probabilities(model) == 0)
-        return hr_fail(ctx, HR_ERR_UNSUPPORTED,
-                       "the model has no probabilities: train it with probability set to true");
+        return hr_fail(ctx, HR_ERR_UNSUPPORTED, "the model has no probabilities: %s",
+                       model->learner->probability_hint);
     HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
     return run(ctx, model,
                (hr_prediction){.data = data, .wanted = HR_WANT_PROBABILITIES, .out = out});

@@ -69,14 +69,7 @@ static hr_status check_classes(hr_context *ctx, const hr_classes *classes,
     for (int64_t c = 0; c < members->n_classes; c++) n_weighted += hr_class_size(members, c) > 0;
     if (n_weighted >= (classes ? 2 : 1)) return HR_OK;
     if (!classes) return hr_fail(ctx, HR_ERR_DATA, "no row has a weight above zero");
-    if (members->n_classes == 1)
-        return hr_fail(ctx, HR_ERR_DATA,
-                       "classification needs 2 classes, but there is 1 class: only %s was found",
-                       hr_strings_at(&classes->names, 0));
-    return hr_fail(ctx, HR_ERR_DATA,
-                   "classification needs 2 classes, but the weights leave %" PRId64
-                   " class%s with a weight above zero",
-                   n_weighted, n_weighted == 1 ? "" : "es");
+    return hr_classes_too_few(ctx, classes, n_weighted);
 }
 
 hr_status hr_members_new(hr_context *ctx, const hr_training *training, hr_members *members) {

@@ -159,6 +159,7 @@ static hr_purpose find_purpose(const hr_options *chosen) {
 const hr_learner hr_svm_learner = {
     .options = &options,
     .regression_hint = "set type to epsilon-svr",
+    .probability_hint = "train it with probability set to true",
     .purpose = find_purpose,
     .train = hr_svm_train,
     .open = hr_svm_open,

@@ -7,6 +7,7 @@
  * classes counts as two, and its one value is not negated. */
 #pragma once
 
+#include "data/pairs.h"
 #include "svm/probability.h"
 
 typedef enum hr_vote_output {
@@ -26,12 +27,6 @@ typedef struct hr_ballot {
     int64_t stride;
     const double *calibration; /* What turns values into probabilities, or NULL. */
 } hr_ballot;
-
-HR_HD int64_t hr_pair_count(int64_t n_classes) { return n_classes * (n_classes - 1) / 2; }
-
-HR_HD int64_t hr_pair_index(int64_t n_classes, int64_t i, int64_t j) {
-    return i * (2 * n_classes - i - 1) / 2 + (j - i - 1);
-}
 
 HR_HD int64_t hr_vote_width(hr_vote_output output, int64_t n_classes) {
     if (output == HR_VOTE_PAIR_VALUES) return hr_pair_count(n_classes);
@@ -66,7 +61,7 @@ HR_HD bool hr_vote_by_class(const hr_ballot *ballot, hr_vote_output output, doub
         double margin = 0.0;
         double score = (double)hr_class_votes(ballot, c, &margin);
         finite = finite && isfinite(margin);
-        if (output != HR_VOTE_WINNER) score += margin / (3.0 * (fabs(margin) + 1.0));
+        if (output != HR_VOTE_WINNER) score += hr_tie_breaker(margin);
         if (output == HR_VOTE_SCORES) {
             out[c] = score;
         } else if (score > best) {

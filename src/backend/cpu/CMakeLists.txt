@@ -1,4 +1,5 @@
-file(GLOB real_sources CONFIGURE_DEPENDS svm/*.c)
+file(GLOB real_sources CONFIGURE_DEPENDS svm/*.c linear/*.c)
+list(FILTER real_sources EXCLUDE REGEX linear/predict.c)
 list(APPEND real_sources isa.c vector/baseline.c)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   list(APPEND real_sources vector/avx2.c vector/avx512.c)
@@ -8,12 +9,9 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 
 file(GLOB tree_sources CONFIGURE_DEPENDS tree/*.c forest/*.c boost/*.c)
-# Nothing reads the exception flags, and loops with a choice in them only vectorise without.
-file(GLOB boost_sources CONFIGURE_DEPENDS boost/*.c)
-set_source_files_properties(${boost_sources} PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
 # The same sources make the code in float and in double: see precision.h.
-add_library(hedgerow_cpu OBJECT backend.c team.c ${real_sources} ${tree_sources})
+add_library(hedgerow_cpu OBJECT backend.c team.c linear/predict.c ${real_sources} ${tree_sources})
 add_library(hedgerow_cpu_wide OBJECT ${real_sources})
 target_compile_definitions(hedgerow_cpu_wide PRIVATE HR_WIDE)
 
@@ -21,4 +19,6 @@ foreach(target hedgerow_cpu hedgerow_cpu_wide)
   target_link_libraries(${target} PRIVATE hedgerow_internal)
   # Norms and dot products must round alike, so only the source says where to fuse a multiply-add.
   target_compile_options(${target} PRIVATE -ffp-contract=off)
+  # Nothing reads the exception flags, and loops with a choice in them only vectorise without.
+  target_compile_options(${target} PRIVATE -fno-trapping-math)
 endforeach()

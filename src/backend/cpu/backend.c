@@ -2,6 +2,7 @@
 #include "backend/cpu/boost/boost.h"
 #include "backend/cpu/forest/forest.h"
 #include "backend/cpu/isa.h"
+#include "backend/cpu/linear/linear.h"
 #include "backend/cpu/svm/svm.h"
 #include "backend/cpu/tree/tree.h"
 
@@ -26,9 +27,11 @@ static const hr_svm_backend svm = {.solve = solve,
 
 static const hr_tree_backend tree = {.predict = hr_cpu_tree_predict};
 static const hr_forest_backend forest = {.grow = hr_cpu_forest_grow};
+static const hr_linear_backend linear = {{&hr_cpu_rooms, &hr_cpu_rooms_wide},
+                                         hr_cpu_linear_predict};
 
 const hr_backend hr_cpu_backend = {
-    .svm = &svm, .tree = &tree, .forest = &forest, .boost = &hr_cpu_boost};
+    .svm = &svm, .tree = &tree, .forest = &forest, .boost = &hr_cpu_boost, .linear = &linear};
 
 const char *hr_cpu_vector_name(void) {
     const hr_isa *isa = hr_isa_requested();

@@ -19,6 +19,7 @@ typedef struct hr_isa {
     int64_t n_lanes;  /* Reals in a vector. */
     const struct hr_tile_routines *tile;
     const struct hr_smo_routines *smo;
+    const struct hr_linear_routines *linear;
 } hr_isa;
 
 extern const hr_isa hr_isa_avx512, hr_isa_avx2, hr_isa_baseline;

@@ -1,4 +1,4 @@
-/* The type of kernel values. Everything in svm/ and vector/ is written once in terms of hr_real,
+/* The type of products. The code in svm/, linear/ and vector/ is written once in terms of hr_real,
  * and compiled twice: in float, and with HR_WIDE in double, under names of its own. */
 #pragma once
 
@@ -28,8 +28,11 @@ typedef double hr_real;
 #define hr_cache_next_turn hr_cache_next_turn_wide
 #define hr_cache_reset hr_cache_reset_wide
 #define hr_count_entries hr_count_entries_wide
+#define hr_cpu_rooms hr_cpu_rooms_wide
 #define hr_cpu_svm_predict hr_cpu_svm_predict_wide
 #define hr_cpu_svm_solve hr_cpu_svm_solve_wide
+#define hr_dense_load hr_dense_load_wide
+#define hr_dense_pass hr_dense_pass_wide
 #define hr_gram_bind hr_gram_bind_wide
 #define hr_gram_carve hr_gram_carve_wide
 #define hr_gram_retarget hr_gram_retarget_wide
@@ -50,6 +53,9 @@ typedef double hr_real;
 #define hr_panels_clear hr_panels_clear_wide
 #define hr_panels_erase hr_panels_erase_wide
 #define hr_panels_fill hr_panels_fill_wide
+#define hr_room_run hr_room_run_wide
+#define hr_room_step hr_room_step_wide
+#define hr_room_tasks hr_room_tasks_wide
 #define hr_row_window_carve hr_row_window_carve_wide
 #define hr_row_window_read hr_row_window_read_wide
 #define hr_rows_choose_form hr_rows_choose_form_wide
@@ -60,9 +66,13 @@ typedef double hr_real;
 #define hr_solver_carve hr_solver_carve_wide
 #define hr_solver_run hr_solver_run_wide
 #define hr_solver_set_size hr_solver_set_size_wide
+#define hr_sparse_load hr_sparse_load_wide
+#define hr_sparse_pass hr_sparse_pass_wide
 #define hr_stream_carve hr_stream_carve_wide
 #define hr_stream_shape hr_stream_shape_wide
 #define hr_stream_sum hr_stream_sum_wide
+#define hr_sweep_begin hr_sweep_begin_wide
+#define hr_sweep_end hr_sweep_end_wide
 #define hr_table_share hr_table_share_wide
 #define hr_working_set_carve hr_working_set_carve_wide
 #define hr_working_set_renew hr_working_set_renew_wide

@@ -13,6 +13,6 @@ static const hr_tree_backend tree = {hr_cuda_tree_predict};
 static const hr_forest_backend forest = {hr_cuda_forest_grow};
 
 extern "C" HR_API const hr_module hr_cuda_module = {
-    HR_MODULE_ABI,   HR_VERSION,  {&svm, &matrix, &tree, &forest, &hr_cuda_boost},
+    HR_MODULE_ABI,   HR_VERSION,  {&svm, &matrix, &tree, &forest, &hr_cuda_boost, nullptr},
     hr_gpu_describe, hr_gpu_open, hr_gpu_close,
 };

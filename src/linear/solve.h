@@ -1,0 +1,15 @@
+/* The solvers. Each takes all problems of a batch along in step, from the weights as they are. */
+#pragma once
+
+#include "linear/watch.h"
+
+/* Sets every problem's outcome. HR_ERR_NUMERIC has no message. */
+hr_status hr_batch_solve(hr_linear_batch *batch, double tol);
+
+/* As hr_batch_open(), in the precision that the options and the data call for. */
+hr_status hr_batch_start(const hr_worker *worker, const hr_problems *problems,
+                         hr_linear_batch *batch);
+
+hr_status hr_solve_newton(hr_linear_watch *watch);
+hr_status hr_solve_barzilai(hr_linear_watch *watch);
+hr_status hr_solve_accelerated(hr_linear_watch *watch);

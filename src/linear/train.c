@@ -1,0 +1,191 @@
+/* Training a linear model: solve its tasks, as many at once as fit, and store them. */
+#include "core/context.h"
+#include "core/memory.h"
+#include "data/sparse_build.h"
+#include "data/survey.h"
+#include "linear/search.h"
+#include "linear/solve.h"
+
+typedef struct fit {
+    hr_linear_setup setup;
+    hr_worker worker;
+    hr_search search;
+
+    int64_t n_vectors;
+    double *coef, *intercepts, *objectives, *gaps; /* The model's own arrays. */
+    int64_t n_iter, n_passes;
+    hr_ending ending;
+    hr_dtype dtype;
+} fit;
+
+static hr_cost cost_of(const fit *f) {
+    /* The passes of a smooth fit, and the factor for a harder one. Seconds for a value of X, for
+     * each lane that it meets and for a cell of a sheet; to copy a value; a GPU's gain over one
+     * thread, and its time for the smallest pass. */
+    const double passes = 150.0, harder = 8.0, value = 4e-10, lane = 4e-11, cell = 4e-9;
+    const double copy = 2e-10, gpu_gain = 150.0, gpu_least = 1e-4;
+    const hr_linear_setup *setup = &f->setup;
+    const hr_design *design = &setup->design;
+    const double n_rows = (double)design->matrix.n_rows;
+    const double n_values = design->entry_starts
+                                ? 6.0 * (double)design->entry_starts[design->matrix.n_rows]
+                                : n_rows * (double)design->n_features;
+    const bool is_hard = hr_loss_has_kinks(&setup->loss) || setup->penalties[0].l1 > 0.0 ||
+                         setup->method != HR_NEWTON;
+    const double n_passes =
+        passes * (is_hard ? harder : 1.0) * (double)hr_max(1, f->search.n_alphas);
+    const double width = (double)(setup->n_classes > 2 ? setup->n_classes : 1);
+    const double seconds =
+        n_passes * (n_values * (value + lane * width) +
+                    cell * (n_rows * width + (double)design->n_features * (double)f->n_vectors));
+    return (hr_cost){seconds, n_passes * gpu_least + n_values * copy + seconds / gpu_gain};
+}
+
+/* Two classes with a vector each keep the difference. */
+static void store_weights(fit *f, const hr_linear_batch *batch, const double *weights) {
+    const hr_design *design = batch->plan.design;
+    const int64_t n_lanes = batch->plan.n_lanes;
+    const bool subtracts = n_lanes > f->n_vectors;
+#pragma omp parallel for num_threads(hr_threads_for(batch->ctx, design->n_features *n_lanes))
+    for (int64_t j = 0; j < design->n_features; j++) {
+        const bool is_bias = j == design->matrix.n_cols;
+        const double *from = weights + j * n_lanes;
+        double *to =
+            (is_bias ? f->intercepts : f->coef + j * f->n_vectors) + batch->problems.first_task;
+        for (int64_t l = 0; l < n_lanes - subtracts; l++)
+            to[l] = (is_bias ? design->bias : 1.0) * (subtracts ? from[1] - from[0] : from[l]);
+    }
+}
+
+static void store_outcomes(fit *f, const hr_linear_batch *batch) {
+    for (int64_t p = 0; p < batch->n_problems; p++) {
+        const hr_problem *own = &batch->each[p];
+        f->objectives[batch->problems.first_task + p] = own->objective / own->rho;
+        f->gaps[batch->problems.first_task + p] = own->gap;
+        f->n_iter = hr_max(f->n_iter, own->n_iter);
+        f->ending = (hr_ending)hr_max(f->ending, own->ending);
+    }
+    f->n_passes += batch->n_passes;
+    if (batch->dtype == HR_F64) f->dtype = HR_F64;
+}
+
+static hr_status solve_tasks(fit *f, int64_t first, int64_t n) {
+    hr_context *ctx = f->setup.ctx;
+    const hr_problems tasks = {
+        .setup = &f->setup, .first_task = first, .n_tasks = n, .n_copies = 1};
+    const double c = f->setup.kind == HR_ONE_CLASS_LOSS ? 1.0 : f->setup.values[HR_LINEAR_C].number;
+    hr_status status = HR_OK;
+    hr_linear_batch batch = {0};
+    double *weights = NULL;
+    if (f->search.n_alphas > 1) HR_TRY(hr_search_run(&f->worker, tasks, &f->search));
+    HR_TRY(hr_batch_start(&f->worker, &tasks, &batch));
+    HR_TRY(HR_ALLOC(ctx, &weights, f->setup.design.n_features * batch.plan.n_lanes));
+    for (int64_t p = 0; p < n; p++)
+        batch.each[p].rho =
+            f->search.best ? hr_rho_of(f->search.best[first + p], batch.each[p].mass) : 1.0 / c;
+    HR_TRY(hr_batch_solve(&batch, f->setup.values[HR_LINEAR_TOL].number));
+    HR_TRY(hr_batch_read_weights(&batch, weights));
+    store_weights(f, &batch, weights);
+    store_outcomes(f, &batch);
+done:
+    hr_free(ctx, weights);
+    hr_batch_close(&batch);
+    return status;
+}
+
+/* Classes against the rest can go in smaller batches if memory is short. */
+static hr_status solve_all(fit *f) {
+    int64_t n_together = f->setup.n_tasks;
+    for (int64_t first = 0; first < f->setup.n_tasks;) {
+        const int64_t n = hr_min(n_together, f->setup.n_tasks - first);
+        const hr_status status = solve_tasks(f, first, n);
+        if (status == HR_OK) first += n;
+        else if (status == HR_ERR_MEMORY && n > 1 && f->setup.scheme == HR_OVR)
+            n_together = hr_ceil_div(n, 2);
+        else return status;
+    }
+    return HR_OK;
+}
+
+static hr_status explain(const fit *f, hr_status status) {
+    hr_context *ctx = f->setup.ctx;
+    if (status != HR_ERR_NUMERIC) return status;
+    HR_CHECK(hr_data_check_finite(ctx, f->setup.training->data));
+    return hr_fail(ctx, status,
+                   "the arithmetic overflowed: scale the data, the targets or the weights, or "
+                   "bring C nearer to 1");
+}
+
+static hr_status add_arrays(fit *f, hr_arrays *arrays) {
+    hr_context *ctx = f->setup.ctx;
+    const hr_scheme scheme = f->n_vectors > 1 ? f->setup.scheme : HR_OVR;
+    const hr_shape shape = HR_MATRIX(f->setup.design.matrix.n_cols, f->n_vectors);
+    HR_CHECK(hr_arrays_put_text(ctx, arrays, "learner/loss", hr_linear_kind_name(f->setup.kind)));
+    HR_CHECK(hr_arrays_put_text(ctx, arrays, "learner/multi_class", hr_scheme_name(scheme)));
+    HR_CHECK(hr_arrays_add(ctx, arrays, "learner/coef", HR_F64, shape, &f->coef));
+    HR_CHECK(hr_arrays_add(ctx, arrays, "learner/intercept", HR_F64, HR_VECTOR(f->n_vectors),
+                           &f->intercepts));
+    for (int64_t v = 0; v < f->n_vectors; v++) f->intercepts[v] = 0.0;
+    HR_CHECK(hr_arrays_add(ctx, arrays, "report/objective", HR_F64, HR_VECTOR(f->setup.n_tasks),
+                           &f->objectives));
+    return hr_arrays_add(ctx, arrays, "report/gap", HR_F64, HR_VECTOR(f->setup.n_tasks), &f->gaps);
+}
+
+static void warn_unconverged(const fit *f) {
+    static const char *const causes[] = {
+        [HR_ENDED_STALLED] = "it made no more progress; scale the data, lower C or raise tol",
+        [HR_ENDED_MAX_ITER] = "it reached max_iter; scale the data, lower C or raise max_iter",
+        [HR_ENDED_TIME_LIMIT] = "it reached time_limit"};
+    double gap = 0.0;
+    for (int64_t t = 0; t < f->setup.n_tasks; t++) gap = fmax(gap, f->gaps[t]);
+    if (f->search.ending != HR_ENDED_CONVERGED)
+        hr_warn(f->setup.ctx, HR_WARN_CONVERGENCE, "the search among alphas did not converge: %s",
+                causes[f->search.ending]);
+    if (f->ending != HR_ENDED_CONVERGED)
+        hr_warn(f->setup.ctx, HR_WARN_CONVERGENCE,
+                "the solver did not converge: after %" PRId64
+                " iterations the duality gap is %.3g of the objective, with tol = %g, and %s",
+                f->n_iter, gap, f->setup.values[HR_LINEAR_TOL].number, causes[f->ending]);
+}
+
+static hr_status report(const fit *f, hr_arrays *arrays) {
+    static const char *const endings[] = {"converged", "stalled", "max_iter", "time_limit"};
+    static const char *const methods[] = {"auto", "newton", "bb", "accelerated"};
+    hr_context *ctx = f->setup.ctx;
+    const hr_design *design = &f->setup.design;
+    const hr_search *search = &f->search;
+    const int64_t n_passes = f->n_passes + search->n_passes;
+    const char *const texts[][2] = {
+        {"report/stop_reason", endings[hr_max(f->ending, search->ending)]},
+        {"report/solver", methods[f->setup.method]},
+        {"report/precision", f->dtype == HR_F64 ? "double" : "float"},
+        {"report/layout", design->entry_starts ? hr_sparse_layout_name(design->layout) : "dense"}};
+    warn_unconverged(f);
+    for (int64_t i = 0; i < HR_COUNT_OF(texts); i++)
+        HR_CHECK(hr_arrays_put_text(ctx, arrays, texts[i][0], texts[i][1]));
+    HR_CHECK(hr_arrays_put(ctx, arrays, "report/n_iter", HR_I64, HR_SCALAR, &f->n_iter));
+    HR_CHECK(hr_arrays_put(ctx, arrays, "report/n_passes", HR_I64, HR_SCALAR, &n_passes));
+    if (search->n_alphas == 0) return HR_OK;
+    HR_CHECK(hr_arrays_put(ctx, arrays, "report/alpha", HR_F64, HR_VECTOR(f->setup.n_tasks),
+                           search->best));
+    HR_CHECK(hr_arrays_put(ctx, arrays, "report/alphas", HR_F64, HR_VECTOR(search->n_alphas),
+                           search->alphas));
+    return hr_arrays_put(ctx, arrays, "report/cv_errors", HR_F64,
+                         HR_MATRIX(search->n_alphas, f->setup.n_tasks), search->errors);
+}
+
+hr_status hr_linear_train(hr_context *ctx, const hr_training *training, hr_arrays *arrays) {
+    hr_status status = HR_OK;
+    fit f = {.dtype = HR_F32};
+    HR_TRY(hr_linear_set_up(ctx, training, &f.setup));
+    f.n_vectors = hr_count_vectors(f.setup.scheme, f.setup.n_classes);
+    HR_TRY(add_arrays(&f, arrays));
+    HR_TRY(hr_search_new(&f.setup, &f.search));
+    HR_TRY(hr_worker_choose(ctx, training->data->matrix.gpu, cost_of(&f), &f.worker));
+    HR_TRY(explain(&f, solve_all(&f)));
+    status = report(&f, arrays);
+done:
+    hr_search_clear(ctx, &f.search);
+    hr_linear_setup_clear(&f.setup);
+    return status;
+}
