@@ -137,7 +137,9 @@ hr_status hr_stock_add_idle(hr_context *ctx, const hr_boost_setup *setup, hr_sto
     HR_CHECK(admit(ctx, n_lanes, stock));
     const hr_twig leaf = {.cut.feature = HR_NO_FEATURE, .h = 1.0F};
     for (int32_t l = 0; l < n_lanes; l++)
-        copy_tree((copying){.twigs = &leaf, .cover_unit = 1.0, .tree = &trees[l]}, 0);
+        copy_tree(
+            (copying){.plan = &setup->plan, .twigs = &leaf, .cover_unit = 1.0, .tree = &trees[l]},
+            0);
     return HR_OK;
 }
 

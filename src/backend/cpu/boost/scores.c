@@ -73,7 +73,8 @@ HR_VECTORISED static void sweep(hr_bin_cut cut, const uint8_t *column, int32_t n
     const uint8_t shift = (uint8_t)cut.missing_right;
     const uint8_t last_left = (uint8_t)(cut.first_right - shift - 1);
     for (int32_t i = 0; i < n_rows; i++)
-        seats[i] = (seats[i] == from) & ((uint8_t)(column[i] - shift) > last_left) ? to : seats[i];
+        seats[i] =
+            ((seats[i] == from) & ((uint8_t)(column[i] - shift) > last_left)) ? to : seats[i];
 }
 
 /* Gives the seat to its node's left child, and a new one to the right, if that pays. */

@@ -97,6 +97,7 @@ HR_VECTORISED static cuts order_categories(const hr_judge *judge, cuts list, hr_
 
 /* Categories that the node lacks go with the missing values. */
 static void offer_categories(const hr_judge *judge, int32_t f, cuts list, hr_offer *offer) {
+    if (list.n < 2) return;
     hr_gh lefts[HR_MAX_BINS];
     uint8_t bins[HR_MAX_BINS] = {0};
     const pick best = pick_cut(judge, 0, order_categories(judge, list, lefts, bins), (hr_gh){0});
