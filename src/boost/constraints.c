@@ -56,8 +56,23 @@ static hr_status set_groups(hr_context *ctx, hr_boost_setup *setup, const char *
     }
 }
 
+/* The trees that a warm start keeps obey only the constraints that they were grown under. */
+static hr_status check_earlier(hr_context *ctx, const hr_boost_setup *setup, int option) {
+    const hr_model *earlier = setup->values[HR_BOOST_WARM_START].model;
+    if (!earlier) return HR_OK;
+    const char *before = hr_model_options(earlier)->values[option].text;
+    if (strcmp(before, setup->values[option].text) == 0) return HR_OK;
+    return hr_fail(ctx, HR_ERR_OPTION,
+                   "%s differs from that of the booster of warm_start, whose trees may break it; "
+                   "fit afresh, or keep '%s'",
+                   hr_boost_options.rows[option].info.name, before);
+}
+
 hr_status hr_boost_constrain(hr_context *ctx, hr_boost_setup *setup) {
     const char *groups = setup->values[HR_BOOST_INTERACTION_CST].text;
     HR_CHECK(set_directions(ctx, setup));
-    return strcmp(groups, "none") == 0 ? HR_OK : set_groups(ctx, setup, groups);
+    if (setup->plan.is_monotone) HR_CHECK(check_earlier(ctx, setup, HR_BOOST_MONOTONIC_CST));
+    if (strcmp(groups, "none") == 0) return HR_OK;
+    HR_CHECK(set_groups(ctx, setup, groups));
+    return check_earlier(ctx, setup, HR_BOOST_INTERACTION_CST);
 }

@@ -166,6 +166,25 @@ def test_a_warm_start_may_learn_other_rows(regressor):
     assert mse(model.predict(Z), truth) < 0.7 * before
 
 
+@pytest.mark.parametrize(
+    ("name", "first", "second"),
+    [
+        ("monotonic_cst", [0, 0, 0, 1, 0, 0], [1, 0, 0, 1, 0, 0]),
+        ("interaction_cst", [[0, 1], [2, 3]], [[0], [1]]),
+    ],
+)
+def test_a_warm_start_may_keep_or_drop_a_constraint_but_not_change_it(
+    regressor, name, first, second
+):
+    X, y = friedman(300)
+    model = regressor(warm_start=True, **{name: first}).fit(X, y).fit(X, y)
+    with pytest.raises(ValueError, match=f"{name} differs"):
+        model.set_params(**{name: second}).fit(X, y)
+    model.set_params(**{name: None}).fit(X, y)
+    with pytest.raises(ValueError, match=f"{name} differs"):
+        model.set_params(**{name: first}).fit(X, y)
+
+
 def covered(bounds, truth):
     return np.mean((bounds[..., 0] <= truth) & (truth <= bounds[..., 1]), axis=0)
 
