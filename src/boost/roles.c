@@ -135,6 +135,12 @@ hr_status hr_boost_hold_out(hr_context *ctx, hr_boost_setup *setup) {
         memset(setup->holders, HR_NO_MEMBER, n);
     }
     setup->booster.n_members = plan->n_members;
+    if (setup->held_share > 0.0 && setup->values[HR_BOOST_WARM_START].model &&
+        hr_boost_inherit(setup, HR_HELD_SHARE, 0.0) == 0.0)
+        hr_warn(ctx, HR_WARN_DATA,
+                "the booster of warm_start held no training rows out, so this fit may stop and "
+                "calibrate on rows that its trees have learned, and be overconfident; give an "
+                "eval_set");
 
     const int64_t *groups = setup->training->valid ? setup->training->valid->data->groups : NULL;
     for (int64_t row = n; row < plan->n_rows; row++) {

@@ -185,6 +185,14 @@ def test_a_warm_start_may_keep_or_drop_a_constraint_but_not_change_it(
         model.set_params(**{name: first}).fit(X, y)
 
 
+def test_a_warm_start_warns_of_holding_out_rows_that_were_learned(regressor):
+    X, y = friedman(300)
+    model = regressor(warm_start=True, early_stopping=False).fit(X, y).fit(X, y)
+    model.set_params(early_stopping=True).fit(X, y, eval_set=friedman(300, seed=1))
+    with pytest.warns(UserWarning, match="held no training rows out.*eval_set"):
+        model.fit(X, y)
+
+
 def covered(bounds, truth):
     return np.mean((bounds[..., 0] <= truth) & (truth <= bounds[..., 1]), axis=0)
 
