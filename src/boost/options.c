@@ -2,6 +2,7 @@
 #include "boost/options.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "boost/boost.h"
 #include "core/context.h"
@@ -212,6 +213,14 @@ static hr_status check_custom(hr_context *ctx, const hr_training *training, hr_l
     return HR_OK;
 }
 
+static void warn_if_unused(hr_context *ctx, const hr_option_value *values, int option,
+                           hr_loss_kind loss, bool is_used) {
+    const hr_option_info *info = &rows[option].info;
+    if (is_used || strcmp(values[option].text, info->default_text) == 0) return;
+    hr_warn(ctx, HR_WARN_DATA, "%s is %s, but the loss %s does not use it", info->name,
+            values[option].text, hr_loss_name(loss));
+}
+
 hr_status hr_boost_loss(hr_context *ctx, const hr_training *training, hr_loss_kind *loss) {
     const hr_option_value *values = training->options->values;
     const hr_task_kind task = training->task;
@@ -222,5 +231,9 @@ hr_status hr_boost_loss(hr_context *ctx, const hr_training *training, hr_loss_ki
                        tasks[losses[*loss].task].noun, tasks[task].noun);
     if (task != HR_TASK_CLASSIFY && values[HR_BOOST_CLASS_WEIGHT].word != HR_BOOST_UNWEIGHTED)
         return hr_fail(ctx, HR_ERR_OPTION, "class_weight is not for %s", tasks[task].noun);
+    warn_if_unused(ctx, values, HR_BOOST_QUANTILE, *loss,
+                   *loss == HR_LOSS_QUANTILE || *loss == HR_LOSS_ADAPTIVE_HUBER);
+    warn_if_unused(ctx, values, HR_BOOST_DELTA, *loss, *loss == HR_LOSS_HUBER);
+    warn_if_unused(ctx, values, HR_BOOST_POWER, *loss, *loss == HR_LOSS_TWEEDIE);
     return check_custom(ctx, training, *loss);
 }

@@ -42,7 +42,7 @@ def skewed(n_rows, loss, seed=0):
 )
 def test_a_regression_loss_is_as_low_as_scikit_learns(regressor, loss, peer_loss, metric):
     (X, y), (Z, truth) = skewed(2000, loss), skewed(10_000, loss, seed=1)
-    ours = regressor(loss=loss, quantile=0.9, budget=1).fit(X, y)
+    ours = regressor(loss=loss, quantile=0.9 if loss == "quantile" else 0.5, budget=1).fit(X, y)
     theirs = HistGradientBoostingRegressor(loss=peer_loss, quantile=0.9, **PEER).fit(X, y)
     assert metric(truth, ours.predict(Z)) < 1.03 * metric(truth, theirs.predict(Z))  # Seeds: 2%.
     if loss == "quantile":
@@ -70,6 +70,23 @@ def test_robust_losses_shrug_off_outliers(regressor):
         assert mse(regressor(loss=loss).fit(X, y).predict(Z), truth) < limit, loss
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("name", "value", "user", "other"),
+    [
+        ("quantile", 0.9, "quantile", "squared_error"),
+        ("quantile", 0.9, "adaptive_huber", "absolute_error"),
+        ("delta", 2, "huber", "adaptive_huber"),
+        ("power", 1.2, "tweedie", "poisson"),
+    ],
+)
+def test_a_parameter_that_the_loss_does_not_use_warns(regressor, name, value, user, other):
+    X, y = skewed(100, "gamma")
+    model = regressor(loss=user, **{name: value}).fit(X, y)
+    with pytest.warns(UserWarning, match=f"{name} is {value}, but the loss {other} does not"):
+        model.set_params(loss=other).fit(X, y)
+
+
 def best_constant(loss, y, weights):
     if loss in ("absolute_error", "quantile"):
         level = 0.8 if loss == "quantile" else 0.5
@@ -87,7 +104,8 @@ def test_each_side_of_one_cut_comes_to_its_weighted_minimum(regressor, loss):
     side = np.arange(4000) % 2
     y = rng.gamma(2, 1 + 2 * side)
     weights = np.where(y > 4, 3.0, 1.0)
-    model = regressor(loss=loss, quantile=0.8, delta=0.5, **SETTLED)
+    own = {"quantile": {"quantile": 0.8}, "huber": {"delta": 0.5}}.get(loss, {})
+    model = regressor(loss=loss, **own, **SETTLED)
     expected = [best_constant(loss, y[side == s], weights[side == s]) for s in (0, 1)]
     # Neighbouring targets, between which a quantile is not unique, are under 1% apart.
     assert_allclose(model.fit(side[:, None], y, weights).predict([[0], [1]]), expected, rtol=0.01)
