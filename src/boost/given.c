@@ -181,6 +181,7 @@ static void adapt_huber(const hr_boost_setup *setup, int32_t member, const hr_gi
             hr_row_slopes(HR_LOSS_HUBER, delta, (float)rows->y[row], (float)rows->score[row]);
         rows->g[row] = slopes.g;
         rows->h[row] = slopes.h;
+        rows->loss[row] = fmin(rows->loss[row], 0x1p24); /* As in hr_total, lest it drown a sum. */
     }
 }
 

@@ -11,6 +11,17 @@ static const double PATIENT_STEPS = 3.0;
  * as with a loss that has an offset. Neither counts as less than a share of the first loss. */
 static const double WORTHWHILE = 1e-3, NEGLIGIBLE = 1e-4;
 
+/* In working units a row's loss starts at about 1. Far more on average is an offset or the part of
+ * outliers, which a robust loss never wins back, and against which every gain would be negligible.
+ */
+static const double MOST_FIRST_LOSS = 16.0;
+
+static double size_of_first(const hr_boost_setup *setup, double loss) {
+    if (loss == 0.0) return 1.0;
+    if (setup->plan.loss == HR_LOSS_LOG || setup->plan.loss == HR_LOSS_SQUARED) return fabs(loss);
+    return fmin(fabs(loss), MOST_FIRST_LOSS * setup->held_weight);
+}
+
 hr_status hr_watch_new(hr_context *ctx, const hr_boost_setup *setup, hr_watch *watch) {
     const hr_option_value *patience = &setup->values[HR_BOOST_N_ITER_NO_CHANGE];
     const double n_rounds =
@@ -35,7 +46,7 @@ hr_status hr_watch_note(hr_context *ctx, hr_watch *watch, const double *losses) 
     double mean = 0.0;
     double figure = 0.0;
     for (int32_t o = 0; o < setup->plan.n_outputs; o++) {
-        if (round == 0) watch->first_losses[o] = losses[o] != 0.0 ? fabs(losses[o]) : 1.0;
+        if (round == 0) watch->first_losses[o] = size_of_first(setup, losses[o]);
         mean += losses[o] / setup->held_weight * setup->units[o].loss / setup->plan.n_outputs;
         figure += losses[o] / watch->first_losses[o];
     }

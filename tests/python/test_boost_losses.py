@@ -70,6 +70,16 @@ def test_robust_losses_shrug_off_outliers(regressor):
         assert mse(regressor(loss=loss).fit(X, y).predict(Z), truth) < limit, loss
 
 
+@pytest.mark.parametrize("outlier", [1e9, 1e30])
+@pytest.mark.parametrize("loss", ["absolute_error", "quantile", "huber", "adaptive_huber"])
+def test_huge_outliers_do_not_end_a_robust_fit_early(regressor, loss, outlier):
+    """The outliers may cost a little accuracy; stopping early costs several times the error."""
+    (X, y), (Z, truth) = friedman(2000), friedman(2000, seed=1, noise=0)
+    limit = 1.5 * mse(regressor(loss=loss, budget=1).fit(X, y).predict(Z), truth)
+    y[::100] = outlier
+    assert mse(regressor(loss=loss, budget=1).fit(X, y).predict(Z), truth) < limit
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("name", "value", "user", "other"),
