@@ -89,7 +89,8 @@ static hr_status check_user(hr_context *ctx, const hr_boost_setup *setup, const 
                    "give a positive constant");
 }
 
-/* The scores come in working units, and the answers leave in them. */
+/* The scores come in working units, and the answers leave in them. There h starts at 1 or more on
+ * average. Where a robust loss flattens, h is held up so that a Newton step cannot run away. */
 static hr_status ask_user(hr_context *ctx, const hr_boost_setup *setup, int32_t output,
                           const hr_given *rows) {
     const hr_units units = setup->units[output];
@@ -103,6 +104,8 @@ static hr_status ask_user(hr_context *ctx, const hr_boost_setup *setup, int32_t 
         rows->loss[row] /= units.loss;
         rows->g[row] *= units.score / units.loss;
         rows->h[row] *= units.score / units.loss * units.score;
+        if (setup->training->task == HR_TASK_REGRESS)
+            rows->h[row] = fmax(rows->h[row], fmin(fabs(rows->g[row]), 1.0));
     }
     return HR_OK;
 }
@@ -134,21 +137,31 @@ done:
     return status;
 }
 
-/* Newton's method from 0, which halves a step that does not lower the loss. */
-hr_status hr_custom_base(hr_context *ctx, const hr_boost_setup *setup, const double *y,
-                         double *base) {
-    double least = INFINITY;
+/* Newton's method from `start`, which halves a step that does not lower the loss. It moves `base`
+ * only to where the loss is below `least`. */
+static hr_status descend(hr_context *ctx, const hr_boost_setup *setup, const double *y,
+                         double start, double *base, double *least) {
     double step = 0.0;
     for (int call = 0; call < MAX_NEWTON_CALLS; call++) {
         means at;
-        HR_CHECK(try_constant(ctx, setup, y, *base + step, &at));
-        const bool is_better = at.loss < least;
-        if (is_better) *base += step;
+        HR_CHECK(try_constant(ctx, setup, y, start + step, &at));
+        const bool is_better = at.loss < *least;
+        if (is_better) *base = start += step;
         step = is_better ? -at.g / at.h : 0.5 * step;
-        least = fmin(least, at.loss);
-        if (!isfinite(step) || fabs(step) <= 1e-9 * fabs(*base)) break;
+        *least = fmin(*least, at.loss);
+        if (!isfinite(step) || fabs(step) <= 1e-9 * fabs(start)) break;
     }
     return HR_OK;
+}
+
+/* 0 suits a score that is a logarithm, but a robust loss has curvature only near the targets. */
+hr_status hr_custom_base(hr_context *ctx, const hr_boost_setup *setup, const double *y,
+                         double *base) {
+    double least = INFINITY;
+    HR_CHECK(descend(ctx, setup, y, 0.0, base, &least));
+    if (setup->training->task != HR_TASK_REGRESS) return HR_OK;
+    const double median = hr_quantile(y, setup->plan.weights, setup->plan.n_training_rows, 0.5);
+    return descend(ctx, setup, y, median, base, &least);
 }
 
 hr_status hr_custom_units(hr_context *ctx, const hr_boost_setup *setup, const double *y,

@@ -215,6 +215,38 @@ def test_a_callable_loss_learns_alike_at_any_scale(regressor, unit, factor):
     assert_allclose(regressor(loss=scaled).fit(X, unit * y).predict(X) / unit, expected, rtol=1e-6)
 
 
+def log_cosh(y, score):
+    slope = np.tanh(score - y)
+    return np.logaddexp(score - y, y - score), slope, 1 - slope**2
+
+
+def pseudo_huber(y, score):
+    root = np.hypot(1, score - y)
+    return root, (score - y) / root, root**-3
+
+
+@pytest.mark.parametrize(("unit", "offset"), [(1, 100), (10, 0)])
+@pytest.mark.parametrize("loss", [log_cosh, pseudo_huber])
+def test_a_callable_loss_may_flatten_at_large_errors(regressor, loss, unit, offset):
+    """With such a unit it is nearly the absolute error, and should do about as well."""
+    (X, y), (Z, truth) = friedman(2000), friedman(2000, seed=1, noise=0)
+    limit = 1.5 * mse(regressor(loss="absolute_error", budget=1).fit(X, y).predict(Z), truth)
+    predicted = regressor(loss=loss, budget=1).fit(X, unit * y + offset).predict(Z)
+    assert mse((predicted - offset) / unit, truth) < limit
+
+
+def test_a_callable_loss_may_take_the_score_for_a_logarithm(regressor):
+    """This loss is lower at the median target than at 0, but flat there."""
+
+    def gamma(y, score):
+        ratio = y * np.exp(-score)
+        return ratio + score, 1 - ratio, ratio
+
+    X, y = skewed(1000, "gamma")
+    own, built_in = (regressor(loss=loss).fit(X, 1e4 * y).predict(X) for loss in (gamma, "gamma"))
+    assert mse(own, np.log(built_in)) < 0.1 * own.var()
+
+
 def test_a_callable_loss_is_weighted_by_the_library(regressor):
     """An expectile's loss. On targets of 0 and 1, weighing 3 and 1, its minimum is 9 / (9 + 3)."""
 
