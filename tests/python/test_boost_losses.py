@@ -42,7 +42,7 @@ def skewed(n_rows, loss, seed=0):
 )
 def test_a_regression_loss_is_as_low_as_scikit_learns(regressor, loss, peer_loss, metric):
     (X, y), (Z, truth) = skewed(2000, loss), skewed(10_000, loss, seed=1)
-    ours = regressor(loss=loss, quantile=0.9, budget=1).fit(X, y)
+    ours = regressor(loss=loss, quantile=0.9 if loss == "quantile" else 0.5, budget=1).fit(X, y)
     theirs = HistGradientBoostingRegressor(loss=peer_loss, quantile=0.9, **PEER).fit(X, y)
     assert metric(truth, ours.predict(Z)) < 1.03 * metric(truth, theirs.predict(Z))  # Seeds: 2%.
     if loss == "quantile":
@@ -70,6 +70,33 @@ def test_robust_losses_shrug_off_outliers(regressor):
         assert mse(regressor(loss=loss).fit(X, y).predict(Z), truth) < limit, loss
 
 
+@pytest.mark.parametrize("outlier", [1e9, 1e30])
+@pytest.mark.parametrize("loss", ["absolute_error", "quantile", "huber", "adaptive_huber"])
+def test_huge_outliers_do_not_end_a_robust_fit_early(regressor, loss, outlier):
+    """The outliers may cost a little accuracy; stopping early costs several times the error."""
+    (X, y), (Z, truth) = friedman(2000), friedman(2000, seed=1, noise=0)
+    limit = 1.5 * mse(regressor(loss=loss, budget=1).fit(X, y).predict(Z), truth)
+    y[::100] = outlier
+    assert mse(regressor(loss=loss, budget=1).fit(X, y).predict(Z), truth) < limit
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("name", "value", "user", "other"),
+    [
+        ("quantile", 0.9, "quantile", "squared_error"),
+        ("quantile", 0.9, "adaptive_huber", "absolute_error"),
+        ("delta", 2, "huber", "adaptive_huber"),
+        ("power", 1.2, "tweedie", "poisson"),
+    ],
+)
+def test_a_parameter_that_the_loss_does_not_use_warns(regressor, name, value, user, other):
+    X, y = skewed(100, "gamma")
+    model = regressor(loss=user, **{name: value}).fit(X, y)
+    with pytest.warns(UserWarning, match=f"{name} is {value}, but the loss {other} does not"):
+        model.set_params(loss=other).fit(X, y)
+
+
 def best_constant(loss, y, weights):
     if loss in ("absolute_error", "quantile"):
         level = 0.8 if loss == "quantile" else 0.5
@@ -87,7 +114,8 @@ def test_each_side_of_one_cut_comes_to_its_weighted_minimum(regressor, loss):
     side = np.arange(4000) % 2
     y = rng.gamma(2, 1 + 2 * side)
     weights = np.where(y > 4, 3.0, 1.0)
-    model = regressor(loss=loss, quantile=0.8, delta=0.5, **SETTLED)
+    own = {"quantile": {"quantile": 0.8}, "huber": {"delta": 0.5}}.get(loss, {})
+    model = regressor(loss=loss, **own, **SETTLED)
     expected = [best_constant(loss, y[side == s], weights[side == s]) for s in (0, 1)]
     # Neighbouring targets, between which a quantile is not unique, are under 1% apart.
     assert_allclose(model.fit(side[:, None], y, weights).predict([[0], [1]]), expected, rtol=0.01)
@@ -185,6 +213,38 @@ def test_a_callable_loss_learns_alike_at_any_scale(regressor, unit, factor):
     X, y = friedman(600)
     expected = regressor(loss=squared_loss).fit(X, y).predict(X)
     assert_allclose(regressor(loss=scaled).fit(X, unit * y).predict(X) / unit, expected, rtol=1e-6)
+
+
+def log_cosh(y, score):
+    slope = np.tanh(score - y)
+    return np.logaddexp(score - y, y - score), slope, 1 - slope**2
+
+
+def pseudo_huber(y, score):
+    root = np.hypot(1, score - y)
+    return root, (score - y) / root, root**-3
+
+
+@pytest.mark.parametrize(("unit", "offset"), [(1, 100), (10, 0)])
+@pytest.mark.parametrize("loss", [log_cosh, pseudo_huber])
+def test_a_callable_loss_may_flatten_at_large_errors(regressor, loss, unit, offset):
+    """With such a unit it is nearly the absolute error, and should do about as well."""
+    (X, y), (Z, truth) = friedman(2000), friedman(2000, seed=1, noise=0)
+    limit = 1.5 * mse(regressor(loss="absolute_error", budget=1).fit(X, y).predict(Z), truth)
+    predicted = regressor(loss=loss, budget=1).fit(X, unit * y + offset).predict(Z)
+    assert mse((predicted - offset) / unit, truth) < limit
+
+
+def test_a_callable_loss_may_take_the_score_for_a_logarithm(regressor):
+    """This loss is lower at the median target than at 0, but flat there."""
+
+    def gamma(y, score):
+        ratio = y * np.exp(-score)
+        return ratio + score, 1 - ratio, ratio
+
+    X, y = skewed(1000, "gamma")
+    own, built_in = (regressor(loss=loss).fit(X, 1e4 * y).predict(X) for loss in (gamma, "gamma"))
+    assert mse(own, np.log(built_in)) < 0.1 * own.var()
 
 
 def test_a_callable_loss_is_weighted_by_the_library(regressor):
