@@ -1,6 +1,7 @@
 /* The one symbol that the module exports. */
 #include "backend/cuda/boost/boost.cuh"
 #include "backend/cuda/forest/forest.cuh"
+#include "backend/cuda/linear/linear.cuh"
 #include "backend/cuda/matrix.cuh"
 #include "backend/cuda/svm/svm.cuh"
 #include "backend/cuda/tree/tree.cuh"
@@ -13,6 +14,6 @@ static const hr_tree_backend tree = {hr_cuda_tree_predict};
 static const hr_forest_backend forest = {hr_cuda_forest_grow};
 
 extern "C" HR_API const hr_module hr_cuda_module = {
-    HR_MODULE_ABI,   HR_VERSION,  {&svm, &matrix, &tree, &forest, &hr_cuda_boost, nullptr},
+    HR_MODULE_ABI,   HR_VERSION,  {&svm, &matrix, &tree, &forest, &hr_cuda_boost, &hr_cuda_linear},
     hr_gpu_describe, hr_gpu_open, hr_gpu_close,
 };
