@@ -13,6 +13,11 @@ __all__ = [
     "DeviceError",
     "ExtraTreesClassifier",
     "ExtraTreesRegressor",
+    "HuberSVC",
+    "LinearOneClassSVM",
+    "LinearSVC",
+    "LinearSVR",
+    "LogisticRegression",
     "NuSVC",
     "NuSVR",
     "OneClassSVM",
@@ -34,6 +39,7 @@ if TYPE_CHECKING:
         RandomForestClassifier,
         RandomForestRegressor,
     )
+    from .linear import HuberSVC, LinearOneClassSVM, LinearSVC, LinearSVR, LogisticRegression
     from .svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 else:
     # Imported on first use: the command starts here too, and scikit-learn takes a second to load.
@@ -47,6 +53,8 @@ else:
         **dict.fromkeys(["RandomForestClassifier", "RandomForestRegressor"], ".ensemble"),
         **dict.fromkeys(["ExtraTreesClassifier", "ExtraTreesRegressor"], ".ensemble"),
         **dict.fromkeys(["BoostClassifier", "BoostRanker", "BoostRegressor"], ".boost"),
+        **dict.fromkeys(["HuberSVC", "LinearOneClassSVM", "LinearSVC", "LinearSVR"], ".linear"),
+        "LogisticRegression": ".linear_model",
     }
 
     def __getattr__(name: str) -> object:

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from . import boost, ensemble, svm
+from . import boost, ensemble, linear, svm
 from ._model import FilePath, Model
 
+# The first that trains a model takes it: HuberSVC comes before LinearSVC, which trains more.
 _ESTIMATORS = [
-    getattr(module, name) for module in (svm, ensemble, boost) for name in module.__all__
+    getattr(module, name) for module in (linear, svm, ensemble, boost) for name in module.__all__
 ]
 
 

@@ -11,8 +11,9 @@ from sklearn.utils.metaestimators import available_if
 from ._estimator import documented
 from ._kernel_machine import PARAMETERS, KernelMachine
 from ._tasks import Classifier, Detector, Regressor
+from .linear import LinearSVC, LinearSVR
 
-__all__ = ["SVC", "SVR", "NuSVC", "NuSVR", "OneClassSVM"]
+__all__ = ["SVC", "SVR", "LinearSVC", "LinearSVR", "NuSVC", "NuSVR", "OneClassSVM"]
 
 _CLASSIFIER_PARAMETERS = """\
 probability : bool, default=False
