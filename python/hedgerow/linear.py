@@ -157,6 +157,12 @@ class HuberSVC(_LinearClassifier):
     fit_intercept: bool = False
     alphas: Sequence[float] | NDArray[Any] | str | None = "auto"
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        # No class weight can move a boundary off the mean of the rows.
+        tags.classifier_tags.poor_score = not self.fit_intercept
+        return tags
+
     @classmethod
     def _trains(cls, model: Model) -> bool:
         return super()._trains(model) and model.has("report/alphas")
