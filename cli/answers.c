@@ -19,13 +19,15 @@ void answers_check(const arguments *args, const hr_model *model) {
         fail(EXIT_FAILURE, "%s is a %s model, which has no decision values; %s", args->model,
              hr_model_learner(model), regresses ? "leave out --decision" : "try --proba");
     if (!args->proba || hr_model_n_probabilities(model) > 0) return;
+    const bool is_svm = strcmp(hr_model_learner(model), "svm") == 0;
     if (regresses)
         fail(EXIT_FAILURE, "%s is a regression model, which has no classes for --proba%s",
              args->model,
-             hr_model_n_trees(model) > 0
-                 ? ""
-                 : "; if it was trained with --probability, 'hedgerow info' gives its noise_scale");
-    fail(EXIT_FAILURE, "%s has no probabilities; train it with --probability", args->model);
+             is_svm
+                 ? "; if it was trained with --probability, 'hedgerow info' gives its noise_scale"
+                 : "");
+    fail(EXIT_FAILURE, "%s has no probabilities; train it with %s", args->model,
+         is_svm ? "--probability" : "--loss logistic, and not --multi-class ovo");
 }
 
 /* A program gets a label's very bytes, unless it has one of the `breaks`; a terminal gets no

@@ -117,7 +117,8 @@ flag_table flags_of(const command *cmd, const char *learner) {
         add_own(&flags, "decision", KEY_DECISION, NULL, "Write decision values instead.");
         add_own(&flags, "proba", KEY_PROBA, NULL,
                 "Write a line of class names, then each row's probabilities, separated by tabs. "
-                "An SVM must have been trained with --probability.");
+                "An SVM must have been trained with --probability, and a linear model with "
+                "--loss logistic.");
         add_own(&flags, "interval", KEY_INTERVAL, "SHARE",
                 "Write a low and a high bound, separated by a tab, that hold this share of "
                 "targets, such as 0.9. For boosted regression.");

@@ -28,6 +28,7 @@ static void print_help(FILE *out) {
           "  hedgerow train svm train.svm -o model.hr --C 10 --gamma 0.05\n"
           "  hedgerow train forest train.svm -o model.hr --oob-score\n"
           "  hedgerow train boost train.svm -o model.hr --budget 1.5\n"
+          "  hedgerow train linear train.svm -o model.hr --loss logistic\n"
           "  hedgerow eval model.hr test.svm\n"
           "  hedgerow predict model.hr new.svm -o labels.txt\n"
           "  hedgerow train svm --help\n",

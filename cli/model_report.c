@@ -40,7 +40,8 @@ static json_object *trees_of(const hr_array *starts) {
 
 static json_object *length_of(const hr_array *array) { return report_integer(array->shape[0]); }
 
-/* Each is reported for the models that have its array, and one "per class" only with classes. */
+/* Each is reported for the models that have its array, and one about classes only if they have
+ * some. */
 static const struct fact {
     const char *key, *array;
     json_object *(*summarise)(const hr_array *array);
@@ -53,6 +54,8 @@ static const struct fact {
     {"classes", "transform/class_names", report_array},
     {"class_starts", "transform/class_starts", report_array},
     {"loss", "learner/loss", word_of},
+    {"multi_class", "learner/multi_class", word_of},
+    {"alpha", "report/alpha", report_array},
     {"n_members", "learner/n_members", count_of},
     {"n_trees", "learner/starts", trees_of},
     {"n_nodes", "learner/covers", length_of},
@@ -65,12 +68,15 @@ static const struct fact {
     {"objective", "report/objective", sum_of},
     {"gap", "report/gap", largest_of},
     {"n_iter", "report/n_iter", count_of},
+    {"n_passes", "report/n_passes", count_of},
     {"stop_reason", "report/stop_reason", word_of},
     {"learning_rate", "report/learning_rate", report_array},
     {"n_held_out", "report/n_held_out", count_of},
     {"held_out_loss", "report/held_out_loss", report_array},
     {"learning_curve", "report/learning_curve", report_array},
+    {"solver", "report/solver", word_of},
     {"precision", "learner/precision", word_of},
+    {"precision", "report/precision", word_of},
     {"layout", "report/layout", word_of},
     {"layout_bytes", "report/layout_bytes", count_of},
     {"noise_scale", "calibration/noise_scale", report_array},
@@ -82,7 +88,7 @@ void report_model(json_object *report, const hr_model *model) {
     report_set(report, "learner", report_text(hr_model_learner(model)));
     for (size_t i = 0; i < sizeof facts / sizeof *facts; i++) {
         const hr_array *array = hr_arrays_find(hr_model_arrays(model), facts[i].array);
-        const bool applies = hr_model_n_classes(model) > 0 || !strstr(facts[i].key, "per_class");
+        const bool applies = hr_model_n_classes(model) > 0 || !strstr(facts[i].key, "_class");
         if (array && applies) report_set(report, facts[i].key, facts[i].summarise(array));
     }
 }

@@ -59,7 +59,13 @@ const command train_command = {
         "  hedgerow train boost train.svm -o more.hr --init model.hr --time-limit 60\n"
         "  hedgerow train boost train.svm -o model.hr --budget 1.5 --valid valid.svm\n"
         "  hedgerow train boost prices.svm -o model.hr --loss quantile --quantile 0.9\n"
-        "  hedgerow train boost queries.svm -o model.hr --task rank\n",
+        "  hedgerow train boost queries.svm -o model.hr --task rank\n"
+        "  hedgerow train linear train.svm -o model.hr --C 0.1\n"
+        "  hedgerow train linear train.svm -o model.hr --multi-class multinomial\n"
+        "  hedgerow train linear words.svm -o model.hr --loss logistic --penalty l1\n"
+        "  hedgerow train linear train.svm -o model.hr --standardize --alphas auto\n"
+        "  hedgerow train linear prices.svm -o model.hr --loss epsilon-insensitive\n"
+        "  hedgerow train linear normal.npy -o model.hr --loss one-class --nu 0.01\n",
     .takes = TAKES_LEARNER | TAKES_DATA | TAKES_JSON,
     .output_name = "MODEL",
     .output_help = "Where to save the model.",

@@ -14,7 +14,7 @@ from sklearn.datasets import dump_svmlight_file, make_blobs
 
 PROGRAM = Path(os.environ.get("HEDGEROW_BUILD", "build")).resolve() / "hedgerow"
 DEVICE = os.environ.get("HEDGEROW_TEST_DEVICE", "cpu")
-TRAININGS = (["train", "svm"], ["train", "forest"], ["train", "boost"])
+TRAININGS = [["train", learner] for learner in ("svm", "linear", "forest", "boost")]
 PATIENCE = 120  # Seconds after which a process counts as hung.
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import dump_svmlight_file
 
+LEARNERS = ["svm", "linear", "forest", "boost"]
 COMMANDS = ["train", "predict", "eval", "info", "devices"]
 TRAIN = "train svm train.svm -o model.hr"
 
@@ -20,7 +21,7 @@ def test_version(hedgerow):
 def test_help_lists_the_commands_and_learners(hedgerow):
     text = hedgerow.ok("--help")
     assert all(f"\n  {command} " in text for command in COMMANDS)
-    assert "Learners: svm, forest, boost" in text
+    assert "Learners: svm, linear, forest, boost\n" in text
 
 
 def test_no_arguments_is_a_mistake_that_shows_the_help(hedgerow):
@@ -29,7 +30,7 @@ def test_no_arguments_is_a_mistake_that_shows_the_help(hedgerow):
     assert result.stderr == hedgerow.ok("--help")
 
 
-@pytest.mark.parametrize("command", [*COMMANDS, "train svm", "train forest", "train boost"])
+@pytest.mark.parametrize("command", [*COMMANDS, *(f"train {name}" for name in LEARNERS)])
 def test_each_command_has_help(hedgerow, command):
     text = hedgerow.ok(f"{command} --help")
     assert text.startswith(f"Usage: hedgerow {command}")
@@ -68,7 +69,7 @@ def test_a_learners_help_has_every_option_that_a_model_keeps(hedgerow, model):
     assert "Default: rbf." in " ".join(text.split())
 
 
-@pytest.mark.parametrize("learner", ["svm", "forest", "boost"])
+@pytest.mark.parametrize("learner", LEARNERS)
 def test_a_learners_help_is_in_columns_and_has_its_own_examples(hedgerow, learner):
     _, *sections, _, examples = hedgerow.ok(f"train {learner} --help").split("\n\n")
     for line in "\n".join(sections).splitlines():
