@@ -11,6 +11,7 @@ from sklearn.datasets import load_iris
 
 import hedgerow
 import hedgerow.ensemble
+import hedgerow.linear
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -81,6 +82,18 @@ def ranker(device):
 def booster(request):
     """Makes each kind of booster in turn."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session", params=hedgerow.linear.__all__)
+def linear_name(request):
+    return request.param
+
+
+@pytest.fixture
+def linear(linear_name, device):
+    """Makes each linear model in turn, on the back end under test. A search is kept short."""
+    own = {"alphas": (0.1, 0.01)} if linear_name == "HuberSVC" else {}
+    return partial(getattr(hedgerow, linear_name), device=device, **own)
 
 
 @pytest.fixture

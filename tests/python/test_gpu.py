@@ -201,6 +201,35 @@ def test_boosters_learn_and_answer_on_the_gpu_as_on_the_cpu(library, problem, ki
         assert_array_equal(got, getattr(expected, name)(X), strict=True)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_linear_models_learn_and_answer_on_the_gpu(library, problem, linear, dtype):
+    X, y = problem[0].astype(dtype), np.sign(problem[1]) + (problem[1] > 10)
+    weights = np.linspace(0.5, 2, len(y))
+    expected = linear(tol=TOL, device="cpu").fit(X, y, weights)
+    wide = library.put(np.pad(X.repeat(2, axis=0), ((0, 0), (3, 2))))
+    for given in (library.put(X), library.put(X.T.copy()).T, wide[::2, 3:-2]):
+        model = linear(tol=TOL, device="auto").fit(given, library.put(y), library.put(weights))
+        assert model.device_ == "cuda:0"
+        assert_allclose(model.objective_, expected.objective_, rtol=2 * TOL)
+        assert_array_equal(library.get(given), X)
+
+        methods = ("predict", "decision_function", "predict_proba", "score_samples")
+        for method in (getattr(model, m) for m in methods if hasattr(model, m)):
+            got, on_host = library.get(method(given)), method(X)
+            assert (got.dtype, got.shape) == (on_host.dtype, on_host.shape)
+            # A row on a one-class model's plane may lie either side of it by rounding.
+            assert np.isclose(got, on_host, atol=ATOL).mean() >= 0.98
+
+
+def test_a_linear_model_names_a_nan_on_the_gpu(library, problem):
+    X, y = problem
+    model = hedgerow.LinearSVC().fit(X, y)
+    X[7, 2] = np.nan
+    for refuse in (lambda x: hedgerow.LinearSVC().fit(x, y), model.predict):
+        with pytest.raises(ValueError, match=r"row 7.*NaN"):
+            refuse(library.put(X))
+
+
 def test_text_labels_come_back_on_the_host(library, problem):
     X, y = problem[0], problem[1].astype(str)
     model = SVC().fit(library.put(X), y)
