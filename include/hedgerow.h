@@ -139,7 +139,7 @@ typedef struct hr_option_info {
     uint32_t flags;
 } hr_option_info;
 
-/** The name of a learner ("svm", "forest", "boost"), or NULL past the last. */
+/** The name of a learner ("svm", "linear", "forest", "boost"), or NULL past the last. */
 HR_API const char *hr_learner_name(int64_t index);
 
 /** Describes an option of a group: a learner, "reader" or "context". NULL past the last. */
@@ -320,9 +320,10 @@ HR_API int64_t hr_model_first_class(const hr_model *model, int64_t output);
 HR_API const hr_arrays *hr_model_arrays(const hr_model *model);
 
 /** Works out an array that is too large to store, as the only member of a set that the caller
- *  frees: "coef", the pairs x columns weights of an SVM with a linear kernel, or
- *  "feature_importances", each column's share of the impurity that a forest removes or of the gain
- *  of boosted trees. Those also have "cover_importances" and "count_importances".
+ *  frees: "coef", the weights of a linear model or of an SVM with a linear kernel, with a row for
+ *  each class or pair; or "feature_importances", each column's share of the impurity that a forest
+ *  removes or of the gain of boosted trees. Those also have "cover_importances" and
+ *  "count_importances".
  *  @return HR_ERR_UNSUPPORTED if this model has no such array. */
 HR_API hr_status hr_model_derive(hr_context *ctx, const hr_model *model, const char *name,
                                  hr_arrays **arrays);
@@ -350,6 +351,7 @@ HR_API hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const 
 /** As hr_model_predict(), but gives rows x hr_model_n_decisions() decision values, row-major.
  *  Two classes have one value, positive for class 1. More have one for each class or, with
  *  `decision_function_shape` "ovo", for each pair (0,1), (0,2) ... positive for the earlier.
+ *  A linear model has pairs only if its `multi_class` is "ovo".
  *  A boosted classifier gives its scores before calibration, one output after another. Other
  *  models of trees count 0 of them, and the call is HR_ERR_UNSUPPORTED. */
 HR_API hr_status hr_model_decide(hr_context *ctx, const hr_model *model, const hr_data *data,
@@ -382,9 +384,9 @@ HR_API int64_t hr_model_n_trees(const hr_model *model);
  *  For regression it holds "rmse", "mae" and "r2"; of a constant target "r2" is 1 if every
  *  prediction is exact, else 0. For a one-class model it holds "outlier_fraction", which needs no
  *  target, and if the labels are all -1 or 1 also the scores of a classifier of those classes.
- *  A boosted classifier adds "log_loss". For ranking it holds "ndcg" and "ndcg_at_10", as means
- *  over the groups. With several outputs it holds the mean over them of each single number.
- *  The numbers are HR_F64. The caller frees `scores`. */
+ *  A boosted or linear classifier with probabilities adds "log_loss". For ranking it holds "ndcg"
+ *  and "ndcg_at_10", as means over the groups. With several outputs it holds the mean over them of
+ *  each single number. The numbers are HR_F64. The caller frees `scores`. */
 HR_API hr_status hr_model_evaluate(hr_context *ctx, const hr_model *model, const hr_data *data,
                                    hr_arrays **scores);
 
