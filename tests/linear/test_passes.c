@@ -355,6 +355,8 @@ static void check_room(trial *t, int layout, const char *source, const hr_data *
 
 static void check_shape(hr_context *ctx, shape s, hr_dtype dtype) {
     trial t = {.ctx = ctx, .shape = s, .dtype = dtype, .seed = s.n_rows};
+    /* Threads change no bit, as test_optimality.c shows. */
+    assert_ok(ctx, hr_context_set(ctx, "threads", "1"));
     draw_rows(&t);
     lay_out(&t);
     draw_sheets(&t);
