@@ -41,7 +41,8 @@ def _named(name: str, device: str) -> list[Workload]:
 def _expand(names: list[str], device: str) -> list[str]:
     """The workloads that are named, each after the one whose answer it must repeat."""
     if not names:
-        return [*(w.name for w in WORKLOADS.values() if device != "cpu" or not w.long), PROCESS]
+        usual = (w for w in WORKLOADS.values() if not w.only_by_name)
+        return [*(w.name for w in usual if device != "cpu" or not w.long), PROCESS]
     chosen: list[str] = []
     for name in names:
         for workload in _named(name, device):

@@ -70,7 +70,9 @@ _ALL_CORES = {"n_jobs": -1}
 _ANY_DEPTH = {"max_depth": 1000}  # cuML's default was 16 until 26.08.
 
 _EITHER = ("cpu", "cuda")
-_OURS = dict.fromkeys(("SVC", "SVR", *_FORESTS, "BoostClassifier", "BoostRegressor"), "hedgerow")
+_OURS = _both("hedgerow", "hedgerow") | dict.fromkeys(
+    ("LinearSVC", "LogisticRegression", "HuberSVC", "BoostClassifier", "BoostRegressor"), "hedgerow"
+)
 
 HEDGEROW = Library("hedgerow", "hedgerow", _OURS, _EITHER, prepare=_as_given)
 ONEDAL = Library(
@@ -95,6 +97,7 @@ CUML = Library(
     "cuml", "cuML", _both("cuml.svm", "cuml.ensemble"), ("cuda",), False, None, _ANY_DEPTH
 )
 THUNDERSVM = Library("thundersvm", "ThunderSVM", _svms("thundersvm"), ("cuda",), True)
+LIBLINEAR = Library("liblinear", "LIBLINEAR", {"LinearSVC": "sklearn.svm"}, _EITHER, True)
 
 # These run by the recipes in boosters.py.
 _BOOSTERS = (
@@ -105,5 +108,5 @@ _BOOSTERS = (
     Library("catboost", "CatBoost", {}, ("cpu",), True, prepare=partial(categorical, gaps="(gap)")),
 )
 
-PEERS = {peer.name: peer for peer in (ONEDAL, SKLEARN, CUML, THUNDERSVM, *_BOOSTERS)}
+PEERS = {peer.name: peer for peer in (ONEDAL, SKLEARN, CUML, THUNDERSVM, LIBLINEAR, *_BOOSTERS)}
 LIBRARIES = {HEDGEROW.name: HEDGEROW, **PEERS}

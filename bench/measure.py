@@ -42,6 +42,9 @@ class Result:
     """hedgerow's score with as few trees as the peers were given, if they were."""
     refusal: str = ""
     """Why it does not fit in memory, where that is no fault."""
+    solvers: list[dict[str, Any]] = field(default_factory=list)
+    """`fit`, `fit_runs` and `figures` of each solver of a peer's, of which one counts."""
+    remark: str = ""
 
 
 @dataclass
@@ -168,7 +171,7 @@ def _work(job: Job, workloads: list[Workload]) -> None:
             return
         signal.alarm(job.timeout)
         try:
-            result = _measure(workload, job)
+            result = workload.procedures.get(job.library, _measure)(workload, job)
         except Exception as error:
             result = Result(job.library, workload.name)
             if isinstance(error, MemoryError) and workload.may_not_fit:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from statistics import geometric_mean
+from statistics import fmean, geometric_mean
 
-from .libraries import HEDGEROW, LIBRARIES, PEERS, SKLEARN
+from . import liblinear
+from .libraries import HEDGEROW, LIBLINEAR, LIBRARIES, PEERS, SKLEARN
 from .measure import Result
 from .process import PROCESS, PROCESS_MUST, PROCESS_WORKLOAD, ProcessResult
-from .workload import FIGURES, faults, level_with, like, loss_name, no_worse
+from .workload import FIGURES, Bounds, faults, level_with, like, loss_name, near, no_worse
 from .workloads import MIXES, RACES, TABLES, WORKLOADS
 
 PHASES = ("fit", "predict")
@@ -70,7 +71,10 @@ class Report:
     def add(self, result: Result) -> str:
         """Judges a result, which may be by an earlier one, and keeps it. Gives a line about it."""
         workload = WORKLOADS[result.workload]
-        result.faults += faults(result.figures, workload.right)
+        if workload.loose_peers and result.library != HEDGEROW.name:
+            result = self._hold_ours_to(result)
+        else:
+            result.faults += faults(result.figures, workload.right)
         # Where no reference is known a peer is held to our answer, which has been checked.
         earlier = workload.same_as or ("gap" in workload.right and workload.name)
         if earlier and (reference := self._right(HEDGEROW.name, earlier)):
@@ -94,6 +98,21 @@ class Report:
         parts += [f"WRONG: {fault}" for fault in result.faults]
         return f"{LIBRARIES[result.library].title}, {result.workload}: {'; '.join(parts)}"
 
+    def _hold_ours_to(self, peer: Result) -> Result:
+        """Chooses among a peer's solvers. hedgerow's objective must be as low as any of theirs."""
+        ours, right = self._right(HEDGEROW.name, peer.workload), WORKLOADS[peer.workload].right
+        if peer.solvers:
+            known = [ours.figures["objective"]] if ours else []
+            known += [fmean(right["objective"])] if "objective" in right else []
+            peer = liblinear.settle(peer, known)
+        if ours and peer.figures:
+            each = (peer.figures, *(solver["figures"] for solver in peer.solvers))
+            most = near("objective", min(figures["objective"] for figures in each)).high
+            above = faults(ours.figures, {"objective": Bounds(0, most)})
+            title = LIBRARIES[peer.library].title
+            ours.faults += [f"{fault}, which is no worse than {title}'s" for fault in above]
+        return peer
+
     def markdown(self) -> str:
         blocks = []
         for title, table in TABLES.items():
@@ -104,6 +123,7 @@ class Report:
                     blocks += ["Peers' results, and hedgerow's ratios to them:", _table(rows)]
         kinds = (
             self._loss_targets(),
+            self._share_targets(),
             self._gpu_targets(),
             self._races(),
             self._mixes(),
@@ -188,7 +208,8 @@ class Report:
             yield [f"{title} score", *map(_score, theirs), ""]
         if boosted:
             yield _with_mean("Loss ratio", [self._loss_ratio(peer, name) for name in names], ".3f")
-        for figure in ("n_rounds", "difference"):
+        loose = any(WORKLOADS[name].loose_peers for name in names)
+        for figure in ("objective", "solver") if loose else ("n_rounds", "difference"):
             yield [FIGURES[figure][0], *(_figure(result, figure) for result in theirs), ""]
         for phase in PHASES:
             yield _with_mean(f"{title} {phase}", [self._seconds(peer, n, phase) for n in names])
@@ -200,6 +221,13 @@ class Report:
             if must and (loss := self._loss(result.library, result.workload)) is not None:
                 what = f"{FIGURES[loss_name(result.figures)][0]} of {result.workload}"
                 yield _target(what, _score(result), f"{must:g}", loss <= must)
+
+    def _share_targets(self) -> Iterator[Row]:
+        for result in (r for r in self._ours() if not r.faults):
+            for name, must in WORKLOADS[result.workload].share_musts.items():
+                what = f"Share of memory bandwidth: {FIGURES[name][0].lower()}"
+                met = result.figures[name] >= must
+                yield _target(what, _figure(result, name), f"{must:.0%}", met)
 
     def _gpu_targets(self) -> Iterator[Row]:
         for result in self._ours() if self.device != "cpu" else ():
@@ -265,11 +293,17 @@ class Report:
         compared = (r.workload for r in self._ours() if WORKLOADS[r.workload].margin)
         if unchecked := [name for name in compared if not self._right(SKLEARN.name, name)]:
             yield f"Scores not checked, since {SKLEARN.title} did not run: {', '.join(unchecked)}"
+        raced = (WORKLOADS[r.workload] for r in self._ours())
+        compared = (w.name for w in raced if w.loose_peers and w.peers and not w.right)
+        if unchecked := [name for name in compared if not self._right(LIBLINEAR.name, name)]:
+            yield f"Objectives not checked against {LIBLINEAR.title}'s: {', '.join(unchecked)}"
 
     def _notes(self) -> Iterator[str]:
         for result in self.results:
             for fault in result.faults:
                 yield f"WRONG: {LIBRARIES[result.library].title}, {result.workload}: {fault}"
+            if result.remark:
+                yield f"{LIBRARIES[result.library].title}, {result.workload}: {result.remark}"
             if result.refusal:
                 yield f"{result.workload} does not fit: {result.refusal}"
         yield from self._caveats()

@@ -4,9 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .datasets import Dataset
+
+if TYPE_CHECKING:
+    from .measure import Job, Result
 
 Figures = dict[str, Any]
 """What is known of an answer, by the names in `FIGURES`."""
@@ -28,6 +31,13 @@ FIGURES = {
     "fingerprint": ("Fingerprint", "016x"),
     "n_support": ("Vectors", ","),
     "n_steps": ("Steps", ","),
+    "solver": ("Solver", ""),
+    "n_entries": ("Entries", ","),
+    "n_passes": ("Passes", ","),
+    "pass_seconds": ("A pass", ".3g"),
+    "bandwidth": ("Plain read, GB/s", ",.1f"),
+    "pass_share": ("Mean pass", ".1%"),
+    "gradient_share": ("Gradient pass, at least", ".1%"),
     "layout": ("Layout", ""),
     "layout_bytes": ("Layout bytes", ","),
     "host_bytes": ("Peak host bytes", ","),
@@ -64,7 +74,7 @@ def level_with(figures: Figures, margin: float) -> dict[str, Bounds]:
 
 
 def loss_name(figures: Figures) -> str:
-    return "rmse" if "rmse" in figures else "log_loss"
+    return next((name for name in ("rmse", "log_loss") if name in figures), "objective")
 
 
 def no_worse(figures: Figures) -> dict[str, Bounds]:
@@ -119,6 +129,8 @@ class Workload:
     predict_must: float | None = None
     loss_must: float | None = None
     """The test RMSE or log loss that is hedgerow's target, on any device."""
+    share_musts: dict[str, float] = field(default_factory=dict)
+    """By figure, the share of memory bandwidth that is the target, on any device."""
     same_as: str | None = None
     """An earlier workload, whose answer this one must repeat."""
     no_worse_than: tuple[str, ...] = ()
@@ -134,6 +146,10 @@ class Workload:
     """Whether peers run it, or which do."""
     recipes: dict[str, Recipe] = field(default_factory=dict)
     """By name, the peers that run it with an estimator of another kind."""
+    procedures: dict[str, Callable[["Workload", "Job"], "Result"]] = field(default_factory=dict)
+    """By library, what measures it in place of the usual fit and prediction."""
+    loose_peers: bool = False
+    """A peer may stop short of `right`, and hedgerow's objective must not exceed the peer's."""
     copied: bool = False
     """Peers are given hedgerow's model, so only their prediction is timed."""
     fit_once: bool = False
@@ -145,6 +161,8 @@ class Workload:
     needs_gpu: bool = False
     long: bool = False
     """Takes too long on a CPU to be run there by default."""
+    only_by_name: bool = False
+    """Is never run by default."""
     may_not_fit: bool = False
     """A MemoryError is a finding, and no fault."""
     latency: bool = False
@@ -154,7 +172,7 @@ class Workload:
 
     @property
     def classifies(self) -> bool:
-        return self.estimator.endswith(("SVC", "Classifier"))
+        return self.estimator.endswith(("SVC", "Classifier", "LogisticRegression"))
 
     @property
     def method(self) -> str:
