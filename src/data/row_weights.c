@@ -9,27 +9,26 @@
 #include "data/outputs.h"
 
 /* Factors that give each class of an output the same total of row weights. */
-static void balance_classes(const hr_training *training, int64_t output, double *factors) {
+static hr_status balance_classes(hr_context *ctx, const hr_training *training, int64_t output,
+                                 double *factors) {
     const double *weights = training->data->weights;
     const int64_t first = training->class_starts[output];
     const int64_t k = training->class_starts[output + 1] - first;
     double all = 0.0;
     memset(factors + first, 0, k * sizeof *factors);
-    for (int64_t row = 0; row < training->data->matrix.n_rows; row++) {
+    for (int64_t row = 0; row < training->data->matrix.n_rows; row++)
         factors[training->row_class[row * training->n_outputs + output]] +=
             weights ? weights[row] : 1.0;
-        all += weights ? weights[row] : 1.0;
-    }
+    HR_CHECK(hr_context_collective(ctx)->sum(ctx, factors + first, k));
+    for (int64_t c = first; c < first + k; c++) all += factors[c];
     for (int64_t c = first; c < first + k; c++)
         if (factors[c] > 0.0) factors[c] = all / ((double)k * factors[c]);
+    return HR_OK;
 }
 
 hr_status hr_output_weigh(hr_context *ctx, const hr_training *training,
                           const hr_option_value *option, int64_t output, double *factors) {
-    if (option->word != HR_NO_WORD) {
-        balance_classes(training, output, factors);
-        return HR_OK;
-    }
+    if (option->word != HR_NO_WORD) return balance_classes(ctx, training, output, factors);
     const int64_t *range = training->class_starts + output;
     hr_classes classes = {0};
     hr_status status = hr_classes_append(ctx, training->classes, range[0], range[1], &classes);

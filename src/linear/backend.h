@@ -48,20 +48,21 @@ HR_HD hr_grid_shape hr_shape_of_step(const hr_linear_plan *plan, hr_step step) {
 HR_HD bool hr_sheet_is_of_rows(hr_sheet sheet) { return sheet < HR_WEIGHTS; }
 
 /* A back end's copy of X, with the sheets. */
-typedef struct hr_room hr_room;
+typedef struct hr_linear_room hr_linear_room;
 
 typedef struct hr_room_backend {
     /* The plan outlives the room, which the caller closes if it is set, also on failure. The worker
      * gets no other job meanwhile. */
-    hr_status (*open)(const hr_worker *worker, const hr_linear_plan *plan, hr_room **room);
-    void (*close)(hr_room *room);
+    hr_status (*open)(const hr_worker *worker, const hr_linear_plan *plan, hr_linear_room **room);
+    void (*close)(hr_linear_room *room);
 
     /* `values` are rows x width, or features x lanes. */
-    hr_status (*write)(hr_room *room, hr_sheet sheet, const double *values);
-    hr_status (*read)(hr_room *room, hr_sheet sheet, double *values);
+    hr_status (*write)(hr_linear_room *room, hr_sheet sheet, const double *values);
+    hr_status (*read)(hr_linear_room *room, hr_sheet sheet, double *values);
 
     /* `knobs` and `sums` are groups x slots. A step without sums may still be running on return. */
-    hr_status (*run)(hr_room *room, const hr_pass *pass, const hr_knobs *knobs, hr_sums *sums);
+    hr_status (*run)(hr_linear_room *room, const hr_pass *pass, const hr_knobs *knobs,
+                     hr_lane_sums *sums);
 } hr_room_backend;
 
 /* scores = rows x coef + intercepts, all row-major and on the host but for the rows. */

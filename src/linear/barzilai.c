@@ -50,7 +50,7 @@ static hr_status survey(hr_linear_watch *watch, stepper *steppers, bool *any_new
     *any_newly_solved = false;
     for (int64_t p = 0; p < batch->n_problems; p++) {
         stepper *s = &steppers[p];
-        const hr_sums sums = batch->sums[p];
+        const hr_lane_sums sums = batch->sums[p];
         if (s->taken > 0.0)
             s->tau = fmin(s->n_steps % 2 ? s->ss / s->sy : s->sy / sums.of[2],
                           LONGEST_STEP * batch->each[p].rho);

@@ -13,7 +13,7 @@ typedef enum hr_ending {
     HR_NOT_ENDED
 } hr_ending;
 
-typedef struct hr_problem {
+typedef struct hr_linear_problem {
     double rho;   /* 1 / C, which the batch's owner sets. */
     double mass;  /* The sum of its costs. */
     double scale; /* The sum of its HR_SCALES. */
@@ -22,7 +22,7 @@ typedef struct hr_problem {
     double objective, gap;
     int64_t n_iter;
     hr_ending ending;
-} hr_problem;
+} hr_linear_problem;
 
 typedef struct hr_linear_batch {
     hr_context *ctx;
@@ -31,14 +31,14 @@ typedef struct hr_linear_batch {
     hr_linear_plan plan;
     hr_worker worker;
     hr_dtype dtype;
-    hr_room *room;
+    hr_linear_room *room;
 
     int64_t n_problems;
-    hr_problem *each;
+    hr_linear_problem *each;
     int64_t n_passes; /* That read X. */
 
     hr_knobs *knobs, *slot_knobs;
-    hr_sums *sums, *slot_sums;
+    hr_lane_sums *sums, *slot_sums;
 } hr_linear_batch;
 
 /* The weights start at 0. Returns HR_ERR_NUMERIC, with no message, if the squares of the values are

@@ -73,9 +73,9 @@ typedef struct hr_knobs {
 enum { HR_N_SUMS = 4 };
 
 /* What a step adds up over a lane's cells. */
-typedef struct hr_sums {
+typedef struct hr_lane_sums {
     double of[HR_N_SUMS];
-} hr_sums;
+} hr_lane_sums;
 
 /* A lane that only pads a line has knobs and cells of 0, and every formula leaves them so. A sheet
  * that the fit has no use for may be read, and then holds some finite values. */
@@ -107,12 +107,12 @@ HR_FORMULA double hr_put(const hr_cell *cell, hr_sheet sheet, double value) {
     return cell->dtype == HR_F32 ? (float)value : value;
 }
 
-HR_FORMULA hr_sums hr_sums_of(double a, double b, double c, double d) {
-    const hr_sums sums = {{a, b, c, d}};
+HR_FORMULA hr_lane_sums hr_sums_of(double a, double b, double c, double d) {
+    const hr_lane_sums sums = {{a, b, c, d}};
     return sums;
 }
 
-HR_FORMULA hr_sums hr_sum_of(double a) { return hr_sums_of(a, 0.0, 0.0, 0.0); }
+HR_FORMULA hr_lane_sums hr_sum_of(double a) { return hr_sums_of(a, 0.0, 0.0, 0.0); }
 
 /* Lets a NaN through. */
 HR_FORMULA double hr_clip(double x, double low, double high) {

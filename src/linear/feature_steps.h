@@ -3,7 +3,8 @@
 
 #include "linear/cell.h"
 
-/* Where a weight has no penalty, the gap takes its curvature to be this share of its scale. */
+/* Where a weight has no penalty, the gap takes its curvature to be this share of its scale. As a
+ * loss may have none, the slope also counts for a way twice as long as the weight. */
 #define HR_LEAST_CURVATURE 1e-6
 
 HR_FORMULA hr_penalty hr_penalty_of(const hr_cell *cell) {
@@ -12,14 +13,15 @@ HR_FORMULA hr_penalty hr_penalty_of(const hr_cell *cell) {
     return scaled;
 }
 
-HR_FORMULA hr_sums hr_step_measure(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_measure(const hr_cell *cell) {
     const hr_penalty p = hr_penalty_of(cell);
     const double w = hr_get(cell, HR_WEIGHTS);
     const double pull = hr_get(cell, HR_IMAGE) + p.tilt;
     const double absorbed = hr_clip(pull, -p.l1, p.l1);
     const double left = pull - absorbed + p.l2 * w;
     const double least = HR_LEAST_CURVATURE * hr_get(cell, HR_SCALES);
-    const double smooth_gap = 0.5 * hr_over(left * left, p.l2 > 0.0 ? p.l2 : least);
+    const double smooth_gap = 0.5 * hr_over(left * left, p.l2 > 0.0 ? p.l2 : least) +
+                              (p.l2 > 0.0 ? 0.0 : 2.0 * fabs(left * w));
     const int is_lasso = (p.l1 > 0.0) & (p.l2 == 0.0);
     return hr_sums_of(p.l1 * fabs(w) + (0.5 * p.l2 * w + p.tilt) * w,
                       p.l1 * fabs(w) + absorbed * w + (is_lasso ? 0.0 : smooth_gap),
@@ -58,7 +60,7 @@ HR_FORMULA double hr_stiffen(const hr_cell *cell, hr_bent bent, double w) {
 /* The Hessian of the loss is taken for diag(variances) + m m' / h, where the means m and the
  * variances are weighted by the rows' curvatures, whose sum is h. Rows that lie far from the origin
  * have one huge eigenvalue, which the second term takes out. */
-HR_FORMULA hr_sums hr_step_prepare(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_prepare(const hr_cell *cell) {
     const double least_variance = cell->dtype == HR_F32 ? 1e-4 : 1e-9;
     const double w = hr_get(cell, HR_WEIGHTS);
     const hr_bent bent = hr_bend_penalty(cell, w);
@@ -76,19 +78,19 @@ HR_FORMULA hr_sums hr_step_prepare(const hr_cell *cell) {
                       hr_penalty_of(cell).l1 * fabs(w) - bent.sign * w);
 }
 
-HR_FORMULA hr_sums hr_step_aim(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_aim(const hr_cell *cell) {
     const double r = hr_get(cell, HR_RESIDUAL) - cell->knobs.a * hr_get(cell, HR_MEANS);
     const double kept = cell->knobs.b * hr_get(cell, HR_SEARCH);
     return hr_sum_of(hr_put(cell, HR_SEARCH, hr_get(cell, HR_INVERSE) * r + kept));
 }
 
-HR_FORMULA hr_sums hr_step_curve(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_curve(const hr_cell *cell) {
     const double p = hr_get(cell, HR_SEARCH);
     const double image = hr_get(cell, HR_IMAGE) + hr_get(cell, HR_STIFFNESS) * p;
     return hr_sum_of(p * hr_put(cell, HR_IMAGE, image));
 }
 
-HR_FORMULA hr_sums hr_step_advance(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_advance(const hr_cell *cell) {
     const double a = cell->knobs.a;
     const double r =
         hr_put(cell, HR_RESIDUAL, hr_get(cell, HR_RESIDUAL) - a * hr_get(cell, HR_IMAGE));
@@ -97,13 +99,13 @@ HR_FORMULA hr_sums hr_step_advance(const hr_cell *cell) {
     return hr_sums_of(r * scaled, hr_get(cell, HR_MEANS) * scaled, 0.0, 0.0);
 }
 
-HR_FORMULA hr_sums hr_step_probe_penalty(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_probe_penalty(const hr_cell *cell) {
     const double d = hr_get(cell, HR_DIRECTION);
     const hr_bent bent = hr_bend_penalty(cell, hr_get(cell, HR_WEIGHTS) + cell->knobs.a * d);
     return hr_sums_of(bent.slope * d, bent.curvature * d * d, 0.0, 0.0);
 }
 
-HR_FORMULA hr_sums hr_step_relax_penalty(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_relax_penalty(const hr_cell *cell) {
     const double l1 = hr_penalty_of(cell).l1;
     const double w = hr_get(cell, HR_WEIGHTS);
     const double sign = hr_bend_penalty(cell, w).sign;
@@ -122,13 +124,13 @@ HR_FORMULA double hr_descend(const hr_cell *cell) {
     return hr_shrink(moved, tau * p.l1) / (1.0 + tau * p.l2);
 }
 
-HR_FORMULA hr_sums hr_step_propose(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_propose(const hr_cell *cell) {
     const double next = hr_descend(cell);
     const double d = hr_put(cell, HR_DIRECTION, next - hr_get(cell, HR_WEIGHTS));
     return hr_sums_of(d * d, d * (next - hr_get(cell, HR_SEARCH)), 0.0, 0.0);
 }
 
-HR_FORMULA hr_sums hr_step_coast(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_coast(const hr_cell *cell) {
     const double next = hr_descend(cell);
     const double before = hr_get(cell, HR_SEARCH);
     hr_put(cell, HR_SEARCH, cell->knobs.a > 0.0 ? next : before);
@@ -137,29 +139,29 @@ HR_FORMULA hr_sums hr_step_coast(const hr_cell *cell) {
 
 /* ---- Of any sheet ---- */
 
-HR_FORMULA hr_sums hr_step_move(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_move(const hr_cell *cell) {
     const double kept = cell->knobs.b * hr_get(cell, HR_WEIGHTS);
     const double w = hr_put(cell, HR_WEIGHTS, kept + cell->knobs.a * hr_get(cell, HR_OPERAND));
     return hr_sum_of(w * w);
 }
 
-HR_FORMULA hr_sums hr_step_total(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_total(const hr_cell *cell) {
     const double x = hr_get(cell, HR_OPERAND);
     return hr_sums_of(x, x * x, 0.0, 0.0);
 }
 
-HR_FORMULA hr_sums hr_step_unscale(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_unscale(const hr_cell *cell) {
     const double x = hr_get(cell, HR_OPERAND);
     hr_put(cell, HR_RAW, hr_get(cell, HR_FACTORS) * x + cell->knobs.a);
     return hr_sum_of(hr_get(cell, HR_OFFSETS) * x);
 }
 
-HR_FORMULA hr_sums hr_step_rescale(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_rescale(const hr_cell *cell) {
     const double scaled = hr_get(cell, HR_FACTORS) * hr_get(cell, HR_OPERAND);
     return hr_sum_of(hr_put(cell, HR_OPERAND, scaled - cell->knobs.a * hr_get(cell, HR_OFFSETS)));
 }
 
-HR_FORMULA hr_sums hr_step_assume(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_assume(const hr_cell *cell) {
     const double mean = hr_get(cell, HR_MEANS);
     const double squares = cell->knobs.a + hr_over(mean * mean, cell->knobs.a);
     return hr_sum_of(hr_put(cell, HR_OPERAND, squares));

@@ -11,20 +11,20 @@ HR_FORMULA hr_verdict hr_judge(const hr_cell *cell, hr_family family, double sco
                                  : hr_judge_quadratic(cell, score);
 }
 
-HR_FORMULA hr_sums hr_step_slopes(const hr_cell *cell, hr_family family) {
+HR_FORMULA hr_lane_sums hr_step_slopes(const hr_cell *cell, hr_family family) {
     const hr_verdict verdict = hr_judge(cell, family, hr_get(cell, HR_SCORES), true);
     hr_put(cell, HR_SHIFTS, verdict.slope);
     hr_put(cell, HR_CURVATURES, verdict.curvature);
     return hr_sums_of(verdict.loss, verdict.gap, 0.0, 0.0);
 }
 
-HR_FORMULA hr_sums hr_step_probe(const hr_cell *cell, hr_family family) {
+HR_FORMULA hr_lane_sums hr_step_probe(const hr_cell *cell, hr_family family) {
     const hr_verdict verdict = hr_judge(cell, family, hr_score_at(cell, 0, cell->knobs.a), false);
     const double shift = hr_get(cell, HR_SHIFTS);
     return hr_sums_of(verdict.slope * shift, verdict.curvature * shift * shift, 0.0, 0.0);
 }
 
-HR_FORMULA hr_sums hr_step_relax(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_relax(const hr_cell *cell) {
     const double dual = hr_judge_quadratic(cell, hr_score_at(cell, 0, cell->knobs.a)).dual;
     const double before = hr_get(cell, HR_DUALS);
     return hr_sum_of(hr_put(cell, HR_DUALS, cell->knobs.b != 0.0 ? dual : before));
@@ -32,9 +32,9 @@ HR_FORMULA hr_sums hr_step_relax(const hr_cell *cell) {
 
 /* ---- Of a score for each class ---- */
 
-HR_FORMULA hr_sums hr_step_class_slopes(const hr_cell *cell, hr_family family) {
+HR_FORMULA hr_lane_sums hr_step_class_slopes(const hr_cell *cell, hr_family family) {
     const hr_shares shares = hr_shares_at(cell, family, 0.0);
-    hr_sums sums = hr_sum_of(fabs(hr_get(cell, HR_COSTS)) * shares.loss);
+    hr_lane_sums sums = hr_sum_of(fabs(hr_get(cell, HR_COSTS)) * shares.loss);
     for (int32_t c = 0; c < cell->loss.span; c++) {
         const hr_verdict verdict = hr_judge_class(cell, family, shares, c);
         hr_put_class(cell, HR_SHIFTS, c, verdict.slope);
@@ -44,7 +44,7 @@ HR_FORMULA hr_sums hr_step_class_slopes(const hr_cell *cell, hr_family family) {
     return sums;
 }
 
-HR_FORMULA hr_sums hr_step_class_probe(const hr_cell *cell, hr_family family) {
+HR_FORMULA hr_lane_sums hr_step_class_probe(const hr_cell *cell, hr_family family) {
     const hr_shares shares = hr_shares_at(cell, family, cell->knobs.a);
     double slope = 0.0;
     double moments[3] = {0.0, 0.0, 0.0};
@@ -59,7 +59,7 @@ HR_FORMULA hr_sums hr_step_class_probe(const hr_cell *cell, hr_family family) {
     return hr_sums_of(slope, moments[2] - hr_over(moments[1] * moments[1], moments[0]), 0.0, 0.0);
 }
 
-HR_FORMULA hr_sums hr_step_class_relax(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_class_relax(const hr_cell *cell) {
     const hr_shares shares = hr_shares_at(cell, HR_CRAMMER_SINGER, cell->knobs.a);
     for (int32_t c = 0; c < cell->loss.span && cell->knobs.b != 0.0; c++)
         hr_put_class(cell, HR_DUALS, c, hr_judge_class(cell, HR_CRAMMER_SINGER, shares, c).dual);
@@ -77,7 +77,7 @@ HR_FORMULA double hr_curved_mean(const hr_cell *cell, hr_sheet sheet, double *to
     return hr_over(sum, *total);
 }
 
-HR_FORMULA hr_sums hr_step_class_bend(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_class_bend(const hr_cell *cell) {
     double total = 0.0;
     const double mean = hr_curved_mean(cell, HR_SHIFTS, &total);
     for (int32_t c = 0; c < cell->loss.span; c++)
@@ -89,7 +89,7 @@ HR_FORMULA hr_sums hr_step_class_bend(const hr_cell *cell) {
 
 /* All classes get the mean of the Hessian's diagonal. A preconditioner that treats them alike never
  * moves them together, which would change nothing but the penalty. */
-HR_FORMULA hr_sums hr_step_class_weigh(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_class_weigh(const hr_cell *cell) {
     double total = 0.0;
     const double mean = hr_curved_mean(cell, HR_CURVATURES, &total);
     const double diagonal = fmax(total - mean, 0.0) / cell->loss.span;
@@ -97,7 +97,7 @@ HR_FORMULA hr_sums hr_step_class_weigh(const hr_cell *cell) {
     return hr_sum_of(diagonal);
 }
 
-HR_FORMULA hr_sums hr_step_class_size(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_class_size(const hr_cell *cell) {
     const double size = fabs(hr_get(cell, HR_COSTS));
     for (int32_t c = 0; c < cell->loss.span; c++) hr_put_class(cell, HR_SHIFTS, c, size);
     return hr_sum_of(size);
@@ -112,7 +112,7 @@ HR_FORMULA double hr_dual_after(const hr_cell *cell, double tau) {
     return cell->dtype == HR_F32 ? (float)u : u;
 }
 
-HR_FORMULA hr_sums hr_step_propose_duals(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_propose_duals(const hr_cell *cell) {
     const double cost = hr_get(cell, HR_COSTS);
     const double before = hr_get(cell, HR_DUALS);
     const double after = hr_dual_after(cell, cell->knobs.a);
@@ -123,7 +123,7 @@ HR_FORMULA hr_sums hr_step_propose_duals(const hr_cell *cell) {
     return hr_sums_of(fabs(cost) * linear, fabs(cost) * change * change, 0.0, 0.0);
 }
 
-HR_FORMULA hr_sums hr_step_survey_duals(const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_step_survey_duals(const hr_cell *cell) {
     const hr_linear_loss *loss = &cell->loss;
     const double cost = fabs(hr_get(cell, HR_COSTS));
     const double u = hr_put(cell, HR_DUALS, hr_dual_after(cell, cell->knobs.a));

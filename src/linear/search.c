@@ -18,9 +18,9 @@ static const double LOOSER = 10.0;
 /* Errors that differ by less are tied. */
 static const double TIED = 1e-12;
 
-hr_status hr_search_new(const hr_linear_setup *setup, hr_search *search) {
+hr_status hr_search_new(const hr_linear_setup *setup, hr_alpha_search *search) {
     const hr_option_value *option = &setup->values[HR_LINEAR_ALPHAS];
-    *search = (hr_search){0};
+    *search = (hr_alpha_search){0};
     if (option->word == HR_LINEAR_NONE) return HR_OK;
     const int64_t n = search->n_alphas =
         option->word == HR_NO_WORD ? option->n_numbers : N_USUAL_ALPHAS;
@@ -38,16 +38,16 @@ hr_status hr_search_new(const hr_linear_setup *setup, hr_search *search) {
     return HR_OK;
 }
 
-void hr_search_clear(hr_context *ctx, hr_search *search) {
+void hr_search_clear(hr_context *ctx, hr_alpha_search *search) {
     hr_free(ctx, search->alphas);
     hr_free(ctx, search->errors);
     hr_free(ctx, search->best);
-    *search = (hr_search){0};
+    *search = (hr_alpha_search){0};
 }
 
 /* One run along the list. */
 typedef struct path {
-    hr_search *search;
+    hr_alpha_search *search;
     hr_linear_batch batch;
     int64_t n_rounds;
     int64_t *order; /* Of the alphas, falling. */
@@ -136,7 +136,7 @@ static void note_errors(const path *p, int64_t round) {
 /* Under a time limit the search has half of what is left. */
 static hr_status follow(path *p) {
     hr_linear_batch *batch = &p->batch;
-    hr_search *search = p->search;
+    hr_alpha_search *search = p->search;
     const double deadline = 0.5 * (hr_now() + hr_deadline(batch->ctx));
     bool is_late = false;
     for (int64_t round = 0; round < p->n_rounds; round++) {
@@ -160,7 +160,7 @@ static hr_status follow(path *p) {
 }
 
 /* The geometric mean of the alphas with the least error. */
-static double best_of(const hr_search *search, const double *errors, int64_t stride) {
+static double best_of(const hr_alpha_search *search, const double *errors, int64_t stride) {
     double least = INFINITY;
     double sum = 0.0;
     double n_tied = 0.0;
@@ -180,7 +180,7 @@ static int by_falling_alpha(const void *a, const void *b, void *alphas) {
     return (x < y) - (x > y);
 }
 
-hr_status hr_search_run(const hr_worker *worker, hr_problems tasks, hr_search *search) {
+hr_status hr_search_run(const hr_worker *worker, hr_problems tasks, hr_alpha_search *search) {
     hr_context *ctx = worker->ctx;
     const hr_linear_setup *setup = tasks.setup;
     const int64_t n_rows = setup->design.matrix.n_rows;

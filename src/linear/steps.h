@@ -66,7 +66,7 @@ HR_FORMULA int hr_count_sums(hr_step step) {
 HR_FORMULA bool hr_family_has_span(hr_family family) { return family >= HR_SOFTMAX; }
 
 /* On the first cell of a problem, for all its classes. */
-HR_FORMULA hr_sums hr_apply_to_classes(hr_step step, hr_family family, const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_apply_to_classes(hr_step step, hr_family family, const hr_cell *cell) {
     switch (step) {
     case HR_SIZE: return hr_step_class_size(cell);
     case HR_SLOPES: return hr_step_class_slopes(cell, family);
@@ -77,7 +77,7 @@ HR_FORMULA hr_sums hr_apply_to_classes(hr_step step, hr_family family, const hr_
     }
 }
 
-HR_FORMULA hr_sums hr_apply_to_row(hr_step step, hr_family family, const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_apply_to_row(hr_step step, hr_family family, const hr_cell *cell) {
     double shift = 0.0;
     switch (step) {
     case HR_SLOPES: return hr_step_slopes(cell, family);
@@ -93,7 +93,7 @@ HR_FORMULA hr_sums hr_apply_to_row(hr_step step, hr_family family, const hr_cell
     return hr_sum_of(hr_put(cell, HR_SHIFTS, shift));
 }
 
-HR_FORMULA hr_sums hr_apply_to_feature(hr_step step, const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_apply_to_feature(hr_step step, const hr_cell *cell) {
     switch (step) {
     case HR_MEASURE: return hr_step_measure(cell);
     case HR_PREPARE: return hr_step_prepare(cell);
@@ -113,7 +113,7 @@ HR_FORMULA hr_sums hr_apply_to_feature(hr_step step, const hr_cell *cell) {
 }
 
 /* Only the first hr_count_sums() of the results have a meaning. */
-HR_FORMULA hr_sums hr_apply(hr_step step, hr_family family, const hr_cell *cell) {
+HR_FORMULA hr_lane_sums hr_apply(hr_step step, hr_family family, const hr_cell *cell) {
     if (!hr_step_is_on_rows(step)) return hr_apply_to_feature(step, cell);
     return hr_family_has_span(family) ? hr_apply_to_classes(step, family, cell)
                                       : hr_apply_to_row(step, family, cell);

@@ -9,7 +9,7 @@
 typedef struct fit {
     hr_linear_setup setup;
     hr_worker worker;
-    hr_search search;
+    hr_alpha_search search;
 
     int64_t n_vectors;
     double *coef, *intercepts, *objectives, *gaps; /* The model's own arrays. */
@@ -59,7 +59,7 @@ static void store_weights(fit *f, const hr_linear_batch *batch, const double *we
 
 static void store_outcomes(fit *f, const hr_linear_batch *batch) {
     for (int64_t p = 0; p < batch->n_problems; p++) {
-        const hr_problem *own = &batch->each[p];
+        const hr_linear_problem *own = &batch->each[p];
         f->objectives[batch->problems.first_task + p] = own->objective / own->rho;
         f->gaps[batch->problems.first_task + p] = own->gap;
         f->n_iter = hr_max(f->n_iter, own->n_iter);
@@ -153,7 +153,7 @@ static hr_status report(const fit *f, hr_arrays *arrays) {
     static const char *const methods[] = {"auto", "newton", "bb", "accelerated"};
     hr_context *ctx = f->setup.ctx;
     const hr_design *design = &f->setup.design;
-    const hr_search *search = &f->search;
+    const hr_alpha_search *search = &f->search;
     const int64_t n_passes = f->n_passes + search->n_passes;
     const char *const texts[][2] = {
         {"report/stop_reason", endings[hr_max(f->ending, search->ending)]},

@@ -10,19 +10,20 @@ static const double LEAST_SHARE = 1e-6;
 /* A gap that falls to this share of its least is a gain. */
 static const double GAINFUL = 0.9;
 
-/* What a gap is a share of. The least objective may be 0, so this is at least a tiny part of that
- * of zero weights. For one class that is 0 too, and the scale stands in. */
+/* What a gap is a share of. With a free weight the least objective may be 0, so this is at least a
+ * tiny part of that of zero weights. For one class that is 0 too, and the scale stands in. */
 static double size_of(const hr_linear_watch *watch, int64_t problem, double objective) {
     const hr_linear_setup *setup = watch->batch->setup;
-    const hr_problem *own = &watch->batch->each[problem];
+    const hr_linear_problem *own = &watch->batch->each[problem];
     if (setup->kind == HR_ONE_CLASS_LOSS) return fmax(fabs(objective), LEAST_SHARE * own->scale);
+    if (setup->penalties[1].l1 + setup->penalties[1].l2 > 0.0) return objective;
     const double unit = setup->kind == HR_SQUARED_INSENSITIVE ? setup->target_size : 1.0;
     const double first = own->mass * setup->target_size * unit;
     return fmax(objective, LEAST_SHARE * LEAST_SHARE * first);
 }
 
 hr_status hr_watch_record(hr_linear_watch *watch, int64_t problem, double objective, double gap) {
-    hr_problem *own = &watch->batch->each[problem];
+    hr_linear_problem *own = &watch->batch->each[problem];
     hr_record *record = &watch->records[problem];
     const double resolution = watch->batch->dtype == HR_F32 ? 1e-7 : 1e-14;
     if (!isfinite(objective) || isnan(gap)) return HR_ERR_NUMERIC;
@@ -30,7 +31,9 @@ hr_status hr_watch_record(hr_linear_watch *watch, int64_t problem, double object
     const double size = size_of(watch, problem, objective);
     own->objective = objective;
     own->gap = hr_over(fmax(fmin(gap, objective - record->bound + resolution * size), 0.0), size);
-    record->bound = fmax(record->bound, objective - gap - resolution * fabs(objective));
+    const double bound = objective - gap - resolution * fabs(objective);
+    if (bound > record->bound + resolution * size) record->last_gain = own->n_iter;
+    record->bound = fmax(record->bound, bound);
     if (objective < record->least_objective - resolution * size) {
         record->least_objective = objective;
         record->last_gain = own->n_iter;
@@ -55,21 +58,21 @@ hr_status hr_watch_measure(hr_linear_watch *watch) {
     for (int64_t p = 0; p < batch->n_problems; p++) {
         const hr_record *record = &watch->records[p];
         const double objective = record->loss + hr_batch_sum(batch, p, 0);
-        /* What the gradient exceeds an L1 penalty by counts times the length of the best weights.
-         * That is taken for twice that of these, and is at most what the objective could pay for.
-         */
+        /* Where the gradient exceeds an L1 penalty, the dual point must shrink by that share. This
+         * costs about the share of the penalty, and its square of the loss. */
         const double excess = sqrt(hr_batch_sum(batch, p, 2));
-        const double length = sqrt(hr_batch_sum(batch, p, 3));
-        const double reach = length > 0.0 ? 2.0 * length : objective / batch->each[p].rho;
-        const double gap = record->row_gap + hr_batch_sum(batch, p, 1);
-        HR_CHECK(hr_watch_record(watch, p, objective, excess == 0.0 ? gap : gap + excess * reach));
+        const double share = excess / batch->each[p].rho;
+        const double shrinking =
+            2.0 * excess * sqrt(hr_batch_sum(batch, p, 3)) + share * share * record->loss;
+        HR_CHECK(hr_watch_record(watch, p, objective,
+                                 record->row_gap + hr_batch_sum(batch, p, 1) + shrinking));
     }
     return HR_OK;
 }
 
 /* Even after the deadline a problem gets one iteration, so that the model is of some use. */
 void hr_watch_decide(hr_linear_watch *watch, int64_t problem, bool is_solved) {
-    hr_problem *own = &watch->batch->each[problem];
+    hr_linear_problem *own = &watch->batch->each[problem];
     if (!hr_is_open(watch, problem)) return;
     if (is_solved) own->ending = HR_ENDED_CONVERGED;
     else if (own->n_iter >= watch->max_iter) own->ending = HR_ENDED_MAX_ITER;

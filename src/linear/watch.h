@@ -8,7 +8,7 @@ typedef struct hr_record {
     double row_gap; /* The part of the last gap that the loss's kinks make. */
     double bound;   /* The highest value of the dual, below which the objective cannot be. */
     double least_objective, least_gap;
-    int64_t last_gain; /* The iteration at which one of those two fell. */
+    int64_t last_gain; /* The iteration at which one of those three improved. */
 } hr_record;
 
 typedef struct hr_linear_watch {

@@ -40,14 +40,14 @@ typedef struct trial {
     hr_linear_plan plan;
     int64_t *rows, *groups; /* For each row of the design, that of the sample, and its group. */
     hr_knobs *knobs;
-    hr_sums *sums;
+    hr_lane_sums *sums;
 
     wanted weights, costs, shifts, bends; /* What is written; `bends` as the curvatures. */
     wanted scores, image, squares, slopes, curvatures, losses, gradient;
     wanted bent_image, weighed_image, weighed_squares;
 
     const hr_room_backend *rooms;
-    hr_room *room;
+    hr_linear_room *room;
     const char *name;
 } trial;
 
@@ -136,7 +136,7 @@ static void draw_sheets(trial *t) {
         }
     }
     t->knobs = SCRATCH(hr_knobs, t->design.n_groups * width);
-    t->sums = SCRATCH(hr_sums, t->design.n_groups * width);
+    t->sums = SCRATCH(hr_lane_sums, t->design.n_groups * width);
     for (int64_t at = 0; at < t->design.n_groups * width; at += span)
         t->knobs[at / span].a = is_awake(t, hr_lane_at(&t->plan, at / width, at % width));
 }
@@ -281,7 +281,7 @@ static void check_pass(const trial *t, const char *what, hr_pass pass, wanted wa
     if (memcmp(first, check(t, what, result, want), want.n_lines * want.width * sizeof *first) != 0)
         fail_msg("%s: %s: a rerun gives other bits", t->name, what);
     for (size_t slot = 0; pass.step == HR_SLOPES && slot < size / sizeof *t->sums; slot++)
-        if (((const hr_sums *)sums)[slot].of[0] != t->sums[slot].of[0])
+        if (((const hr_lane_sums *)sums)[slot].of[0] != t->sums[slot].of[0])
             fail_msg("%s: %s: a rerun gives other sums", t->name, what);
 }
 

@@ -11,14 +11,14 @@
 enum { BLOCK_BYTES = 128 << 10, LEAST_BLOCK_ROWS = 12, MOST_BLOCK_ROWS = 384, SAMPLE_ROWS = 256 };
 
 typedef struct product {
-    const hr_room *room;
+    const hr_linear_room *room;
     const hr_real *from;
     hr_real *to;
     bool is_by_lane;
     int64_t size; /* Of a group's weights, and of a stint's sums. */
 } product;
 
-hr_status hr_dense_load(hr_room *room) {
+hr_status hr_dense_load(hr_linear_room *room) {
     const hr_design *design = room->plan->design;
     const hr_matrix *m = &design->matrix;
     const int64_t size = room->pitch * room->rows.stride;
@@ -38,13 +38,13 @@ hr_status hr_dense_load(hr_room *room) {
     return HR_OK;
 }
 
-static bool is_wanted(const hr_room *room, int64_t group, int64_t cell) {
+static bool is_wanted(const hr_linear_room *room, int64_t group, int64_t cell) {
     const hr_grid_shape shape = hr_shape_of_step(room->plan, HR_BEND);
     return !room->pass.is_curved || room->knobs[group * shape.n_slots + cell / shape.span].a != 0.0;
 }
 
 /* Compares the cycles of the two ways, on a sample of the rows. */
-static bool is_better_by_lane(const hr_room *room) {
+static bool is_better_by_lane(const hr_linear_room *room) {
     const hr_space *rows = &room->rows;
     const double n_vectors = (double)room->pitch / (double)room->isa->n_lanes;
     const int64_t step = hr_ceil_div(rows->n_lines, SAMPLE_ROWS);
@@ -64,7 +64,7 @@ static bool is_better_by_lane(const hr_room *room) {
 
 /* One of the two products for a block, a lane at a time. */
 static void multiply_by_lane(const product *p, hr_stint block, hr_real *sums) {
-    const hr_room *room = p->room;
+    const hr_linear_room *room = p->room;
     const int64_t stride = room->rows.stride;
     int32_t rows[MOST_BLOCK_ROWS];
     hr_listed listed = {room->x + block.first * room->pitch, room->pitch, rows, 0, NULL, stride};
@@ -88,7 +88,7 @@ static void multiply_by_lane(const product *p, hr_stint block, hr_real *sums) {
 
 /* The scores of a block or, if there are `sums`, its part of those. */
 static void multiply(const product *p, hr_stint block, hr_real *sums) {
-    const hr_room *room = p->room;
+    const hr_linear_room *room = p->room;
     const int64_t n_rows = block.last - block.first;
     const int64_t n_features = room->features.n_lines;
     const int64_t stride = room->rows.stride;
@@ -106,7 +106,7 @@ static void multiply(const product *p, hr_stint block, hr_real *sums) {
 
 static void pass_stint(hr_member *self, void *job, int64_t index) {
     const product *p = job;
-    const hr_room *room = p->room;
+    const hr_linear_room *room = p->room;
     const hr_stint *stint = &room->rows.stints[index];
     const int64_t n_fitting = BLOCK_BYTES / (room->pitch * (int64_t)sizeof(hr_real));
     const int64_t step = hr_min(hr_round_up(n_fitting + 1, LEAST_BLOCK_ROWS), MOST_BLOCK_ROWS);
@@ -127,7 +127,7 @@ enum { JOINED_VALUES = 1024 };
 /* Adds up a run of the values of one group's stints. */
 static void join_run(hr_member *self, void *job, int64_t index) {
     const product *p = job;
-    const hr_room *room = p->room;
+    const hr_linear_room *room = p->room;
     const int64_t n_runs = hr_ceil_div(p->size, JOINED_VALUES);
     const int64_t first = index % n_runs * JOINED_VALUES;
     const int64_t n = hr_min(JOINED_VALUES, p->size - first);
@@ -144,14 +144,14 @@ static void join_run(hr_member *self, void *job, int64_t index) {
 }
 
 /* Of each group's matrix. */
-static void transpose(const hr_room *room, const hr_real *in, int64_t n_lines, int64_t width,
+static void transpose(const hr_linear_room *room, const hr_real *in, int64_t n_lines, int64_t width,
                       hr_real *out) {
     for (int64_t g = 0; g < room->plan->design->n_groups; g++, out += n_lines * width)
         for (int64_t line = 0; line < n_lines; line++)
             for (int64_t i = 0; i < width; i++) out[i * n_lines + line] = *in++;
 }
 
-hr_status hr_dense_pass(hr_room *room, const hr_real *from, hr_real *to) {
+hr_status hr_dense_pass(hr_linear_room *room, const hr_real *from, hr_real *to) {
     const int64_t stride = room->rows.stride;
     product p = {room, from, to, is_better_by_lane(room), room->pitch * stride};
     if (from && p.is_by_lane) {

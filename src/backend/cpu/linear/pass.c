@@ -4,11 +4,11 @@
 #include "backend/cpu/linear/room.h"
 #include "core/context.h"
 
-static const hr_space *space_of_step(const hr_room *room) {
+static const hr_space *space_of_step(const hr_linear_room *room) {
     return hr_step_is_on_rows(room->pass.step) ? &room->rows : &room->features;
 }
 
-hr_sweep hr_sweep_begin(const hr_room *room, const hr_member *self, const hr_stint *stint) {
+hr_sweep hr_sweep_begin(const hr_linear_room *room, const hr_member *self, const hr_stint *stint) {
     const hr_linear_plan *plan = room->plan;
     const hr_grid_shape shape = hr_shape_of_step(plan, room->pass.step);
     const int64_t stride = space_of_step(room)->stride;
@@ -34,9 +34,9 @@ hr_sweep hr_sweep_begin(const hr_room *room, const hr_member *self, const hr_sti
     return sweep;
 }
 
-void hr_sweep_end(const hr_room *room, const hr_sweep *sweep, int64_t stint) {
+void hr_sweep_end(const hr_linear_room *room, const hr_sweep *sweep, int64_t stint) {
     const hr_grid_shape shape = hr_shape_of_step(room->plan, sweep->step);
-    hr_sums *sums = space_of_step(room)->sums + stint * shape.n_slots;
+    hr_lane_sums *sums = space_of_step(room)->sums + stint * shape.n_slots;
     for (int s = 0; s < hr_count_sums(sweep->step); s++) {
         for (int64_t slot = 0; slot < shape.n_slots; slot++) {
             sums[slot].of[s] = 0.0;
@@ -47,19 +47,19 @@ void hr_sweep_end(const hr_room *room, const hr_sweep *sweep, int64_t stint) {
 }
 
 static void step_stint(hr_member *self, void *job, int64_t index) {
-    const hr_room *room = job;
+    const hr_linear_room *room = job;
     const hr_stint *stint = &space_of_step(room)->stints[index];
     const hr_sweep sweep = hr_sweep_begin(room, self, stint);
     room->isa->linear->sweep(&sweep, stint->first, stint->last);
     hr_sweep_end(room, &sweep, index);
 }
 
-hr_status hr_room_step(hr_room *room) {
+hr_status hr_room_step(hr_linear_room *room) {
     return hr_room_tasks(room, room->pass.step ? space_of_step(room)->n_stints : 0, step_stint,
                          room);
 }
 
-static void add_sums(const hr_room *room, hr_sums *sums) {
+static void add_sums(const hr_linear_room *room, hr_lane_sums *sums) {
     const hr_space *space = space_of_step(room);
     const hr_grid_shape shape = hr_shape_of_step(room->plan, room->pass.step);
     const int n_sums = hr_count_sums(room->pass.step);
@@ -72,7 +72,7 @@ static void add_sums(const hr_room *room, hr_sums *sums) {
 }
 
 /* Between a sheet and the copy in which each group has its own lanes. */
-static void move_lanes(const hr_room *room, hr_sheet sheet, bool collects) {
+static void move_lanes(const hr_linear_room *room, hr_sheet sheet, bool collects) {
     const hr_linear_plan *plan = room->plan;
     const int64_t n_lines = room->features.n_lines;
 #pragma omp parallel for num_threads(hr_threads_for(room->ctx, n_lines * plan->n_lanes))
@@ -89,11 +89,12 @@ static void move_lanes(const hr_room *room, hr_sheet sheet, bool collects) {
     }
 }
 
-static hr_real *factor_of(const hr_room *room, hr_sheet sheet) {
+static hr_real *factor_of(const hr_linear_room *room, hr_sheet sheet) {
     return sheet && room->spread ? room->spread : room->sheets[sheet];
 }
 
-hr_status hr_room_run(hr_room *room, const hr_pass *pass, const hr_knobs *knobs, hr_sums *sums) {
+hr_status hr_room_run(hr_linear_room *room, const hr_pass *pass, const hr_knobs *knobs,
+                      hr_lane_sums *sums) {
     room->pass = *pass;
     room->knobs = knobs;
     const hr_real *from = factor_of(room, pass->from);

@@ -11,13 +11,13 @@ enum { LEAST_STINT_VALUES = 1 << 15, LEAST_ROWS_PER_LANE = 32, MOST_STINTS = 128
 
 static const double SECONDS_PER_PRODUCT = 5e-10;
 
-hr_status hr_room_tasks(const hr_room *room, int64_t n_tasks, hr_task *task, void *job) {
+hr_status hr_room_tasks(const hr_linear_room *room, int64_t n_tasks, hr_task *task, void *job) {
     const int n_threads = (int)hr_min(room->n_threads, n_tasks);
     const hr_plan plan = {NULL, n_threads, n_threads, n_tasks, task, job};
     return n_tasks > 0 ? hr_team_run(room->ctx, &plan) : HR_OK;
 }
 
-static hr_space space_of(const hr_room *room, int64_t n_lines, int64_t width) {
+static hr_space space_of(const hr_linear_room *room, int64_t n_lines, int64_t width) {
     return (hr_space){.n_lines = n_lines,
                       .width = width,
                       .stride = width == 1 ? 1 : hr_round_up(width, room->isa->n_lanes)};
@@ -35,7 +35,7 @@ static hr_status divide(hr_context *ctx, hr_space *space, int64_t n_groups, cons
     return HR_ALLOC(ctx, &space->sums, space->n_stints * space->width);
 }
 
-static hr_status alloc_sheets(hr_room *room) {
+static hr_status alloc_sheets(hr_linear_room *room) {
     const int64_t n_groups = room->plan->design->n_groups;
     for (hr_sheet s = HR_COSTS; s < HR_OPERAND; s++) {
         const int64_t n_cells = hr_sheet_is_of_rows(s)
@@ -49,12 +49,13 @@ static hr_status alloc_sheets(hr_room *room) {
     return HR_ALLOC_ZERO(room->ctx, &room->spread, n_groups * room->pitch * room->rows.stride);
 }
 
-static hr_status open_room(const hr_worker *worker, const hr_linear_plan *plan, hr_room **opened) {
+static hr_status open_room(const hr_worker *worker, const hr_linear_plan *plan,
+                           hr_linear_room **opened) {
     hr_context *ctx = worker->ctx;
     const hr_design *design = plan->design;
     const int64_t n_rows = design->matrix.n_rows;
     HR_CHECK(HR_ALLOC_ZERO(ctx, opened, 1));
-    hr_room *room = *opened;
+    hr_linear_room *room = *opened;
     room->ctx = ctx;
     room->plan = plan;
     HR_CHECK(hr_isa_choose(ctx, &room->isa));
@@ -86,7 +87,7 @@ static void clear_lines(hr_context *ctx, hr_lines *lines) {
     hr_sparse_clear(ctx, &lines->pieces.entries);
 }
 
-static void close_room(hr_room *room) {
+static void close_room(hr_linear_room *room) {
     hr_context *ctx = room->ctx;
     for (hr_sheet s = HR_COSTS; s < HR_OPERAND; s++)
         if (room->plan->sheets >> s & 1U) hr_free(ctx, room->sheets[s]);
@@ -105,7 +106,7 @@ static void close_room(hr_room *room) {
     for (int64_t i = 0; i < HR_COUNT_OF(arrays); i++) hr_free(ctx, arrays[i]);
 }
 
-static hr_status write_sheet(hr_room *room, hr_sheet sheet, const double *values) {
+static hr_status write_sheet(hr_linear_room *room, hr_sheet sheet, const double *values) {
     const hr_space s = hr_sheet_is_of_rows(sheet) ? room->rows : room->features;
     hr_real *cells = room->sheets[sheet];
 #pragma omp parallel for num_threads(hr_threads_for(room->ctx, s.n_lines *s.width))
@@ -115,7 +116,7 @@ static hr_status write_sheet(hr_room *room, hr_sheet sheet, const double *values
     return HR_OK;
 }
 
-static hr_status read_sheet(hr_room *room, hr_sheet sheet, double *values) {
+static hr_status read_sheet(hr_linear_room *room, hr_sheet sheet, double *values) {
     const hr_space s = hr_sheet_is_of_rows(sheet) ? room->rows : room->features;
     const hr_real *cells = room->sheets[sheet];
 #pragma omp parallel for num_threads(hr_threads_for(room->ctx, s.n_lines *s.width))

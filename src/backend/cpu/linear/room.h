@@ -17,7 +17,7 @@ typedef struct hr_space {
     int64_t n_lines, width, stride;
     int64_t n_stints;
     hr_stint *stints;
-    hr_sums *sums; /* stints x width. */
+    hr_lane_sums *sums; /* stints x width. */
 } hr_space;
 
 /* X or its transpose. Task t has the pieces from tasks[t] to tasks[t + 1]. */
@@ -28,7 +28,7 @@ typedef struct hr_lines {
     hr_real *partials;
 } hr_lines;
 
-struct hr_room {
+struct hr_linear_room {
     hr_context *ctx;
     const hr_linear_plan *plan;
     const hr_isa *isa;
@@ -50,30 +50,31 @@ struct hr_room {
     const hr_knobs *knobs;
 };
 
-hr_status hr_room_tasks(const hr_room *room, int64_t n_tasks, hr_task *task, void *job);
+hr_status hr_room_tasks(const hr_linear_room *room, int64_t n_tasks, hr_task *task, void *job);
 
 /* For one stint of the running step. A sweep lives in the thread's desk until it is ended. */
-hr_sweep hr_sweep_begin(const hr_room *room, const hr_member *self, const hr_stint *stint);
-void hr_sweep_end(const hr_room *room, const hr_sweep *sweep, int64_t stint);
+hr_sweep hr_sweep_begin(const hr_linear_room *room, const hr_member *self, const hr_stint *stint);
+void hr_sweep_end(const hr_linear_room *room, const hr_sweep *sweep, int64_t stint);
 
 /* The running step, on its own. */
-hr_status hr_room_step(hr_room *room);
+hr_status hr_room_step(hr_linear_room *room);
 
-hr_status hr_room_run(hr_room *room, const hr_pass *pass, const hr_knobs *knobs, hr_sums *sums);
+hr_status hr_room_run(hr_linear_room *room, const hr_pass *pass, const hr_knobs *knobs,
+                      hr_lane_sums *sums);
 
 /* The running pass. `from` and `to` are groups x pitch lines, or NULL. */
-hr_status hr_dense_pass(hr_room *room, const hr_real *from, hr_real *to);
-hr_status hr_sparse_pass(hr_room *room, const hr_real *from, hr_real *to);
+hr_status hr_dense_pass(hr_linear_room *room, const hr_real *from, hr_real *to);
+hr_status hr_sparse_pass(hr_linear_room *room, const hr_real *from, hr_real *to);
 
-hr_status hr_dense_load(hr_room *room);
-hr_status hr_sparse_load(hr_room *room);
+hr_status hr_dense_load(hr_linear_room *room);
+hr_status hr_sparse_load(hr_linear_room *room);
 
 enum { HR_LEAST_PERIOD = 64 };
 
 static inline int64_t hr_period_of(int64_t stride) { return hr_round_up(HR_LEAST_PERIOD, stride); }
 
 /* The doubles of a desk. */
-static inline int64_t hr_desk_size(const hr_room *room) {
+static inline int64_t hr_desk_size(const hr_linear_room *room) {
     return (HR_N_KNOBS + HR_N_SUMS) *
            hr_max(hr_period_of(room->rows.stride), hr_period_of(room->features.stride));
 }

@@ -7,7 +7,7 @@
 /* Layouts that pad need short pieces. A task has about so many products. */
 enum { CSR_PIECE = 4096, PADDED_PIECE = 64, TASK_PRODUCTS = 1 << 18 };
 
-static hr_status alloc_entries(hr_room *room, int64_t n_entries, hr_sparse *m) {
+static hr_status alloc_entries(hr_linear_room *room, int64_t n_entries, hr_sparse *m) {
     hr_real *values = NULL;
     m->dtype = HR_REAL_DTYPE;
     HR_CHECK(HR_ALLOC(room->ctx, &m->columns, n_entries));
@@ -16,7 +16,7 @@ static hr_status alloc_entries(hr_room *room, int64_t n_entries, hr_sparse *m) {
     return HR_OK;
 }
 
-static void copy_rows(const hr_room *room, const hr_sparse *rows) {
+static void copy_rows(const hr_linear_room *room, const hr_sparse *rows) {
     const hr_design *design = room->plan->design;
     const int64_t *starts = design->entry_starts;
     for (int64_t g = 0; g < design->n_groups; g++) {
@@ -28,7 +28,7 @@ static void copy_rows(const hr_room *room, const hr_sparse *rows) {
 }
 
 /* A counting sort, in which each part of the rows has counts of its own. */
-static hr_status transpose(const hr_room *room, const hr_sparse *rows, int64_t n_lines,
+static hr_status transpose(const hr_linear_room *room, const hr_sparse *rows, int64_t n_lines,
                            int64_t *starts, const hr_sparse *out) {
     const int64_t *row_starts = room->plan->design->entry_starts;
     const int64_t n_rows = room->rows.n_lines;
@@ -65,7 +65,7 @@ static hr_status transpose(const hr_room *room, const hr_sparse *rows, int64_t n
 }
 
 /* Replaces CSR by the design's layout. */
-static hr_status lay_out(const hr_room *room, hr_sparse *m) {
+static hr_status lay_out(const hr_linear_room *room, hr_sparse *m) {
     hr_sparse csr = *m;
     *m = (hr_sparse){.layout = room->plan->design->layout,
                      .dtype = csr.dtype,
@@ -83,7 +83,8 @@ static hr_status lay_out(const hr_room *room, hr_sparse *m) {
     return status;
 }
 
-static hr_status cut(const hr_room *room, const int64_t *starts, int64_t n_lines, hr_lines *lines) {
+static hr_status cut(const hr_linear_room *room, const int64_t *starts, int64_t n_lines,
+                     hr_lines *lines) {
     hr_context *ctx = room->ctx;
     hr_pieces *pieces = &lines->pieces;
     const bool pads = room->plan->design->layout != HR_SPARSE_CSR;
@@ -104,7 +105,7 @@ static hr_status cut(const hr_room *room, const int64_t *starts, int64_t n_lines
     return pads ? lay_out(room, &pieces->entries) : HR_OK;
 }
 
-hr_status hr_sparse_load(hr_room *room) {
+hr_status hr_sparse_load(hr_linear_room *room) {
     const hr_design *design = room->plan->design;
     const int64_t n_entries = design->entry_starts[room->rows.n_lines];
     const int64_t n_lines = design->n_groups * design->n_features;
@@ -126,7 +127,7 @@ done:
 }
 
 typedef struct product {
-    const hr_room *room;
+    const hr_linear_room *room;
     const hr_lines *lines;
     hr_gather gather;
 } product;
@@ -137,7 +138,7 @@ static void gather_task(hr_member *self, void *job, int64_t index) {
     p->room->isa->linear->gather(&p->gather, p->lines->tasks[index], p->lines->tasks[index + 1]);
 }
 
-static hr_status multiply(const hr_room *room, const hr_lines *lines, const hr_real *in,
+static hr_status multiply(const hr_linear_room *room, const hr_lines *lines, const hr_real *in,
                           bool squares, hr_real *out) {
     const int64_t stride = room->rows.stride;
     product p = {room, lines, {&lines->pieces, in, out, lines->partials, stride, squares}};
@@ -156,7 +157,7 @@ static hr_status multiply(const hr_room *room, const hr_lines *lines, const hr_r
     return HR_OK;
 }
 
-hr_status hr_sparse_pass(hr_room *room, const hr_real *from, hr_real *to) {
+hr_status hr_sparse_pass(hr_linear_room *room, const hr_real *from, hr_real *to) {
     if (from)
         HR_CHECK(multiply(room, &room->by_rows, from, false, room->sheets[room->pass.scores]));
     HR_CHECK(hr_room_step(room));

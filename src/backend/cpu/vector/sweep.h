@@ -7,7 +7,7 @@
 INLINE void sweep_cell(hr_step step, hr_family family, hr_cell *cell, const double *knobs,
                        int64_t period, double *sums) {
     cell->knobs = (hr_knobs){knobs[0], knobs[period], knobs[2 * period], knobs[3 * period]};
-    const hr_sums more = hr_apply(step, family, cell);
+    const hr_lane_sums more = hr_apply(step, family, cell);
     UNROLL for (int s = 0; s < hr_count_sums(step); s++) sums[s * period] += more.of[s];
 }
 

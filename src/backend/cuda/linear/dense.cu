@@ -140,13 +140,13 @@ static __global__ void __launch_bounds__(THREADS) product_kernel(operands<Real> 
             *(hr_quad<Real> *)(out + (lines.first + line_of(i)) * o.stride) = sums[i];
 }
 
-static int64_t size_of_result(const hr_room *room, bool is_transposed) {
+static int64_t size_of_result(const hr_linear_room *room, bool is_transposed) {
     return (is_transposed ? room->rows.n_groups * room->pitch : room->rows.n_lines) *
            room->rows.stride;
 }
 
 /* The sum is cut into as many chunks as fill the GPU. */
-static dim3 blocks_for(const hr_room *room, bool is_transposed) {
+static dim3 blocks_for(const hr_linear_room *room, bool is_transposed) {
     const hr_space &rows = room->rows;
     const int64_t n_lines = is_transposed ? room->pitch : rows.longest;
     const int64_t n_terms = is_transposed ? rows.longest : room->pitch;
@@ -158,7 +158,7 @@ static dim3 blocks_for(const hr_room *room, bool is_transposed) {
     return {(unsigned)n_tiles, (unsigned)hr_max(1, n_chunks), (unsigned)rows.n_groups};
 }
 
-hr_status hr_dense_multiply(hr_room *room, hr_multiplication p) {
+hr_status hr_dense_multiply(hr_linear_room *room, hr_multiplication p) {
     const hr_grid grid = {blocks_for(room, p.is_transposed), THREADS};
     const int64_t size = size_of_result(room, p.is_transposed);
     const int64_t n_chunks = grid.blocks.y;
@@ -189,7 +189,7 @@ static __global__ void bias_kernel(Real *column, int64_t n_rows, int64_t pitch, 
     if (row < n_rows) column[row * pitch] = bias;
 }
 
-hr_status hr_dense_load(hr_room *room) {
+hr_status hr_dense_load(hr_linear_room *room) {
     hr_job *job = &room->job;
     const hr_design *design = room->plan->design;
     const int64_t n_rows = room->rows.n_lines;

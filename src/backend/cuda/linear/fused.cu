@@ -13,7 +13,7 @@ template <class Real> struct fusion {
     hr_step step;
     hr_cell cell;
     const hr_knobs *knobs;
-    hr_sums *block_sums;
+    hr_lane_sums *block_sums;
 };
 
 /* A team of threads owns a row. */
@@ -69,7 +69,7 @@ static __global__ void __launch_bounds__(THREADS, BLOCKS) fused_kernel(fusion<Re
             if (f.from) f.scores[cell.at] = shifts[hr_thread()];
             if (f.step) {
                 cell.knobs = *f.knobs;
-                const hr_sums more = hr_apply_to_row(f.step, cell.loss.family, &cell);
+                const hr_lane_sums more = hr_apply_to_row(f.step, cell.loss.family, &cell);
                 for (int i = 0; i < HR_N_SUMS; i++) sums[i] += more.of[i];
             }
             if (f.partials) shifts[hr_thread()] = (Real)hr_get(&cell, HR_SHIFTS);
@@ -105,7 +105,7 @@ static __global__ void __launch_bounds__(THREADS, BLOCKS) fused_kernel(fusion<Re
     }
 }
 
-hr_status hr_fused_pass(hr_room *room, const hr_pass &pass, int *n_sharing) {
+hr_status hr_fused_pass(hr_linear_room *room, const hr_pass &pass, int *n_sharing) {
     const int tile_rows =
         (int)hr_min(THREADS, TILE_BYTES / (room->pitch * hr_dtype_size(room->dtype)));
     const int team = hr_tile_for(THREADS / tile_rows / 2 + 1);

@@ -14,12 +14,12 @@ static hr_status make_space(hr_job *job, int64_t n_groups, const int64_t *starts
     return hr_upload(job, &space->starts, starts, n_groups + 1);
 }
 
-static hr_status alloc_zeros(hr_room *room, void **reals, int64_t count) {
+static hr_status alloc_zeros(hr_linear_room *room, void **reals, int64_t count) {
     return hr_job_alloc_zero(&room->job, (char **)reals,
                              hr_product(count, hr_dtype_size(room->dtype)));
 }
 
-static hr_status alloc_sheets(hr_room *room) {
+static hr_status alloc_sheets(hr_linear_room *room) {
     const hr_linear_plan *plan = room->plan;
     for (int s = HR_COSTS; s < HR_OPERAND; s++) {
         const bool is_of_rows = hr_sheet_is_of_rows((hr_sheet)s);
@@ -34,11 +34,12 @@ static hr_status alloc_sheets(hr_room *room) {
 }
 
 template <hr_dtype DTYPE>
-static hr_status open_room(const hr_worker *worker, const hr_linear_plan *plan, hr_room **opened) {
+static hr_status open_room(const hr_worker *worker, const hr_linear_plan *plan,
+                           hr_linear_room **opened) {
     const hr_gpu *gpu = (const hr_gpu *)worker->state;
     const hr_design *design = plan->design;
     HR_CHECK(gpu->host->alloc(worker->ctx, 1, sizeof **opened, true, opened));
-    hr_room *room = *opened;
+    hr_linear_room *room = *opened;
     hr_job *job = &room->job;
     HR_CHECK(hr_job_begin(worker, job));
     hr_job_forget(job);
@@ -62,7 +63,7 @@ static hr_status open_room(const hr_worker *worker, const hr_linear_plan *plan, 
 }
 
 /* Whoever reads a result waits for the work, so only a fit that has failed has any left to fail. */
-static void close_room(hr_room *room) {
+static void close_room(hr_linear_room *room) {
     hr_job job = room->job;
     cudaSetDevice(job.gpu->index);
     hr_job_end(&job, HR_INTERRUPTED);
@@ -76,7 +77,7 @@ template <class Each> static __global__ void each_kernel(int64_t n, Each each) {
         each(i);
 }
 
-template <class Each> static hr_status for_each(hr_room *room, int64_t n, Each each) {
+template <class Each> static hr_status for_each(hr_linear_room *room, int64_t n, Each each) {
     const unsigned n_blocks =
         (unsigned)hr_min(2 * room->n_blocks, hr_ceil_div(n, HR_LINEAR_THREADS));
     return hr_launch(&room->job, "each_kernel", each_kernel<Each>, {n_blocks, HR_LINEAR_THREADS}, n,
@@ -98,7 +99,7 @@ struct converter {
     }
 };
 
-static hr_status copy_sheet(hr_room *room, hr_sheet sheet, double *values, bool writes) {
+static hr_status copy_sheet(hr_linear_room *room, hr_sheet sheet, double *values, bool writes) {
     hr_job *job = &room->job;
     const hr_space &space = hr_sheet_is_of_rows(sheet) ? room->rows : room->features;
     const int64_t n_values = space.n_lines * space.width;
@@ -117,11 +118,11 @@ static hr_status copy_sheet(hr_room *room, hr_sheet sheet, double *values, bool 
     return HR_OK;
 }
 
-static hr_status write_sheet(hr_room *room, hr_sheet sheet, const double *values) {
+static hr_status write_sheet(hr_linear_room *room, hr_sheet sheet, const double *values) {
     return copy_sheet(room, sheet, (double *)values, true);
 }
 
-static hr_status read_sheet(hr_room *room, hr_sheet sheet, double *values) {
+static hr_status read_sheet(hr_linear_room *room, hr_sheet sheet, double *values) {
     return copy_sheet(room, sheet, values, false);
 }
 
@@ -149,14 +150,14 @@ struct lane_mover {
     }
 };
 
-static hr_status move_lanes(hr_room *room, hr_sheet sheet, bool collects) {
+static hr_status move_lanes(hr_linear_room *room, hr_sheet sheet, bool collects) {
     if (!room->spread) return HR_OK;
     return for_each(room, room->features.n_lines * room->features.width,
                     lane_mover{room->sheets[sheet], room->spread, room->dtype, room->rows,
                                room->features, room->pitch, room->places, collects});
 }
 
-static hr_status run_in_parts(hr_room *room, const hr_pass &pass, int *n_sharing) {
+static hr_status run_in_parts(hr_linear_room *room, const hr_pass &pass, int *n_sharing) {
     const auto multiply = room->x ? hr_dense_multiply : hr_sparse_multiply;
     if (pass.from) {
         const void *weights = room->spread ? room->spread : room->sheets[pass.from];
@@ -170,7 +171,8 @@ static hr_status run_in_parts(hr_room *room, const hr_pass &pass, int *n_sharing
     return move_lanes(room, pass.to, true);
 }
 
-static hr_status run(hr_room *room, const hr_pass *pass, const hr_knobs *knobs, hr_sums *sums) {
+static hr_status run(hr_linear_room *room, const hr_pass *pass, const hr_knobs *knobs,
+                     hr_lane_sums *sums) {
     const hr_grid_shape shape = hr_shape_of_step(room->plan, pass->step);
     const bool is_fused = room->x && room->rows.stride == 1 && (pass->from || pass->to);
     int n_sharing = 0;

@@ -23,7 +23,7 @@ struct hr_lines {
     void *partials;
 };
 
-struct hr_room {
+struct hr_linear_room {
     hr_job job;
     const hr_linear_plan *plan;
     hr_dtype dtype;
@@ -36,20 +36,20 @@ struct hr_room {
     const int64_t *places;
 
     hr_knobs *knobs;
-    hr_sums *block_sums; /* groups x slots x the blocks that share a slot. */
+    hr_lane_sums *block_sums; /* groups x slots x the blocks that share a slot. */
 
     void *x, *partials; /* Dense rows, and the parts of a product with them. */
     hr_lines by_rows, by_columns;
 };
 
 /* Calls work(Real()) for the room's type. */
-template <class Work> hr_status hr_in_precision(const hr_room *room, Work work) {
+template <class Work> hr_status hr_in_precision(const hr_linear_room *room, Work work) {
     return room->dtype == HR_F32 ? work(0.0F) : work(0.0);
 }
 
 template <class Real> constexpr hr_dtype hr_dtype_of = sizeof(Real) == 4 ? HR_F32 : HR_F64;
 
-inline hr_status hr_alloc_reals(hr_room *room, void **reals, int64_t count) {
+inline hr_status hr_alloc_reals(hr_linear_room *room, void **reals, int64_t count) {
     return hr_job_alloc_bytes(&room->job, hr_product(count, hr_dtype_size(room->dtype)), reals);
 }
 
@@ -76,18 +76,18 @@ __device__ inline double hr_sum_by_tile(double value, int tile) {
 enum { HR_LINEAR_THREADS = 256 }; /* The most that hr_sum_by_tile() takes. */
 
 /* The cell that a pass's step starts from. */
-hr_cell hr_cell_for(const hr_room *room, const hr_pass &pass);
+hr_cell hr_cell_for(const hr_linear_room *room, const hr_pass &pass);
 
 /* Queues a pass's step, and sets how many blocks share each slot. */
-hr_status hr_queue_step(hr_room *room, const hr_pass &pass, int *n_sharing);
-int64_t hr_count_block_sums(const hr_room *room);
+hr_status hr_queue_step(hr_linear_room *room, const hr_pass &pass, int *n_sharing);
+int64_t hr_count_block_sums(const hr_linear_room *room);
 
 /* Adds up the blocks' sums, and waits for them. */
-hr_status hr_fetch_sums(hr_room *room, hr_step step, int n_sharing, hr_sums *sums);
+hr_status hr_fetch_sums(hr_linear_room *room, hr_step step, int n_sharing, hr_lane_sums *sums);
 
 /* Queues line = the sum of its partial sums, for each of `n_joins` on the device. If those are
  * null, `one` is the only join; else its `n` is the most parts of any. */
-hr_status hr_queue_joins(hr_room *room, const hr_join *joins, int64_t n_joins, hr_join one,
+hr_status hr_queue_joins(hr_linear_room *room, const hr_join *joins, int64_t n_joins, hr_join one,
                          const void *partials, int64_t stride, void *out);
 
 /* out = X in or, if `is_transposed`, X' in. Features are groups x pitch lines. */
@@ -97,11 +97,11 @@ struct hr_multiplication {
     void *out;
 };
 
-hr_status hr_dense_load(hr_room *room);
-hr_status hr_dense_multiply(hr_room *room, hr_multiplication product);
-hr_status hr_sparse_load(hr_room *room);
-hr_status hr_sparse_multiply(hr_room *room, hr_multiplication product);
+hr_status hr_dense_load(hr_linear_room *room);
+hr_status hr_dense_multiply(hr_linear_room *room, hr_multiplication product);
+hr_status hr_sparse_load(hr_linear_room *room);
+hr_status hr_sparse_multiply(hr_linear_room *room, hr_multiplication product);
 
 /* Dense rows of up to this size, with one lane, have a whole pass in one kernel. */
 enum { HR_MOST_FUSED_BYTES = 8 << 10 };
-hr_status hr_fused_pass(hr_room *room, const hr_pass &pass, int *n_sharing);
+hr_status hr_fused_pass(hr_linear_room *room, const hr_pass &pass, int *n_sharing);

@@ -64,7 +64,7 @@ static int team_for(const hr_sparse &entries, int64_t stride) {
     return hr_tile_for(entries.n_slots / entries.n_rows / ENTRIES_PER_THREAD);
 }
 
-hr_status hr_sparse_multiply(hr_room *room, hr_multiplication p) {
+hr_status hr_sparse_multiply(hr_linear_room *room, hr_multiplication p) {
     const hr_lines &lines = p.is_transposed ? room->by_columns : room->by_rows;
     const hr_pieces &pieces = lines.pieces;
     const int64_t stride = room->rows.stride;

@@ -18,14 +18,14 @@ static __device__ inline int64_t thread_number() {
     return (int64_t)blockIdx.x * THREADS + threadIdx.x;
 }
 
-static hr_status alloc_entries(hr_room *room, int64_t n_slots, hr_sparse *m) {
+static hr_status alloc_entries(hr_linear_room *room, int64_t n_slots, hr_sparse *m) {
     m->dtype = room->dtype;
     HR_CHECK(hr_job_alloc(&room->job, &m->columns, n_slots));
     return hr_alloc_reals(room, &m->values, n_slots);
 }
 
 /* A stage holds the values of some rows, and then their columns. */
-static hr_status send_rows(hr_room *room, int64_t group, hr_span rows, const hr_sparse &m) {
+static hr_status send_rows(hr_linear_room *room, int64_t group, hr_span rows, const hr_sparse &m) {
     hr_job *job = &room->job;
     const hr_design *design = room->plan->design;
     const int64_t first = design->entry_starts[rows.first];
@@ -45,7 +45,7 @@ static hr_status send_rows(hr_room *room, int64_t group, hr_span rows, const hr_
     return hr_stage_send(job, stage, (char *)m.values + first * size, n * size);
 }
 
-static hr_status send_all(hr_room *room, const hr_sparse &m) {
+static hr_status send_all(hr_linear_room *room, const hr_sparse &m) {
     const hr_design *design = room->plan->design;
     const int64_t *starts = design->entry_starts;
     const int64_t n_fitting = HR_STAGE_BYTES / (hr_dtype_size(m.dtype) + sizeof *m.columns);
@@ -120,7 +120,7 @@ static hr_status find_starts(hr_job *job, const hr_sparse &rows, int64_t n_entri
     return HR_OK;
 }
 
-static hr_status transpose(hr_room *room, int64_t n_lines, int64_t *starts) {
+static hr_status transpose(hr_linear_room *room, int64_t n_lines, int64_t *starts) {
     hr_job *job = &room->job;
     const hr_sparse &rows = room->by_rows.pieces.entries;
     const int64_t *row_starts = room->plan->design->entry_starts;
@@ -176,7 +176,7 @@ static __global__ void lay_out_kernel(hr_sparse csr, hr_sparse m) {
 }
 
 /* Replaces CSR by the design's layout. `lengths` are on the host. */
-static hr_status lay_out(hr_room *room, const int32_t *lengths, hr_sparse *m) {
+static hr_status lay_out(hr_linear_room *room, const int32_t *lengths, hr_sparse *m) {
     hr_job *job = &room->job;
     const hr_sparse csr = *m;
     hr_host_array<int64_t> starts(job);
@@ -188,7 +188,8 @@ static hr_status lay_out(hr_room *room, const int32_t *lengths, hr_sparse *m) {
     return hr_launch(job, "lay_out_kernel", lay_out_kernel, grid_for(m->n_rows * WARP), csr, *m);
 }
 
-static hr_status cut(hr_room *room, const int64_t *starts, int64_t n_lines, hr_lines *lines) {
+static hr_status cut(hr_linear_room *room, const int64_t *starts, int64_t n_lines,
+                     hr_lines *lines) {
     hr_job *job = &room->job;
     hr_pieces *pieces = &lines->pieces;
     const int64_t longest = room->rows.stride == 1 ? PIECE_FOR_ONE : PIECE_FOR_MANY;
@@ -219,7 +220,7 @@ static hr_status cut(hr_room *room, const int64_t *starts, int64_t n_lines, hr_l
                : lay_out(room, lengths.items, &pieces->entries);
 }
 
-hr_status hr_sparse_load(hr_room *room) {
+hr_status hr_sparse_load(hr_linear_room *room) {
     const hr_design *design = room->plan->design;
     const int64_t n_entries = design->entry_starts[room->rows.n_lines];
     const int64_t n_lines = design->n_groups * design->n_features;

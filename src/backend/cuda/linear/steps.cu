@@ -11,7 +11,7 @@ struct stepping {
     hr_grid_shape shape;
     int tile;
     const hr_knobs *knobs;
-    hr_sums *block_sums;
+    hr_lane_sums *block_sums;
 };
 
 /* A block owns a tile of slots (x) in a group (z), and shares their lines with others (y). A thread
@@ -26,11 +26,11 @@ static __global__ void __launch_bounds__(HR_LINEAR_THREADS) step_kernel(stepping
     cell.dtype = hr_dtype_of<Real>;
     cell.penalty = blockIdx.z == 0 ? s.penalties[0] : s.penalties[1];
     if (slot < s.shape.n_slots) cell.knobs = s.knobs[place];
-    hr_sums sums = {};
+    hr_lane_sums sums = {};
     for (int64_t line = s.space.starts[blockIdx.z] + blockIdx.y * n_abreast + hr_thread() / s.tile;
          line < last; line += gridDim.y * n_abreast) {
         cell.at = line * s.space.stride + slot * s.shape.span;
-        const hr_sums more = hr_apply(s.step, cell.loss.family, &cell);
+        const hr_lane_sums more = hr_apply(s.step, cell.loss.family, &cell);
         for (int i = 0; i < HR_N_SUMS; i++) sums.of[i] += more.of[i];
     }
     for (int i = 0; i < HR_N_SUMS; i++)
@@ -39,7 +39,7 @@ static __global__ void __launch_bounds__(HR_LINEAR_THREADS) step_kernel(stepping
         s.block_sums[place * gridDim.y + blockIdx.y] = sums;
 }
 
-hr_cell hr_cell_for(const hr_room *room, const hr_pass &pass) {
+hr_cell hr_cell_for(const hr_linear_room *room, const hr_pass &pass) {
     hr_cell cell = {};
     for (int s = HR_COSTS; s < HR_OPERAND; s++) cell.sheets[s] = room->sheets[s];
     cell.sheets[HR_OPERAND] = room->sheets[pass.operand];
@@ -47,11 +47,11 @@ hr_cell hr_cell_for(const hr_room *room, const hr_pass &pass) {
     return cell;
 }
 
-static const hr_space &space_of(const hr_room *room, hr_step step) {
+static const hr_space &space_of(const hr_linear_room *room, hr_step step) {
     return hr_step_is_on_rows(step) ? room->rows : room->features;
 }
 
-static dim3 blocks_for(const hr_room *room, hr_step step) {
+static dim3 blocks_for(const hr_linear_room *room, hr_step step) {
     const hr_space &space = space_of(room, step);
     const int64_t n_slots = hr_shape_of_step(room->plan, step).n_slots;
     const int tile = hr_tile_for(n_slots);
@@ -62,7 +62,7 @@ static dim3 blocks_for(const hr_room *room, hr_step step) {
     return {(unsigned)n_tiles, (unsigned)hr_max(1, n_sharing), (unsigned)space.n_groups};
 }
 
-int64_t hr_count_block_sums(const hr_room *room) {
+int64_t hr_count_block_sums(const hr_linear_room *room) {
     int64_t most = room->n_blocks;
     for (const hr_step step : {HR_SLOPES, HR_MEASURE}) {
         const hr_grid_shape shape = hr_shape_of_step(room->plan, step);
@@ -71,7 +71,7 @@ int64_t hr_count_block_sums(const hr_room *room) {
     return most;
 }
 
-hr_status hr_queue_step(hr_room *room, const hr_pass &pass, int *n_sharing) {
+hr_status hr_queue_step(hr_linear_room *room, const hr_pass &pass, int *n_sharing) {
     const hr_linear_plan *plan = room->plan;
     const hr_grid_shape shape = hr_shape_of_step(plan, pass.step);
     const hr_grid grid = {blocks_for(room, pass.step), HR_LINEAR_THREADS};
@@ -90,11 +90,11 @@ hr_status hr_queue_step(hr_room *room, const hr_pass &pass, int *n_sharing) {
 }
 
 /* A warp owns a slot, and writes to host memory. Bound by latency. */
-static __global__ void total_kernel(const hr_sums *block_sums, int64_t n_places, int n_sharing,
-                                    hr_sums *out) {
+static __global__ void total_kernel(const hr_lane_sums *block_sums, int64_t n_places, int n_sharing,
+                                    hr_lane_sums *out) {
     const int64_t place = (int64_t)blockIdx.x * WARPS + hr_warp();
     if (place >= n_places) return;
-    hr_sums sums = {};
+    hr_lane_sums sums = {};
 #pragma unroll 4
     for (int block = hr_lane(); block < n_sharing; block += WARP)
         for (int i = 0; i < HR_N_SUMS; i++)
@@ -103,7 +103,7 @@ static __global__ void total_kernel(const hr_sums *block_sums, int64_t n_places,
     if (hr_lane() == 0) out[place] = sums;
 }
 
-hr_status hr_fetch_sums(hr_room *room, hr_step step, int n_sharing, hr_sums *sums) {
+hr_status hr_fetch_sums(hr_linear_room *room, hr_step step, int n_sharing, hr_lane_sums *sums) {
     hr_job *job = &room->job;
     const hr_grid_shape shape = hr_shape_of_step(room->plan, step);
     const int64_t n = shape.n_groups * shape.n_slots;
@@ -111,7 +111,7 @@ hr_status hr_fetch_sums(hr_room *room, hr_step step, int n_sharing, hr_sums *sum
     HR_CHECK(hr_stage_take(job, n * sizeof *sums, &stage));
     HR_CHECK(hr_launch(job, "total_kernel", total_kernel,
                        {(unsigned)hr_ceil_div(n, WARPS), HR_LINEAR_THREADS}, room->block_sums, n,
-                       n_sharing, (hr_sums *)stage->memory));
+                       n_sharing, (hr_lane_sums *)stage->memory));
     HR_CUDA(job, cudaStreamSynchronize(job->stream));
     memcpy(sums, stage->memory, n * sizeof *sums);
     return HR_OK;
@@ -133,7 +133,7 @@ static __global__ void join_kernel(const hr_join *joins, hr_join one, const Real
     if (hr_thread() < tile && at < stride) out[join.line * stride + at] = (Real)sum;
 }
 
-hr_status hr_queue_joins(hr_room *room, const hr_join *joins, int64_t n_joins, hr_join one,
+hr_status hr_queue_joins(hr_linear_room *room, const hr_join *joins, int64_t n_joins, hr_join one,
                          const void *partials, int64_t stride, void *out) {
     const int n_sectored = 8; /* The values that a narrow tile needs to read whole sectors. */
     const bool are_few = n_joins * stride < (int64_t)room->n_blocks * WARP;
