@@ -63,6 +63,10 @@ typedef struct hr_room_backend {
     /* `knobs` and `sums` are groups x slots. A step without sums may still be running on return. */
     hr_status (*run)(hr_linear_room *room, const hr_pass *pass, const hr_knobs *knobs,
                      hr_lane_sums *sums);
+
+    /* Applies hr_step_descend() to one row after another, in an order that the key decides, and
+     * keeps the weights in line. For one group of CSR rows with several lanes. May be NULL. */
+    hr_status (*descend)(hr_linear_room *room, uint64_t key, const hr_knobs *knobs);
 } hr_room_backend;
 
 /* scores = rows x coef + intercepts, all row-major and on the host but for the rows. */

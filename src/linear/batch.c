@@ -6,16 +6,12 @@
 #include "core/context.h"
 #include "core/memory.h"
 
-static const hr_room_backend *rooms_of(const hr_linear_batch *batch) {
-    return batch->worker.backend->linear->rooms[batch->dtype == HR_F64];
-}
-
 hr_status hr_batch_read(hr_linear_batch *batch, hr_sheet sheet, double *values) {
-    return rooms_of(batch)->read(batch->room, sheet, values);
+    return hr_batch_rooms(batch)->read(batch->room, sheet, values);
 }
 
 hr_status hr_batch_write(hr_linear_batch *batch, hr_sheet sheet, const double *values) {
-    return rooms_of(batch)->write(batch->room, sheet, values);
+    return hr_batch_rooms(batch)->write(batch->room, sheet, values);
 }
 
 void hr_batch_tell(hr_linear_batch *batch, int64_t problem, hr_knobs knobs) {
@@ -33,7 +29,7 @@ double hr_batch_sum(const hr_linear_batch *batch, int64_t problem, int which) {
 
 static hr_status run_slots(hr_linear_batch *batch, hr_pass pass) {
     batch->n_passes += pass.from || pass.to;
-    return rooms_of(batch)->run(batch->room, &pass, batch->slot_knobs, batch->slot_sums);
+    return hr_batch_rooms(batch)->run(batch->room, &pass, batch->slot_knobs, batch->slot_sums);
 }
 
 static int64_t lane_of(const hr_linear_plan *plan, hr_step step, int64_t group, int64_t slot) {

@@ -35,11 +35,16 @@ typedef struct hr_linear_batch {
 
     int64_t n_problems;
     hr_linear_problem *each;
+    bool starts_by_coordinates;
     int64_t n_passes; /* That read X. */
 
     hr_knobs *knobs, *slot_knobs;
     hr_lane_sums *sums, *slot_sums;
 } hr_linear_batch;
+
+static inline const hr_room_backend *hr_batch_rooms(const hr_linear_batch *batch) {
+    return batch->worker.backend->linear->rooms[batch->dtype == HR_F64];
+}
 
 /* The weights start at 0. Returns HR_ERR_NUMERIC, with no message, if the squares of the values are
  * not finite. The caller clears the batch, also on failure. */

@@ -19,6 +19,16 @@ static uint32_t sheets_for(const hr_linear_setup *setup) {
     return sheets;
 }
 
+/* See coordinate.c. One lane would leave all threads but one idle. */
+static bool coordinates_may_pay(const hr_linear_batch *batch) {
+    const hr_linear_setup *setup = batch->setup;
+    const hr_design *design = &setup->design;
+    return setup->values[HR_LINEAR_SOLVER].word == HR_AUTO_METHOD &&
+           hr_batch_rooms(batch)->descend && hr_context_collective(batch->ctx)->n_ranks == 1 &&
+           !hr_dual_obstacle(setup) && !setup->standardises && design->entry_starts &&
+           design->layout == HR_SPARSE_CSR && design->n_groups == 1 && batch->plan.width > 1;
+}
+
 static hr_status write_rows(hr_linear_batch *batch, hr_sheet sheet) {
     double *values = NULL;
     HR_CHECK(HR_ALLOC(batch->ctx, &values,
@@ -56,8 +66,7 @@ static hr_status find_scales(hr_linear_batch *batch) {
 }
 
 static hr_status furnish(hr_linear_batch *batch) {
-    const hr_room_backend *rooms = batch->worker.backend->linear->rooms[batch->dtype == HR_F64];
-    HR_CHECK(rooms->open(&batch->worker, &batch->plan, &batch->room));
+    HR_CHECK(hr_batch_rooms(batch)->open(&batch->worker, &batch->plan, &batch->room));
     HR_CHECK(write_rows(batch, HR_COSTS));
     if (batch->setup->training->targets) HR_CHECK(write_rows(batch, HR_TARGETS));
     if (batch->setup->standardises) HR_CHECK(write_scaling(batch));
@@ -65,8 +74,7 @@ static hr_status furnish(hr_linear_batch *batch) {
 }
 
 static void vacate(hr_linear_batch *batch) {
-    if (batch->room)
-        batch->worker.backend->linear->rooms[batch->dtype == HR_F64]->close(batch->room);
+    if (batch->room) hr_batch_rooms(batch)->close(batch->room);
     batch->room = NULL;
 }
 
@@ -85,6 +93,8 @@ hr_status hr_batch_open(const hr_worker *worker, const hr_problems *problems, hr
                                .dtype = dtype,
                                .n_problems = problems->n_copies * problems->n_tasks};
     HR_CHECK(hr_problems_lay_out(problems, &batch->plan));
+    batch->starts_by_coordinates = coordinates_may_pay(batch);
+    if (batch->starts_by_coordinates) batch->plan.sheets |= BIT(HR_DUALS);
     const int64_t n_lanes = batch->plan.n_lanes;
     HR_CHECK(HR_ALLOC_ZERO(ctx, &batch->each, batch->n_problems));
     HR_CHECK(HR_ALLOC_ZERO(ctx, &batch->knobs, 3 * n_lanes));

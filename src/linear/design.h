@@ -27,11 +27,18 @@ static inline void hr_design_entries(const hr_design *design, int64_t group, int
     const int64_t offset = group * design->n_features;
     const hr_span span = hr_row_entries(&m, row);
     int64_t n = 0;
-    for (int64_t e = span.first; e < span.last; e++) {
-        const hr_entry entry = hr_entry_at(&m, row, e);
-        if (m.layout != HR_CSR && entry.value == 0.0) continue;
-        columns[n] = (int32_t)(offset + entry.column);
-        hr_set_real(values, dtype, n++, entry.value);
+    if (m.layout == HR_CSR) {
+        n = span.last - span.first;
+        for (int64_t i = 0; i < n; i++)
+            columns[i] = (int32_t)(offset + hr_csr_column(&m, span.first + i));
+        for (int64_t i = 0; i < n; i++)
+            hr_set_real(values, dtype, i, hr_real_at(m.values, m.dtype, span.first + i));
+    }
+    for (int64_t c = 0; m.layout != HR_CSR && c < m.n_cols; c++) {
+        const double value = hr_matrix_at(&m, row, c);
+        if (value == 0.0) continue;
+        columns[n] = (int32_t)(offset + c);
+        hr_set_real(values, dtype, n++, value);
     }
     if (design->bias == 0.0) return;
     columns[n] = (int32_t)(offset + m.n_cols);

@@ -58,16 +58,18 @@ static void choose_penalties(hr_linear_setup *setup) {
     if (!is_covered) setup->penalties[1] = penalties[HR_NO_PENALTY];
 }
 
+const char *hr_dual_obstacle(const hr_linear_setup *setup) {
+    if (setup->loss.family != HR_QUADRATIC || setup->kind == HR_ONE_CLASS_LOSS)
+        return "a hinge or an epsilon-insensitive loss, and multi_class ovr or ovo";
+    return setup->penalties[1].l2 != 1.0 ? "the penalty l2, also on the intercept" : NULL;
+}
+
 static hr_status check_method(const hr_linear_setup *setup) {
     const char *obstacle = NULL;
     if (setup->method == HR_ACCELERATED && hr_loss_has_kinks(&setup->loss))
         obstacle =
             "a smooth loss: squared-hinge, huber-hinge, logistic or squared-epsilon-insensitive";
-    if (setup->method == HR_BARZILAI) {
-        if (setup->penalties[1].l2 != 1.0) obstacle = "the penalty l2, also on the intercept";
-        if (setup->loss.family != HR_QUADRATIC || setup->kind == HR_ONE_CLASS_LOSS)
-            obstacle = "a hinge or an epsilon-insensitive loss, and multi_class ovr or ovo";
-    }
+    if (setup->method == HR_BARZILAI) obstacle = hr_dual_obstacle(setup);
     if (!obstacle) return HR_OK;
     return hr_fail(setup->ctx, HR_ERR_OPTION, "the solver %s needs %s; auto solves everything",
                    setup->values[HR_LINEAR_SOLVER].text, obstacle);

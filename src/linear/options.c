@@ -124,8 +124,9 @@ static const hr_option rows[HR_LINEAR_N_OPTIONS] = {
                   .type = HR_OPT_WORD,
                   .words = "auto|newton|bb|accelerated",
                   .default_text = "auto",
-                  .help = "auto is newton, which solves everything. bb is Barzilai and Borwein's "
-                          "method on the dual, and accelerated is Nesterov's."}},
+                  .help = "newton solves everything, and auto starts it with coordinate descent "
+                          "where that pays. bb is Barzilai and Borwein's method on the dual, and "
+                          "accelerated is Nesterov's."}},
     [HR_LINEAR_TOL] =
         {.info = {.name = "tol",
                   .type = HR_OPT_REAL,

@@ -138,3 +138,15 @@ HR_FORMULA hr_lane_sums hr_step_survey_duals(const hr_cell *cell) {
     return hr_sums_of(cost * value, cost * (value - hr_tangent(loss, u, r)),
                       cost * (g - before) * (g - before), violates ? cost : 0.0);
 }
+
+/* Sets a row's dual to the best for its score and its squared length. Returns the multiple of the
+ * row that the weights then lack. */
+HR_FORMULA double hr_step_descend(const hr_cell *cell, double score, double square) {
+    const hr_linear_loss *loss = &cell->loss;
+    const double reach = hr_get(cell, HR_COSTS) / cell->knobs.rho;
+    const double inertia = fabs(reach) * square;
+    const double before = hr_get(cell, HR_DUALS);
+    const double pull = hr_shrink(hr_shortfall(cell, score) + inertia * before, loss->epsilon);
+    const double u = hr_clip(hr_over(pull, loss->kappa + inertia), loss->low, loss->high);
+    return reach * (hr_put(cell, HR_DUALS, u) - before);
+}

@@ -36,6 +36,9 @@ void hr_linear_setup_clear(hr_linear_setup *setup);
 hr_status hr_linear_formulate(hr_linear_setup *setup);
 hr_status hr_linear_arrange(hr_linear_setup *setup);
 
+/* What the problem lacks for its dual to have only bounds, or NULL. */
+const char *hr_dual_obstacle(const hr_linear_setup *setup);
+
 static inline bool hr_loss_has_kinks(const hr_linear_loss *loss) {
     return loss->family == HR_CRAMMER_SINGER || (loss->family == HR_QUADRATIC && loss->kappa == 0);
 }

@@ -30,7 +30,7 @@ hr_status hr_batch_start(const hr_worker *worker, const hr_problems *problems,
     return status == HR_ERR_NUMERIC && may_widen(batch) ? hr_batch_widen(batch, false) : status;
 }
 
-static hr_status attempt(hr_linear_batch *batch, double tol) {
+static hr_status attempt(hr_linear_batch *batch, double tol, bool is_first) {
     const hr_method method = batch->setup->method;
     const double max_iter = batch->setup->values[HR_LINEAR_MAX_ITER].number;
     hr_linear_watch watch = {.batch = batch,
@@ -46,18 +46,21 @@ static hr_status attempt(hr_linear_batch *batch, double tol) {
                                        .least_gap = INFINITY,
                                        .last_gain = batch->each[p].n_iter};
     }
-    const hr_status status = solvers[method].solve(&watch);
+    bool any_open = true;
+    hr_status status =
+        batch->starts_by_coordinates && is_first ? hr_solve_coordinates(&watch, &any_open) : HR_OK;
+    if (status == HR_OK && any_open) status = solvers[method].solve(&watch);
     hr_free(batch->ctx, watch.records);
     return status;
 }
 
 hr_status hr_batch_solve(hr_linear_batch *batch, double tol) {
     for (int64_t p = 0; p < batch->n_problems; p++) batch->each[p].n_iter = 0;
-    const hr_status status = attempt(batch, tol);
+    const hr_status status = attempt(batch, tol, true);
     bool has_stalled = false;
     for (int64_t p = 0; p < batch->n_problems; p++)
         has_stalled |= status == HR_OK && batch->each[p].ending == HR_ENDED_STALLED;
     if (!may_widen(batch) || (status != HR_ERR_NUMERIC && !has_stalled)) return status;
     HR_CHECK(hr_batch_widen(batch, has_stalled));
-    return attempt(batch, tol);
+    return attempt(batch, tol, false);
 }

@@ -13,3 +13,6 @@ hr_status hr_batch_start(const hr_worker *worker, const hr_problems *problems,
 hr_status hr_solve_newton(hr_linear_watch *watch);
 hr_status hr_solve_barzilai(hr_linear_watch *watch);
 hr_status hr_solve_accelerated(hr_linear_watch *watch);
+
+/* Leaves open the problems on which it is slow. */
+hr_status hr_solve_coordinates(hr_linear_watch *watch, bool *any_open);

@@ -16,6 +16,7 @@ typedef struct fit {
     int64_t n_iter, n_passes;
     hr_ending ending;
     hr_dtype dtype;
+    bool used_coordinates;
 } fit;
 
 static hr_cost cost_of(const fit *f) {
@@ -66,6 +67,7 @@ static void store_outcomes(fit *f, const hr_linear_batch *batch) {
         f->ending = (hr_ending)hr_max(f->ending, own->ending);
     }
     f->n_passes += batch->n_passes;
+    f->used_coordinates |= batch->starts_by_coordinates;
     if (batch->dtype == HR_F64) f->dtype = HR_F64;
 }
 
@@ -157,7 +159,7 @@ static hr_status report(const fit *f, hr_arrays *arrays) {
     const int64_t n_passes = f->n_passes + search->n_passes;
     const char *const texts[][2] = {
         {"report/stop_reason", endings[hr_max(f->ending, search->ending)]},
-        {"report/solver", methods[f->setup.method]},
+        {"report/solver", f->used_coordinates ? "coordinate+newton" : methods[f->setup.method]},
         {"report/precision", f->dtype == HR_F64 ? "double" : "float"},
         {"report/layout", design->entry_starts ? hr_sparse_layout_name(design->layout) : "dense"}};
     warn_unconverged(f);

@@ -51,19 +51,19 @@ hr_status hr_watch_measure(hr_linear_watch *watch) {
         batch,
         (hr_pass){.from = HR_WEIGHTS, .scores = HR_SCORES, .step = HR_SLOPES, .to = HR_IMAGE}));
     for (int64_t p = 0; p < batch->n_problems; p++) {
-        watch->records[p].loss = hr_batch_sum(batch, p, 0);
+        watch->records[p].known_part = hr_batch_sum(batch, p, 0);
         watch->records[p].row_gap = hr_batch_sum(batch, p, 1);
     }
     HR_CHECK(hr_batch_step(batch, HR_MEASURE));
     for (int64_t p = 0; p < batch->n_problems; p++) {
         const hr_record *record = &watch->records[p];
-        const double objective = record->loss + hr_batch_sum(batch, p, 0);
+        const double objective = record->known_part + hr_batch_sum(batch, p, 0);
         /* Where the gradient exceeds an L1 penalty, the dual point must shrink by that share. This
          * costs about the share of the penalty, and its square of the loss. */
         const double excess = sqrt(hr_batch_sum(batch, p, 2));
         const double share = excess / batch->each[p].rho;
         const double shrinking =
-            2.0 * excess * sqrt(hr_batch_sum(batch, p, 3)) + share * share * record->loss;
+            2.0 * excess * sqrt(hr_batch_sum(batch, p, 3)) + share * share * record->known_part;
         HR_CHECK(hr_watch_record(watch, p, objective,
                                  record->row_gap + hr_batch_sum(batch, p, 1) + shrinking));
     }

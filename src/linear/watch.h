@@ -4,9 +4,9 @@
 #include "linear/batch.h"
 
 typedef struct hr_record {
-    double loss;
-    double row_gap; /* The part of the last gap that the loss's kinks make. */
-    double bound;   /* The highest value of the dual, below which the objective cannot be. */
+    double known_part; /* Of the objective, while the rest is being summed. */
+    double row_gap;    /* The part of the last gap that the loss's kinks make. */
+    double bound;      /* The highest value of the dual, below which the objective cannot be. */
     double least_objective, least_gap;
     int64_t last_gain; /* The iteration at which one of those three improved. */
 } hr_record;

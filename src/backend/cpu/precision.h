@@ -53,6 +53,7 @@ typedef double hr_real;
 #define hr_panels_clear hr_panels_clear_wide
 #define hr_panels_erase hr_panels_erase_wide
 #define hr_panels_fill hr_panels_fill_wide
+#define hr_room_descend hr_room_descend_wide
 #define hr_room_run hr_room_run_wide
 #define hr_room_step hr_room_step_wide
 #define hr_room_tasks hr_room_tasks_wide

@@ -17,10 +17,11 @@ hr_status hr_room_tasks(const hr_linear_room *room, int64_t n_tasks, hr_task *ta
     return n_tasks > 0 ? hr_team_run(room->ctx, &plan) : HR_OK;
 }
 
+/* Scattered lines are whole lines of the cache. */
 static hr_space space_of(const hr_linear_room *room, int64_t n_lines, int64_t width) {
-    return (hr_space){.n_lines = n_lines,
-                      .width = width,
-                      .stride = width == 1 ? 1 : hr_round_up(width, room->isa->n_lanes)};
+    const int64_t unit = room->plan->design->entry_starts ? HR_LINE_REALS : room->isa->n_lanes;
+    return (hr_space){
+        .n_lines = n_lines, .width = width, .stride = width == 1 ? 1 : hr_round_up(width, unit)};
 }
 
 static hr_status divide(hr_context *ctx, hr_space *space, int64_t n_groups, const int64_t *starts,
@@ -126,4 +127,5 @@ static hr_status read_sheet(hr_linear_room *room, hr_sheet sheet, double *values
     return HR_OK;
 }
 
-const hr_room_backend hr_cpu_rooms = {open_room, close_room, write_sheet, read_sheet, hr_room_run};
+const hr_room_backend hr_cpu_rooms = {open_room,  close_room,  write_sheet,
+                                      read_sheet, hr_room_run, hr_room_descend};

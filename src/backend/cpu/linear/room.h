@@ -62,6 +62,8 @@ hr_status hr_room_step(hr_linear_room *room);
 hr_status hr_room_run(hr_linear_room *room, const hr_pass *pass, const hr_knobs *knobs,
                       hr_lane_sums *sums);
 
+hr_status hr_room_descend(hr_linear_room *room, uint64_t key, const hr_knobs *knobs);
+
 /* The running pass. `from` and `to` are groups x pitch lines, or NULL. */
 hr_status hr_dense_pass(hr_linear_room *room, const hr_real *from, hr_real *to);
 hr_status hr_sparse_pass(hr_linear_room *room, const hr_real *from, hr_real *to);

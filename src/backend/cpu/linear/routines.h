@@ -5,7 +5,7 @@
 #include "linear/pieces.h"
 #include "linear/steps.h"
 
-enum { HR_N_KNOBS = sizeof(hr_knobs) / sizeof(double) };
+enum { HR_N_KNOBS = sizeof(hr_knobs) / sizeof(double), HR_LINE_REALS = 64 / sizeof(hr_real) };
 
 /* A step on lines of cells. They are taken as one run, in which the lanes repeat every `period`
  * cells. So the loop is as long for one lane as for many, and never sums across a vector. */
@@ -47,10 +47,21 @@ typedef struct hr_gather {
     bool squares;
 } hr_gather;
 
+/* A row's cells in up to HR_LINE_REALS lanes, of which those whose knob a is 0 are left alone. */
+typedef struct hr_visit {
+    hr_cell cell;
+    const hr_knobs *knobs;
+    int64_t n_lanes;
+    hr_real *weights;
+    int64_t stride;
+} hr_visit;
+
 typedef struct hr_linear_routines {
     void (*sweep)(const hr_sweep *sweep, int64_t first_line, int64_t last_line);
     void (*gemm)(const hr_gemm *gemm);
     void (*dot_listed)(const hr_listed *listed, const hr_real *weights);
     void (*add_listed)(const hr_listed *listed, bool squares, hr_real *sums);
     void (*gather)(const hr_gather *gather, int64_t first_piece, int64_t last_piece);
+    void (*descend)(const hr_visit *visit, const int32_t *columns, const hr_real *values,
+                    int64_t n_entries);
 } hr_linear_routines;

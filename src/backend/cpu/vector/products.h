@@ -173,5 +173,36 @@ static void gather(const hr_gather *g, int64_t first, int64_t last) {
     }
 }
 
-static const hr_linear_routines linear_routines = {sweep_lines, gemm, dot_listed, add_listed,
-                                                   gather};
+static void visit_row(const hr_visit *d, const int32_t *columns, const hr_real *values, int64_t n) {
+    enum { VECTORS = (int)HR_LINE_REALS / (int)LANES };
+    hr_real *const weights = d->weights;
+    const int64_t stride = d->stride;
+    reals sums[VECTORS] = {0};
+    hr_real square = 0;
+    for (int64_t e = 0; e < n; e++) {
+        square += values[e] * values[e];
+        UNROLL for (int64_t v = 0; v < VECTORS; v++) sums[v] =
+            mul_add(splat(values[e]), load(weights + columns[e] * stride + v * LANES), sums[v]);
+    }
+    hr_real scores[HR_LINE_REALS];
+    hr_real factors[HR_LINE_REALS] = {0};
+    hr_cell cell = d->cell;
+    bool moves = false;
+    memcpy(scores, sums, sizeof scores);
+    cell.dtype = HR_REAL_DTYPE;
+    for (int64_t l = 0; l < d->n_lanes; l++, cell.at++) {
+        cell.knobs = d->knobs[l];
+        if (cell.knobs.a != 0.0) factors[l] = (hr_real)hr_step_descend(&cell, scores[l], square);
+        moves |= factors[l] != 0;
+    }
+    memcpy(sums, factors, sizeof sums);
+    for (int64_t e = 0; moves && e < n; e++) {
+        hr_real *line = weights + columns[e] * stride;
+        const reals x = splat(values[e]);
+        UNROLL for (int64_t v = 0; v < VECTORS; v++)
+            store(line + v * LANES, mul_add(x, sums[v], load(line + v * LANES)));
+    }
+}
+
+static const hr_linear_routines linear_routines = {sweep_lines, gemm,   dot_listed,
+                                                   add_listed,  gather, visit_row};

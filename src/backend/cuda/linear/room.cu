@@ -184,9 +184,9 @@ static hr_status run(hr_linear_room *room, const hr_pass *pass, const hr_knobs *
     return hr_count_sums(pass->step) > 0 ? hr_fetch_sums(room, pass->step, n_sharing, sums) : HR_OK;
 }
 
-static const hr_room_backend in_float = {open_room<HR_F32>, close_room, write_sheet, read_sheet,
-                                         run};
-static const hr_room_backend in_double = {open_room<HR_F64>, close_room, write_sheet, read_sheet,
-                                          run};
+static const hr_room_backend in_float = {open_room<HR_F32>, close_room, write_sheet,
+                                         read_sheet,        run,        nullptr};
+static const hr_room_backend in_double = {open_room<HR_F64>, close_room, write_sheet,
+                                          read_sheet,        run,        nullptr};
 
 const hr_linear_backend hr_cuda_linear = {{&in_float, &in_double}, hr_cuda_linear_predict};

@@ -86,7 +86,7 @@ int64_t hr_count_block_sums(const hr_linear_room *room);
 hr_status hr_fetch_sums(hr_linear_room *room, hr_step step, int n_sharing, hr_lane_sums *sums);
 
 /* Queues line = the sum of its partial sums, for each of `n_joins` on the device. If those are
- * null, `one` is the only join; else its `n` is the most parts of any. */
+ * null, `one` is the only join; else its `n` sets the size of the blocks. */
 hr_status hr_queue_joins(hr_linear_room *room, const hr_join *joins, int64_t n_joins, hr_join one,
                          const void *partials, int64_t stride, void *out);
 

@@ -4,6 +4,9 @@
 
 enum { THREADS = 128, ENTRIES_PER_THREAD = 8 };
 
+/* Joins get blocks to suit their mean, unless one is over so many times as long. */
+enum { RARE_FACTOR = 64 };
+
 template <class Real> struct gathering {
     hr_sparse entries;
     const int64_t *targets;
@@ -86,6 +89,8 @@ hr_status hr_sparse_multiply(hr_linear_room *room, hr_multiplication p) {
                          {blocks, THREADS}, g);
     }));
     if (pieces.n_joins == 0) return HR_OK;
-    return hr_queue_joins(room, pieces.joins, pieces.n_joins, {0, 0, lines.most_parts},
-                          lines.partials, stride, p.out);
+    const int64_t n_parts =
+        hr_max(pieces.n_partials / pieces.n_joins, lines.most_parts / RARE_FACTOR);
+    return hr_queue_joins(room, pieces.joins, pieces.n_joins, {0, 0, n_parts}, lines.partials,
+                          stride, p.out);
 }

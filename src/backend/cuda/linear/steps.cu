@@ -1,7 +1,10 @@
 /* Steps on their own, and the adding up of what blocks leave. */
 #include "backend/cuda/linear/room.cuh"
 
-enum { WARPS = HR_LINEAR_THREADS / WARP };
+enum { WARPS = HR_LINEAR_THREADS / WARP, BLOCKS = 4 };
+
+/* A kernel for each, so that few registers serve. */
+enum part { FEATURES, ROWS, CLASSES };
 
 struct stepping {
     hr_step step;
@@ -16,8 +19,8 @@ struct stepping {
 
 /* A block owns a tile of slots (x) in a group (z), and shares their lines with others (y). A thread
  * keeps one slot, so its knobs and sums stay in registers. Bound by memory. */
-template <class Real>
-static __global__ void __launch_bounds__(HR_LINEAR_THREADS) step_kernel(stepping s) {
+template <class Real, part PART>
+static __global__ void __launch_bounds__(HR_LINEAR_THREADS, BLOCKS) step_kernel(stepping s) {
     const int64_t slot = (int64_t)blockIdx.x * s.tile + hr_thread() % s.tile;
     const int64_t place = blockIdx.z * s.shape.n_slots + slot;
     const int n_abreast = HR_LINEAR_THREADS / s.tile;
@@ -30,7 +33,10 @@ static __global__ void __launch_bounds__(HR_LINEAR_THREADS) step_kernel(stepping
     for (int64_t line = s.space.starts[blockIdx.z] + blockIdx.y * n_abreast + hr_thread() / s.tile;
          line < last; line += gridDim.y * n_abreast) {
         cell.at = line * s.space.stride + slot * s.shape.span;
-        const hr_lane_sums more = hr_apply(s.step, cell.loss.family, &cell);
+        const hr_lane_sums more = PART == FEATURES ? hr_apply_to_feature(s.step, &cell)
+                                  : PART == ROWS
+                                      ? hr_apply_to_row(s.step, cell.loss.family, &cell)
+                                      : hr_apply_to_classes(s.step, cell.loss.family, &cell);
         for (int i = 0; i < HR_N_SUMS; i++) sums.of[i] += more.of[i];
     }
     for (int i = 0; i < HR_N_SUMS; i++)
@@ -85,7 +91,12 @@ hr_status hr_queue_step(hr_linear_room *room, const hr_pass &pass, int *n_sharin
                         room->block_sums};
     *n_sharing = (int)grid.blocks.y;
     return hr_in_precision(room, [&](auto real) {
-        return hr_launch(&room->job, "step_kernel", step_kernel<decltype(real)>, grid, s);
+        using Real = decltype(real);
+        const auto on_rows = hr_family_has_span(plan->loss.family) ? step_kernel<Real, CLASSES>
+                                                                   : step_kernel<Real, ROWS>;
+        return hr_launch(&room->job, "step_kernel",
+                         hr_step_is_on_rows(pass.step) ? on_rows : step_kernel<Real, FEATURES>,
+                         grid, s);
     });
 }
 
