@@ -27,7 +27,8 @@ _SCIKIT_LEARNS_SOLVERS = ("lbfgs", "liblinear", "newton-cg", "newton-cholesky", 
 
 _MACHINE_PARAMETERS = """\
 penalty : {"l2", "l1", "elasticnet", None}, default="l2"
-    What keeps the weights small. "l1" and "elasticnet" make many of them 0.
+    What keeps the weights small. "l1" and "elasticnet" make many of them 0. A hinge or an
+    epsilon-insensitive loss that is not squared takes only "l2".
 l1_ratio : float, default=0.5
     The share of "l1" in "elasticnet".
 penalize_intercept : "auto" or bool, default="auto"

@@ -10,7 +10,11 @@
  * last step gained under the third of the mean of all (Nash and Sofer, 1990). */
 static const double SOLVED = 1e-3, ROUGHLY_SOLVED = 0.05, SLOWING = 0.5;
 
-enum { MAX_STEPS = 500 };
+/* Rough directions may be what keeps a problem from its end. So each iteration past the usual
+ * number allows one more step towards this share. */
+static const double THOROUGHLY_SOLVED = 1e-7;
+
+enum { USUAL_ITERATIONS = 15, MAX_STEPS = 500 };
 
 /* Of a lane. Those of a problem's first lane hold for the whole. */
 typedef struct conjugation {
@@ -99,8 +103,10 @@ static hr_status advance(hr_linear_batch *batch, hr_climber *climbers, conjugati
         own->last_norm = own->norm;
         own->norm = norm_of(batch, p, lanes);
         const double left = own->norm / own->first_norm;
-        c->is_busy =
-            left > SOLVED && (left > ROUGHLY_SOLVED || n_steps * gain > -SLOWING * c->slope);
+        const bool is_thorough = n_steps < batch->each[p].n_iter - USUAL_ITERATIONS;
+        c->is_busy = is_thorough ? left > THOROUGHLY_SOLVED
+                                 : left > SOLVED && (left > ROUGHLY_SOLVED ||
+                                                     n_steps * gain > -SLOWING * c->slope);
         c->n_steps = n_steps;
         *any_busy |= c->is_busy;
     }

@@ -110,9 +110,9 @@ HR_FORMULA hr_lane_sums hr_step_relax_penalty(const hr_cell *cell) {
     const double w = hr_get(cell, HR_WEIGHTS);
     const double sign = hr_bend_penalty(cell, w).sign;
     const double before = hr_get(cell, HR_SIGNS);
+    const int is_pruned = (cell->knobs.a != 0.0) & (fabs(sign) < l1);
     hr_put(cell, HR_SIGNS, cell->knobs.b != 0.0 ? hr_over(sign, l1) : before);
-    return hr_sum_of(
-        hr_put(cell, HR_WEIGHTS, (cell->knobs.a != 0.0) & (fabs(sign) < l1) ? 0.0 : w));
+    return hr_sum_of(hr_put(cell, HR_WEIGHTS, is_pruned ? 0.0 : w));
 }
 
 /* ---- Accelerated gradient. The weights run ahead of the iterate, which is the search. ---- */

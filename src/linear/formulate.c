@@ -86,6 +86,9 @@ static hr_status check_task(const hr_linear_setup *setup) {
         fault = "alphas is only for classes, with multi_class ovr or ovo";
     if (values[HR_LINEAR_ALPHAS].word == HR_NO_WORD && values[HR_LINEAR_ALPHAS].n_numbers == 0)
         fault = "alphas is empty";
+    if (hr_loss_has_kinks(&setup->loss) && setup->penalties[0].l2 != 1.0)
+        fault =
+            "the losses hinge and epsilon-insensitive need the penalty l2; their squares take any";
     if (setup->kind == HR_ONE_CLASS_LOSS &&
         (setup->penalties[0].l2 != 1.0 || setup->intercept_scaling == 0.0 || setup->standardises))
         fault = "the loss one-class needs the penalty l2 and an intercept, and cannot standardize";

@@ -9,8 +9,8 @@
 #include "core/memory.h"
 
 /* The multipliers are renewed once a step promises less than this share of the gap that they leave.
- */
-static const double READY = 0.03;
+ A loss's are the less forgiving. */
+static const double PENALTY_READY = 0.03, LOSS_READY = 0.001;
 
 /* That gap is small enough at this share of the tolerance. */
 static const double SMALL_GAP = 0.2;
@@ -23,7 +23,7 @@ enum { EASY_STEPS = 30 };
 static const double FIRST_PENALTY_SOFTNESS = 20.0;
 
 /* The damping follows the steps: it rises by what a short one lacks, and falls after any other. */
-static const double FIRST_DAMPING = 1e-4, LEAST_DAMPING = 1e-14, LEAST_RAISED_DAMPING = 1e-9;
+static const double FIRST_DAMPING = 1e-4, LEAST_RAISED_DAMPING = 1e-9;
 static const double SHORT_STEP = 0.3, MOST_RAISING = 10.0, LOWERING = 0.2;
 
 /* About the size of the scores. Those of one class are at most nu times the scale. */
@@ -47,15 +47,18 @@ static bool is_small(const hr_linear_watch *watch, int64_t problem, double gap) 
  * renewals, however small the kinks' part. */
 static void plan_renewal(const hr_linear_watch *watch, int64_t problem, hr_climber *c) {
     const double gap = gap_of_kinks(watch, problem, c);
+    const double ready = c->loss_softness > 0.0 ? LOSS_READY : PENALTY_READY;
     const double promise = -0.5 * fmax(c->t, 1.0) * c->slope;
     const bool helps = watch->batch->plan.penalties[0].l1 > 0.0 || !is_small(watch, problem, gap);
     c->is_pruned = hr_is_open(watch, problem) && watch->batch->each[problem].gap <= watch->tol;
-    c->relaxes = c->is_pruned || (hr_is_open(watch, problem) && helps && promise <= READY * gap);
+    c->relaxes = c->is_pruned || (hr_is_open(watch, problem) && helps && promise <= ready * gap);
 }
 
 static void adapt(const hr_linear_watch *watch, int64_t problem, hr_climber *c) {
+    /* With less, rounding would push the weights far along directions that change nothing. */
+    const double least = watch->batch->dtype == HR_F32 ? FLT_EPSILON : 1e3 * DBL_EPSILON;
     const double raised = fmax(c->damping, LEAST_RAISED_DAMPING) / fmax(c->t, 1.0 / MOST_RAISING);
-    c->damping = hr_clip(c->t < SHORT_STEP ? raised : LOWERING * c->damping, LEAST_DAMPING, 1.0);
+    c->damping = hr_clip(c->t < SHORT_STEP ? raised : LOWERING * c->damping, least, 1.0);
     if (!c->relaxes || c->n_steps > EASY_STEPS ||
         is_small(watch, problem, gap_of_kinks(watch, problem, c)))
         return;

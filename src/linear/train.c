@@ -42,19 +42,29 @@ static hr_cost cost_of(const fit *f) {
     return (hr_cost){seconds, n_passes * gpu_least + n_values * copy + seconds / gpu_gain};
 }
 
-/* Two classes with a vector each keep the difference. */
+/* Classes that are solved as one may all move together where no penalty holds them. Their mean is
+ * then taken out. Two such classes keep only the difference. */
+static double common_part(const hr_linear_batch *batch, hr_penalty penalty, const double *line) {
+    const int64_t span = batch->plan.loss.span;
+    if (span == 2) return line[0];
+    double sum = 0.0;
+    for (int64_t c = 0; span > 2 && penalty.l1 + penalty.l2 == 0.0 && c < span; c++) sum += line[c];
+    return sum / (double)span;
+}
+
 static void store_weights(fit *f, const hr_linear_batch *batch, const double *weights) {
     const hr_design *design = batch->plan.design;
     const int64_t n_lanes = batch->plan.n_lanes;
-    const bool subtracts = n_lanes > f->n_vectors;
+    const int64_t n_kept = hr_min(n_lanes, f->n_vectors);
 #pragma omp parallel for num_threads(hr_threads_for(batch->ctx, design->n_features *n_lanes))
     for (int64_t j = 0; j < design->n_features; j++) {
         const bool is_bias = j == design->matrix.n_cols;
-        const double *from = weights + j * n_lanes;
-        double *to =
-            (is_bias ? f->intercepts : f->coef + j * f->n_vectors) + batch->problems.first_task;
-        for (int64_t l = 0; l < n_lanes - subtracts; l++)
-            to[l] = (is_bias ? design->bias : 1.0) * (subtracts ? from[1] - from[0] : from[l]);
+        const double *line = weights + j * n_lanes;
+        const double common = common_part(batch, batch->plan.penalties[is_bias], line);
+        double *to = is_bias ? f->intercepts : f->coef + j * f->n_vectors;
+        for (int64_t l = 0; l < n_kept; l++)
+            to[batch->problems.first_task + l] =
+                (is_bias ? design->bias : 1.0) * (line[n_lanes - n_kept + l] - common);
     }
 }
 

@@ -5,7 +5,8 @@
 
 #include "core/context.h"
 
-static const double LEAST_SHARE = 1e-6;
+/* See size_of(). Without any penalty, classes that can be separated have no least objective. */
+static const double LEAST_SHARE = 1e-6, SEPARATED_SHARE = 1e-2;
 
 /* A gap that falls to this share of its least is a gain. */
 static const double GAINFUL = 0.9;
@@ -17,6 +18,8 @@ static double size_of(const hr_linear_watch *watch, int64_t problem, double obje
     const hr_linear_problem *own = &watch->batch->each[problem];
     if (setup->kind == HR_ONE_CLASS_LOSS) return fmax(fabs(objective), LEAST_SHARE * own->scale);
     if (setup->penalties[1].l1 + setup->penalties[1].l2 > 0.0) return objective;
+    if (setup->penalties[0].l1 + setup->penalties[0].l2 == 0.0 && setup->training->classes)
+        return fmax(objective, SEPARATED_SHARE * own->mass);
     const double unit = setup->kind == HR_SQUARED_INSENSITIVE ? setup->target_size : 1.0;
     const double first = own->mass * setup->target_size * unit;
     return fmax(objective, LEAST_SHARE * LEAST_SHARE * first);

@@ -35,7 +35,7 @@ static void check(hr_context *ctx, const sample *s, const char *settings) {
 static void check_form(hr_context *ctx, const sample *s, const char *loss, const char *scheme) {
     const bool is_logistic = strcmp(loss, "logistic") == 0;
     const bool is_smooth = is_logistic || strstr(loss, "squared") || strstr(loss, "huber");
-    for (int64_t i = 0; i < HR_COUNT_OF(penalties); i++) {
+    for (int64_t i = 0; i < (is_smooth ? HR_COUNT_OF(penalties) : 1); i++) {
         const char *form = scratch_text(TIGHT "epsilon=0.1 huber_width=0.3 loss=%s multi_class=%s "
                                               "penalty=%s",
                                         loss, scheme, penalties[i]);
@@ -68,8 +68,7 @@ static void all_classes_at_once(void **state) {
 static void newton_may_start_without_curvature(void **state) {
     const sample three = clean_rows_of(3), four = clean_rows_of(4);
     check(*state, &three, TIGHT "penalty=none loss=huber-hinge huber_width=0.3");
-    check(*state, &three, TIGHT "penalty=none loss=hinge");
-    check(*state, &four, TIGHT "penalty=none loss=hinge multi_class=ovo");
+    check(*state, &four, TIGHT "penalize_intercept=false loss=hinge multi_class=ovo");
 }
 
 static void regression(void **state) {
@@ -123,7 +122,7 @@ static void each_pair_takes_an_alpha_among_its_best(void **state) {
 /* A column whose slope is well short of the penalty's has a weight of 0, and not nearly 0. */
 static void the_zeros_of_l1_are_exact(void **state) {
     static const char *const forms[] = {"loss=squared-hinge", "loss=logistic", "solver=accelerated",
-                                        "penalty=elasticnet", "loss=hinge"};
+                                        "penalty=elasticnet", "loss=huber-hinge"};
     const sample s = SAMPLE(.n_rows = 200, .n_cols = 12, .n_classes = 2, .values = VALUES_FLOAT);
     /* These columns' slopes are at most C x rows x 1e-3 x the loss's, which is about 2: 0.08. */
     for (int64_t i = 0; i < s.n_rows * s.n_cols; i += 2) s.x[i] /= 1024;
@@ -150,6 +149,21 @@ static const char *const mixed_forms[] = {"loss=logistic",
 static void assert_same_objective(const hr_model *got, const hr_model *want) {
     assert_string_equal(model_text(got, "report/stop_reason"), "converged");
     assert_near(total_objective(got) / total_objective(want), 1, 1e-4);
+}
+
+/* On a CPU, auto starts these with coordinate descent. */
+static void sparse_rows_with_many_classes(void **state) {
+    static const char *const forms[] = {"loss=hinge", "loss=squared-hinge", "loss=huber-hinge"};
+    const sample wide = WIDE_SAMPLE(.n_rows = 90, .n_cols = 120, .n_classes = 18);
+    const sample tall = rows_of(3);
+    for (int64_t i = 0; i < 2 * HR_COUNT_OF(forms); i++) {
+        const sample *s = i % 2 ? &wide : &tall;
+        const hr_model *model = fit_linear(*state, sample_csr(*state, s),
+                                           scratch_text(TIGHT "layout=csr %s", forms[i / 2]));
+        assert_string_equal(model_text(model, "report/solver"),
+                            testing_gpu() ? "newton" : "coordinate+newton");
+        assert_solved(model, s);
+    }
 }
 
 static void layouts_agree(void **state) {
@@ -309,6 +323,7 @@ int main(void) {
         TEST(intercepts_class_weights_and_standardised_columns),
         TEST(each_pair_takes_an_alpha_among_its_best),
         TEST(the_zeros_of_l1_are_exact),
+        TEST(sparse_rows_with_many_classes),
         TEST(layouts_agree),
         TEST(a_view_is_its_rows),
         TEST(rows_may_be_in_gpu_memory),
