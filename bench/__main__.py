@@ -86,7 +86,8 @@ def _parse() -> argparse.Namespace:
 
 def _able(peer: Library, workload: Workload) -> bool:
     invited = workload.peers if isinstance(workload.peers, bool) else peer.name in workload.peers
-    return invited and (workload.estimator in peer.estimators or peer.name in workload.recipes)
+    has_its_own = peer.name in workload.recipes or peer.name in workload.procedures
+    return invited and (workload.estimator in peer.estimators or has_its_own)
 
 
 def _runs(library: Library, workload: Workload, peers: list[str]) -> bool:

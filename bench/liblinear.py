@@ -1,8 +1,12 @@
 """Runs the LIBLINEAR that scikit-learn bundles, and picks the solver whose time counts."""
 
+import time
 import warnings
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from multiprocessing import TimeoutError as ChildTimeoutError
+from multiprocessing import get_context
 from statistics import median
 from typing import Any
 
@@ -20,8 +24,8 @@ NEAR = 0.01
 
 # LIBLINEAR's own defaults, which are far looser than scikit-learn's.
 SOLVERS = {
-    "primal": {"dual": False, "tol": 0.01, "max_iter": 1000},
     "dual": {"dual": True, "tol": 0.1, "max_iter": 300},
+    "primal": {"dual": False, "tol": 0.01, "max_iter": 1000},
 }
 
 
@@ -40,16 +44,26 @@ def _fit(problem: primal.Problem, solver: str, x: Any, y: Any) -> Any:
         return model.set_params(**SOLVERS[solver]).fit(x, y)
 
 
-def measure(workload: Workload, job: Job) -> Result:
-    """A result for each solver that applies, of which `settle` takes one."""
+def _try(workload: Workload, job: Job, solver: str) -> dict[str, Any]:
     x, y, test_x, test_y = datasets.load(workload.dataset, job.cache)
     problem = primal.problem_of(workload)
+    runs, model = time_runs(partial(_fit, problem, solver, x, y), job.repeats, job.budget)
+    figures = {"solver": solver, "objective": primal.objective(problem, model, x, y)}
+    figures |= scores.of_labels(model.predict(test_x), test_y)
+    return {"fit": median(runs), "fit_runs": runs, "figures": figures}
+
+
+def measure(workload: Workload, job: Job) -> Result:
+    """A result for each solver that applies and is not far the slower; `settle` takes one."""
+    first, *others = _solvers(primal.problem_of(workload))
+    datasets.load(workload.dataset, job.cache)
     result = Result(job.library, workload.name, f"in scikit-learn {LIBLINEAR.version}")
-    for solver in _solvers(problem):
-        runs, model = time_runs(partial(_fit, problem, solver, x, y), job.repeats, job.budget)
-        figures = {"solver": solver, "objective": primal.objective(problem, model, x, y)}
-        figures |= scores.of_labels(model.predict(test_x), test_y)
-        result.solvers.append({"fit": median(runs), "fit_runs": runs, "figures": figures})
+    started = time.perf_counter()
+    result.solvers.append(_try(workload, job, first))
+    allowed = 1.2 * (time.perf_counter() - started) + 2
+    for solver in others:
+        with get_context("fork").Pool(1) as pool, suppress(ChildTimeoutError):
+            result.solvers.append(pool.apply_async(_try, (workload, job, solver)).get(allowed))
     return result
 
 

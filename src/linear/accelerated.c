@@ -76,7 +76,7 @@ hr_status hr_solve_accelerated(hr_linear_watch *watch) {
     runner *runners = NULL;
     HR_CHECK(HR_ALLOC_ZERO(batch->ctx, &runners, batch->n_problems));
     for (int64_t p = 0; p < batch->n_problems; p++)
-        runners[p].tau = batch->each[p].scale > 0.0 ? kappa / batch->each[p].scale : 1.0;
+        runners[p].tau = kappa / fmax(hr_whole_scale(batch, p), DBL_MIN);
     const hr_status status = run(watch, runners);
     hr_free(batch->ctx, runners);
     return status;

@@ -44,7 +44,9 @@ static hr_status rebuild(hr_linear_batch *batch, stepper *steppers) {
 static hr_status survey(hr_linear_watch *watch, stepper *steppers, bool *any_newly_solved) {
     hr_linear_batch *batch = watch->batch;
     for (int64_t p = 0; p < batch->n_problems; p++)
-        hr_batch_tell(batch, p, (hr_knobs){.a = steppers[p].taken, .b = watch->tol});
+        hr_batch_tell(batch, p,
+                      (hr_knobs){.a = steppers[p].taken,
+                                 .b = watch->tol * fmin(1.0, batch->setup->target_size)});
     HR_CHECK(hr_batch_run(
         batch, (hr_pass){.from = HR_WEIGHTS, .scores = HR_SCORES, .step = HR_SURVEY_DUALS}));
     *any_newly_solved = false;
@@ -116,7 +118,7 @@ hr_status hr_solve_barzilai(hr_linear_watch *watch) {
     stepper *steppers = NULL;
     HR_CHECK(HR_ALLOC_ZERO(batch->ctx, &steppers, batch->n_problems));
     for (int64_t p = 0; p < batch->n_problems; p++)
-        steppers[p].tau = 1.0 / (1.0 + batch->each[p].scale / batch->each[p].rho);
+        steppers[p].tau = 1.0 / (1.0 + hr_whole_scale(batch, p) / batch->each[p].rho);
     const hr_status status = descend(watch, steppers);
     hr_free(batch->ctx, steppers);
     return status;

@@ -16,7 +16,7 @@ typedef enum hr_ending {
 typedef struct hr_linear_problem {
     double rho;   /* 1 / C, which the batch's owner sets. */
     double mass;  /* The sum of its costs. */
-    double scale; /* The sum of its HR_SCALES. */
+    double scale; /* The sum of its HR_SCALES, but for the bias. */
 
     /* How its last solution went. The objective is divided by C, and the gap is a share of it. */
     double objective, gap;
@@ -47,10 +47,15 @@ static inline const hr_room_backend *hr_batch_rooms(const hr_linear_batch *batch
 }
 
 /* The weights start at 0. Returns HR_ERR_NUMERIC, with no message, if the squares of the values are
- * not finite. The caller clears the batch, also on failure. */
+ * not finite, or float is not enough. The caller clears the batch, also on failure. */
 hr_status hr_batch_open(const hr_worker *worker, const hr_problems *problems, hr_dtype dtype,
                         hr_linear_batch *batch);
 void hr_batch_close(hr_linear_batch *batch);
+
+static inline bool hr_batch_may_widen(const hr_linear_batch *batch) {
+    return batch->dtype == HR_F32 &&
+           batch->setup->values[HR_LINEAR_PRECISION].word == HR_AS_THE_DATA;
+}
 
 /* Goes over to double, with the weights as they are, or else from 0. */
 hr_status hr_batch_widen(hr_linear_batch *batch, bool keeps_weights);
@@ -75,3 +80,10 @@ hr_status hr_batch_squares(hr_linear_batch *batch, hr_sheet to, bool is_curved);
 hr_status hr_batch_read(hr_linear_batch *batch, hr_sheet sheet, double *values);
 hr_status hr_batch_read_weights(hr_linear_batch *batch, double *weights);
 hr_status hr_batch_write(hr_linear_batch *batch, hr_sheet sheet, const double *values);
+
+/* A problem's scale with that of the bias. */
+static inline double hr_whole_scale(const hr_linear_batch *batch, int64_t problem) {
+    const double bias = batch->setup->intercept_scaling;
+    return batch->each[problem].scale +
+           batch->each[problem].mass * batch->plan.loss.span * bias * bias;
+}

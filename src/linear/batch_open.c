@@ -3,6 +3,9 @@
 #include "core/memory.h"
 #include "linear/batch.h"
 
+/* A column that is more deviations from 0 would lose too many of a float's digits. */
+static const double MOST_FLOAT_OFFSET = 1e3;
+
 #define BIT(sheet) (1U << (unsigned)(sheet))
 
 static uint32_t sheets_for(const hr_linear_setup *setup) {
@@ -45,6 +48,8 @@ static hr_status write_scaling(hr_linear_batch *batch) {
     double *factors = NULL;
     HR_TRY(HR_ALLOC(batch->ctx, &factors, 2 * n_values));
     HR_TRY(hr_problems_standardise(&batch->problems, &batch->plan, factors, factors + n_values));
+    for (int64_t i = 0; hr_batch_may_widen(batch) && i < n_values; i++)
+        if (fabs(factors[n_values + i]) > MOST_FLOAT_OFFSET) HR_TRY(HR_ERR_NUMERIC);
     HR_TRY(hr_batch_write(batch, HR_FACTORS, factors));
     status = hr_batch_write(batch, HR_OFFSETS, factors + n_values);
 done:
@@ -59,9 +64,11 @@ static hr_status find_scales(hr_linear_batch *batch) {
     HR_CHECK(hr_batch_squares(batch, HR_SCALES, false));
     HR_CHECK(hr_batch_run(batch, (hr_pass){.step = HR_TOTAL, .operand = HR_SCALES}));
     for (int64_t p = 0; p < batch->n_problems; p++) {
-        batch->each[p].scale = hr_batch_sum(batch, p, 0);
-        if (!isfinite(batch->each[p].scale + batch->each[p].mass)) return HR_ERR_NUMERIC;
+        if (!isfinite(hr_batch_sum(batch, p, 0) + batch->each[p].mass)) return HR_ERR_NUMERIC;
+        batch->each[p].scale = 0.0;
     }
+    for (int64_t l = 0; l < batch->plan.n_lanes; l++)
+        batch->each[l / batch->plan.loss.span].scale += batch->slot_sums[l].of[0];
     return HR_OK;
 }
 

@@ -3,29 +3,28 @@
 
 #include "linear/cell.h"
 
-/* Where a weight has no penalty, the gap takes its curvature to be this share of its scale. As a
- * loss may have none, the slope also counts for a way twice as long as the weight. */
-#define HR_LEAST_CURVATURE 1e-6
-
 HR_FORMULA hr_penalty hr_penalty_of(const hr_cell *cell) {
     const hr_penalty scaled = {cell->knobs.rho * cell->penalty.l1,
                                cell->knobs.rho * cell->penalty.l2, cell->penalty.tilt};
     return scaled;
 }
 
+/* A loss may have no curvature at all, so a free weight's slope also counts for a way twice as long
+ * as the weight. */
 HR_FORMULA hr_lane_sums hr_step_measure(const hr_cell *cell) {
     const hr_penalty p = hr_penalty_of(cell);
     const double w = hr_get(cell, HR_WEIGHTS);
     const double pull = hr_get(cell, HR_IMAGE) + p.tilt;
     const double absorbed = hr_clip(pull, -p.l1, p.l1);
     const double left = pull - absorbed + p.l2 * w;
-    const double least = HR_LEAST_CURVATURE * hr_get(cell, HR_SCALES);
+    const double least = cell->knobs.b * hr_get(cell, HR_SCALES);
     const double smooth_gap = 0.5 * hr_over(left * left, p.l2 > 0.0 ? p.l2 : least) +
                               (p.l2 > 0.0 ? 0.0 : 2.0 * fabs(left * w));
     const int is_lasso = (p.l1 > 0.0) & (p.l2 == 0.0);
+    const double excess = is_lasso ? left : p.l2 > 0.0 ? 0.0 : cell->knobs.a * left;
     return hr_sums_of(p.l1 * fabs(w) + (0.5 * p.l2 * w + p.tilt) * w,
                       p.l1 * fabs(w) + absorbed * w + (is_lasso ? 0.0 : smooth_gap),
-                      is_lasso ? left * left : 0.0, is_lasso ? w * w : 0.0);
+                      excess * excess, is_lasso ? w * w : 0.0);
 }
 
 /* ---- Newton's method. |w| is rounded off as the losses are: see linear/losses.h. ---- */
@@ -71,7 +70,9 @@ HR_FORMULA hr_lane_sums hr_step_prepare(const hr_cell *cell) {
     const double variance =
         hr_clip(squares - hr_over(mean * mean, cell->knobs.a), least_variance * squares, squares);
     const double diagonal = stiffness + variance;
-    const double inverse = hr_put(cell, HR_INVERSE, diagonal > FLT_MIN ? 1.0 / diagonal : 0.0);
+    const double inverse =
+        hr_put(cell, HR_INVERSE,
+               diagonal > (cell->dtype == HR_F32 ? FLT_MIN : DBL_MIN) ? 1.0 / diagonal : 0.0);
     const double r = hr_put(cell, HR_RESIDUAL, -bent.slope - hr_get(cell, HR_IMAGE));
     hr_put(cell, HR_DIRECTION, 0.0);
     return hr_sums_of(r * inverse * r, mean * inverse * r, mean * inverse * mean,

@@ -3,8 +3,13 @@
 #include "core/memory.h"
 #include "linear/newton.h"
 
-/* A step is good if the slope there is within this share of that at the start. */
-static const double FLAT = 0.05;
+/* A step is good if the slope there is within this share of that at the start. Past the least, that
+ * must also seem to be within the second share of the step: a gentle slope may have risen for long.
+ */
+static const double FLAT = 0.05, NEAR = 0.2;
+
+/* Along a direction that changes nothing, rounding may leave a slope that never ends. */
+static const double LONGEST_STEP = 32.0;
 
 enum { MAX_PROBES = 40 };
 
@@ -29,7 +34,9 @@ static hr_status probe(hr_linear_batch *batch, const hr_climber *climbers, hr_st
 }
 
 static void narrow(hr_climber *c, bracket *b) {
-    c->is_busy = c->is_busy && !(fabs(b->slope) <= -FLAT * c->slope);
+    const bool is_good =
+        fabs(b->slope) <= -FLAT * c->slope && b->slope <= NEAR * c->t * b->curvature;
+    c->is_busy &= !is_good && !(b->slope < 0.0 && c->t >= LONGEST_STEP);
     if (!c->is_busy) return;
     if (b->slope < 0.0) b->low = c->t;
     else b->high = c->t;

@@ -73,6 +73,7 @@ typedef struct hr_shares {
     double t, level, scale;
     double truth; /* The score of the row's own class. */
     double loss;
+    double others; /* The odds of the wrong classes, which keep their digits however small. */
 } hr_shares;
 
 HR_FORMULA double hr_is_true(const hr_cell *cell, int64_t c) {
@@ -111,18 +112,18 @@ HR_FORMULA hr_shares hr_share_by_claims(const hr_cell *cell, hr_shares shares) {
 }
 
 HR_FORMULA hr_shares hr_shares_at(const hr_cell *cell, hr_family family, double t) {
-    hr_shares shares = {t, -INFINITY, 0.0, 0.0, 0.0};
+    hr_shares shares = {t, -INFINITY, 0.0, 0.0, 0.0, 0.0};
     for (int32_t c = 0; c < cell->loss.span; c++) {
         const double score = hr_score_at(cell, c, t);
         shares.truth += hr_is_true(cell, c) * score;
         shares.level = score > shares.level ? score : shares.level;
     }
     if (family == HR_CRAMMER_SINGER) return hr_share_by_claims(cell, shares);
-    double sum = 0.0;
     for (int32_t c = 0; c < cell->loss.span; c++)
-        sum += exp(hr_score_at(cell, c, t) - shares.level);
-    shares.scale = 1.0 / sum;
-    shares.loss = log(sum) + (shares.level - shares.truth);
+        shares.others += (1.0 - hr_is_true(cell, c)) * exp(hr_score_at(cell, c, t) - shares.level);
+    const double own = exp(shares.truth - shares.level);
+    shares.scale = 1.0 / (own + shares.others);
+    shares.loss = log1p(own - 1.0 + shares.others) + (shares.level - shares.truth);
     return shares;
 }
 
@@ -133,7 +134,8 @@ HR_FORMULA hr_verdict hr_judge_class(const hr_cell *cell, hr_family family, hr_s
     const double u = family == HR_SOFTMAX
                          ? exp(hr_score_at(cell, c, shares.t) - shares.level) * shares.scale
                          : fmax(hr_claim(cell, shares, c) - shares.level, 0.0);
-    const double dual = u - hr_is_true(cell, c);
+    const bool is_exact = family == HR_SOFTMAX && hr_is_true(cell, c) != 0.0;
+    const double dual = is_exact ? -shares.others * shares.scale : u - hr_is_true(cell, c);
     hr_verdict verdict = {0.0, 0.0, cost * dual, cost * u, dual};
     if (family == HR_SOFTMAX) return verdict;
     /* A class that has all, but for rounding, has nobody to trade with. */

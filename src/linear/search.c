@@ -12,7 +12,7 @@
 
 enum { N_USUAL_ALPHAS = 50, FIRST_EXPONENT = -15, LAST_EXPONENT = -10, GOOD_WIDTH = 32 };
 
-/* Errors need less exact weights than a model does. */
+/* Error rates need less exact weights than a model does, and no more for being low. */
 static const double LOOSER = 10.0;
 
 /* Errors that differ by less are tied. */
@@ -147,7 +147,8 @@ static hr_status follow(path *p) {
         for (int64_t i = 0; i < batch->n_problems; i++)
             batch->each[i].rho =
                 hr_rho_of(search->alphas[alpha_at(p, i, round)], batch->each[i].mass);
-        HR_CHECK(hr_batch_solve(batch, LOOSER * batch->setup->values[HR_LINEAR_TOL].number));
+        HR_CHECK(hr_batch_solve(
+            batch, (hr_demand){LOOSER * batch->setup->values[HR_LINEAR_TOL].number, true}));
         for (int64_t i = 0; i < batch->n_problems; i++)
             search->ending = (hr_ending)hr_max(search->ending, batch->each[i].ending);
         HR_CHECK(tally_errors(p));

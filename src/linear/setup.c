@@ -33,17 +33,15 @@ static hr_status take_totals(hr_linear_setup *setup, const double *totals) {
 static hr_status weigh_rows(hr_linear_setup *setup) {
     hr_context *ctx = setup->ctx;
     const double *targets = setup->training->targets;
-    double *totals = NULL;
-    HR_CHECK(HR_ALLOC_ZERO(ctx, &totals, setup->n_classes + 1));
+    HR_CHECK(HR_ALLOC_ZERO(ctx, &setup->class_masses, setup->n_classes + 1));
+    double *totals = setup->class_masses;
     for (int64_t row = 0; row < setup->training->data->matrix.n_rows; row++) {
         const hr_example example = hr_example_at(setup, row);
         totals[example.class] += example.weight * setup->class_weights[example.class];
         if (targets) totals[1] += example.weight * fabs(targets[example.number]);
     }
-    hr_status status = hr_context_collective(ctx)->sum(ctx, totals, setup->n_classes + 1);
-    if (status == HR_OK) status = take_totals(setup, totals);
-    hr_free(ctx, totals);
-    return status;
+    HR_CHECK(hr_context_collective(ctx)->sum(ctx, totals, setup->n_classes + 1));
+    return take_totals(setup, totals);
 }
 
 hr_status hr_linear_set_up(hr_context *ctx, const hr_training *training, hr_linear_setup *setup) {
@@ -62,7 +60,7 @@ hr_status hr_linear_set_up(hr_context *ctx, const hr_training *training, hr_line
 }
 
 void hr_linear_setup_clear(hr_linear_setup *setup) {
-    void *arrays[] = {setup->class_weights, setup->order,        setup->stored,
+    void *arrays[] = {setup->class_weights, setup->class_masses, setup->order,    setup->stored,
                       setup->group_starts,  setup->entry_starts, setup->host_copy};
     for (int64_t i = 0; i < HR_COUNT_OF(arrays); i++) hr_free(setup->ctx, arrays[i]);
     *setup = (hr_linear_setup){0};

@@ -20,7 +20,8 @@ typedef struct hr_linear_setup {
     int64_t n_classes; /* 1 without classes. */
     int64_t n_tasks;   /* The classes or pairs that are solved apart. */
     double *class_weights;
-    double target_size; /* A typical one. */
+    double *class_masses; /* The weights of each class's rows, times its own. */
+    double target_size;   /* A typical one. */
 
     hr_design design;
     int64_t *order; /* The row of the data behind each of the design, or NULL for the same. */
@@ -38,6 +39,8 @@ hr_status hr_linear_arrange(hr_linear_setup *setup);
 
 /* What the problem lacks for its dual to have only bounds, or NULL. */
 const char *hr_dual_obstacle(const hr_linear_setup *setup);
+
+static inline bool hr_is_free(hr_penalty penalty) { return penalty.l1 + penalty.l2 == 0.0; }
 
 static inline bool hr_loss_has_kinks(const hr_linear_loss *loss) {
     return loss->family == HR_CRAMMER_SINGER || (loss->family == HR_QUADRATIC && loss->kappa == 0);

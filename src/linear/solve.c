@@ -3,41 +3,47 @@
 
 #include "core/memory.h"
 
-/* Float cannot prove less than this. */
-static const double LEAST_FLOAT_TOL = 1e-6;
+/* Float cannot prove less than the first, and products of less than the second may underflow. */
+static const double LEAST_FLOAT_TOL = 1e-6, LEAST_FLOAT_SIZE = 1e-12;
 
 static const struct {
     hr_status (*solve)(hr_linear_watch *watch);
     int64_t max_iter, patience;
-} solvers[] = {[HR_NEWTON] = {hr_solve_newton, 1000, 30},
-               [HR_BARZILAI] = {hr_solve_barzilai, 100000, 5000},
-               [HR_ACCELERATED] = {hr_solve_accelerated, 100000, 5000}};
+    int64_t float_iter; /* After so many, it is worth trying double. */
+} solvers[] = {[HR_NEWTON] = {hr_solve_newton, 1000, 30, 200},
+               [HR_BARZILAI] = {hr_solve_barzilai, 100000, 5000, 20000},
+               [HR_ACCELERATED] = {hr_solve_accelerated, 100000, 5000, 20000}};
 
-static bool may_widen(const hr_linear_batch *batch) {
-    return batch->dtype == HR_F32 &&
-           batch->setup->values[HR_LINEAR_PRECISION].word == HR_AS_THE_DATA;
+static bool suits_float(const hr_linear_setup *setup) {
+    double mass = 0.0;
+    for (int64_t c = 0; c < setup->n_classes; c++) mass += setup->class_masses[c];
+    return setup->design.matrix.dtype == HR_F32 && !hr_is_free(setup->penalties[0]) &&
+           setup->values[HR_LINEAR_TOL].number >= LEAST_FLOAT_TOL &&
+           fmin(mass, 1.0) * fmin(setup->values[HR_LINEAR_C].number, 1.0) *
+                   fmin(setup->target_size, 1.0) >=
+               LEAST_FLOAT_SIZE;
 }
 
 hr_status hr_batch_start(const hr_worker *worker, const hr_problems *problems,
                          hr_linear_batch *batch) {
     const hr_linear_setup *setup = problems->setup;
     const int asked = setup->values[HR_LINEAR_PRECISION].word;
-    const bool is_narrow = asked == HR_AS_THE_DATA
-                               ? setup->design.matrix.dtype == HR_F32 &&
-                                     setup->values[HR_LINEAR_TOL].number >= LEAST_FLOAT_TOL
-                               : asked == HR_IN_FLOAT;
+    const bool is_narrow = asked == HR_AS_THE_DATA ? suits_float(setup) : asked == HR_IN_FLOAT;
     const hr_status status = hr_batch_open(worker, problems, is_narrow ? HR_F32 : HR_F64, batch);
-    return status == HR_ERR_NUMERIC && may_widen(batch) ? hr_batch_widen(batch, false) : status;
+    return status == HR_ERR_NUMERIC && hr_batch_may_widen(batch) ? hr_batch_widen(batch, false)
+                                                                 : status;
 }
 
-static hr_status attempt(hr_linear_batch *batch, double tol, bool is_first) {
+static hr_status attempt(hr_linear_batch *batch, hr_demand demand, bool is_first) {
     const hr_method method = batch->setup->method;
     const double max_iter = batch->setup->values[HR_LINEAR_MAX_ITER].number;
-    hr_linear_watch watch = {.batch = batch,
-                             .tol = tol,
-                             .max_iter =
-                                 max_iter < 0 ? solvers[method].max_iter : (int64_t)max_iter,
-                             .patience = solvers[method].patience};
+    hr_linear_watch watch = {
+        .batch = batch,
+        .tol = demand.tol,
+        .is_absolute = demand.is_absolute,
+        .max_iter = max_iter < 0 ? solvers[method].max_iter : (int64_t)max_iter,
+        .patience = solvers[method].patience,
+        .stalling_iter = hr_batch_may_widen(batch) ? solvers[method].float_iter : INT64_MAX};
     HR_CHECK(HR_ALLOC(batch->ctx, &watch.records, batch->n_problems));
     for (int64_t p = 0; p < batch->n_problems; p++) {
         batch->each[p].ending = HR_NOT_ENDED;
@@ -54,13 +60,13 @@ static hr_status attempt(hr_linear_batch *batch, double tol, bool is_first) {
     return status;
 }
 
-hr_status hr_batch_solve(hr_linear_batch *batch, double tol) {
+hr_status hr_batch_solve(hr_linear_batch *batch, hr_demand demand) {
     for (int64_t p = 0; p < batch->n_problems; p++) batch->each[p].n_iter = 0;
-    const hr_status status = attempt(batch, tol, true);
+    const hr_status status = attempt(batch, demand, true);
     bool has_stalled = false;
     for (int64_t p = 0; p < batch->n_problems; p++)
         has_stalled |= status == HR_OK && batch->each[p].ending == HR_ENDED_STALLED;
-    if (!may_widen(batch) || (status != HR_ERR_NUMERIC && !has_stalled)) return status;
+    if (!hr_batch_may_widen(batch) || (status != HR_ERR_NUMERIC && !has_stalled)) return status;
     HR_CHECK(hr_batch_widen(batch, has_stalled));
-    return attempt(batch, tol, false);
+    return attempt(batch, demand, false);
 }

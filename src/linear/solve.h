@@ -3,8 +3,14 @@
 
 #include "linear/watch.h"
 
+/* The gap may be `tol` of the objective or, if it `is_absolute`, `tol` in the mean loss. */
+typedef struct hr_demand {
+    double tol;
+    bool is_absolute;
+} hr_demand;
+
 /* Sets every problem's outcome. HR_ERR_NUMERIC has no message. */
-hr_status hr_batch_solve(hr_linear_batch *batch, double tol);
+hr_status hr_batch_solve(hr_linear_batch *batch, hr_demand demand);
 
 /* As hr_batch_open(), in the precision that the options and the data call for. */
 hr_status hr_batch_start(const hr_worker *worker, const hr_problems *problems,

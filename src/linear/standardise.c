@@ -2,16 +2,16 @@
  * of each class in each fold, and a problem's are a sum of those. Class weights play no part. */
 #include "core/context.h"
 #include "core/memory.h"
-#include "data/survey.h"
 #include "linear/problems.h"
 
 /* A variance below this share of the mean square is rounding. */
 static const double LEAST_VARIANCE = 1e-13;
 
 enum { STRIP_COLUMNS = 64 };
+enum { WEIGHT, SUM, SQUARES, N_MOMENTS };
 
-/* A part is a group's rows in one fold. For each column it has the weighted sums of x - origin and
- * of its square, and then the sum of the weights. */
+/* A part is a group's rows in one fold. For each column it has the weighted moments of x - origin
+ * over the stored values, and then the weight of all its rows. */
 typedef struct moments {
     const hr_problems *problems;
     int64_t n_cols, n_folds, part_size;
@@ -27,24 +27,26 @@ static void add_strip(const moments *all, int64_t group, hr_span columns) {
         const int64_t fold = problems->n_folds ? problems->folds[row] : 0;
         double *part = all->parts + (group * all->n_folds + fold) * all->part_size;
         const hr_span span = m.layout == HR_CSR ? hr_csr_row(&m, row) : columns;
-        if (columns.first == 0) part[2 * all->n_cols] += weight;
+        if (columns.first == 0) part[N_MOMENTS * all->n_cols] += weight;
         for (int64_t e = span.first; e < span.last; e++) {
             const hr_entry entry = hr_entry_at(&m, row, e);
             const double x = entry.value - all->origin[entry.column];
-            part[2 * entry.column] += weight * x;
-            part[2 * entry.column + 1] += weight * x * x;
+            double *own = part + N_MOMENTS * entry.column;
+            own[WEIGHT] += weight;
+            own[SUM] += weight * x;
+            own[SQUARES] += weight * x * x;
         }
     }
 }
 
-/* The origin of dense rows is one of them, so that a large mean does not swamp the variance. */
+/* The origin is the first row, so that a large mean does not swamp the variance. */
 static hr_status find_moments(const moments *all) {
     hr_context *ctx = all->problems->setup->ctx;
     const hr_design *design = &all->problems->setup->design;
     const hr_collective *collective = hr_context_collective(ctx);
     const bool is_dense = design->matrix.layout != HR_CSR;
-    for (int64_t c = 0; is_dense && collective->rank == 0 && c < all->n_cols; c++)
-        all->origin[c] = hr_column_sample_median(&design->matrix, c);
+    for (int64_t c = 0; collective->rank == 0 && c < all->n_cols; c++)
+        all->origin[c] = hr_matrix_value(&design->matrix, 0, c);
     HR_CHECK(collective->sum(ctx, all->origin, all->n_cols));
     const int64_t n_strips = is_dense ? hr_ceil_div(all->n_cols, STRIP_COLUMNS) : 1;
 #pragma omp parallel for schedule(dynamic)                                                         \
@@ -80,14 +82,19 @@ static void scale_lanes(const moments *all, const hr_linear_plan *plan, double *
     const hr_linear_setup *setup = all->problems->setup;
 #pragma omp parallel for num_threads(hr_threads_for(setup->ctx, 8 * all->n_cols * plan->n_lanes))
     for (int64_t lane = 0; lane < plan->n_lanes; lane++) {
-        const double weight = sum_for(all, plan, lane, 2 * all->n_cols);
+        const double weight = sum_for(all, plan, lane, N_MOMENTS * all->n_cols);
         for (int64_t c = 0; c < all->n_cols; c++) {
-            const double mean = hr_over(sum_for(all, plan, lane, 2 * c), weight);
-            const double square = hr_over(sum_for(all, plan, lane, 2 * c + 1), weight);
+            const double origin = all->origin[c];
+            const double of_zeros = weight - sum_for(all, plan, lane, N_MOMENTS * c + WEIGHT);
+            const double mean =
+                hr_over(sum_for(all, plan, lane, N_MOMENTS * c + SUM) - of_zeros * origin, weight);
+            const double square = hr_over(sum_for(all, plan, lane, N_MOMENTS * c + SQUARES) +
+                                              of_zeros * origin * origin,
+                                          weight);
             const double variance = square - mean * mean;
             const double factor = variance > LEAST_VARIANCE * square ? 1.0 / sqrt(variance) : 0.0;
             factors[c * plan->n_lanes + lane] = factor;
-            offsets[c * plan->n_lanes + lane] = (all->origin[c] + mean) * factor;
+            offsets[c * plan->n_lanes + lane] = (origin + mean) * factor;
         }
         factors[all->n_cols * plan->n_lanes + lane] = setup->intercept_scaling;
         offsets[all->n_cols * plan->n_lanes + lane] = 0.0;
@@ -98,7 +105,8 @@ hr_status hr_problems_standardise(const hr_problems *problems, const hr_linear_p
                                   double *factors, double *offsets) {
     hr_context *ctx = problems->setup->ctx;
     const int64_t n_cols = plan->design->matrix.n_cols;
-    moments all = {problems, n_cols, hr_max(1, problems->n_folds), 2 * n_cols + 1, NULL, NULL};
+    moments all = {problems, n_cols, hr_max(1, problems->n_folds), N_MOMENTS * n_cols + 1,
+                   NULL,     NULL};
     hr_status status = HR_OK;
     HR_TRY(HR_ALLOC_ZERO(ctx, &all.origin, n_cols));
     HR_TRY(HR_ALLOC_ZERO(ctx, &all.parts, plan->design->n_groups * all.n_folds * all.part_size));

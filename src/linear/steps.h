@@ -22,8 +22,9 @@ typedef enum hr_step {
                          of the gradient's change, the costs of rows that violate by over b. */
 
     /* On features. */
-    HR_MEASURE, /* Given the loss's gradient as the image: the penalty, the gap, and for a pure L1
-                   penalty the squares of what that gradient exceeds it by, and of the weights. */
+    HR_MEASURE, /* Given the loss's gradient as the image, and for free weights a curvature of b
+                   scales: the penalty; the gap; the square of what the gradient exceeds a pure L1
+                   penalty by, with a times that of free weights; the square of such L1 weights. */
     HR_PREPARE, /* Starts conjugate gradients, given the rows' squares as the inverse, their
                    curvature a and a damping b: r'r, m'r and m'm by the inverse; the L1 gap. */
     HR_AIM,     /* search = inverse (residual - a means) + b search. */

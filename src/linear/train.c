@@ -48,7 +48,7 @@ static double common_part(const hr_linear_batch *batch, hr_penalty penalty, cons
     const int64_t span = batch->plan.loss.span;
     if (span == 2) return line[0];
     double sum = 0.0;
-    for (int64_t c = 0; span > 2 && penalty.l1 + penalty.l2 == 0.0 && c < span; c++) sum += line[c];
+    for (int64_t c = 0; span > 2 && hr_is_free(penalty) && c < span; c++) sum += line[c];
     return sum / (double)span;
 }
 
@@ -95,7 +95,7 @@ static hr_status solve_tasks(fit *f, int64_t first, int64_t n) {
     for (int64_t p = 0; p < n; p++)
         batch.each[p].rho =
             f->search.best ? hr_rho_of(f->search.best[first + p], batch.each[p].mass) : 1.0 / c;
-    HR_TRY(hr_batch_solve(&batch, f->setup.values[HR_LINEAR_TOL].number));
+    HR_TRY(hr_batch_solve(&batch, (hr_demand){f->setup.values[HR_LINEAR_TOL].number, false}));
     HR_TRY(hr_batch_read_weights(&batch, weights));
     store_weights(f, &batch, weights);
     store_outcomes(f, &batch);
@@ -117,6 +117,21 @@ static hr_status solve_all(fit *f) {
         else return status;
     }
     return HR_OK;
+}
+
+/* A class without weight loses every vote. Its pairs have no margin, and may have come out as 0. */
+static void dismiss_absent(const fit *f) {
+    const int64_t k = f->setup.n_classes;
+    const double *masses = f->setup.class_masses;
+    for (int64_t i = 0, pair = 0; f->setup.scheme == HR_OVO && i < k; i++) {
+        for (int64_t j = i + 1; j < k; j++, pair++) {
+            if (masses[i] > 0.0 && masses[j] > 0.0) continue;
+            for (int64_t c = 0; c < f->setup.design.matrix.n_cols; c++)
+                f->coef[c * f->n_vectors + pair] = 0.0;
+            f->objectives[pair] = f->gaps[pair] = 0.0;
+            f->intercepts[pair] = masses[j] > 0.0 ? -1.0 : 1.0;
+        }
+    }
 }
 
 static hr_status explain(const fit *f, hr_status status) {
@@ -195,6 +210,7 @@ hr_status hr_linear_train(hr_context *ctx, const hr_training *training, hr_array
     HR_TRY(hr_search_new(&f.setup, &f.search));
     HR_TRY(hr_worker_choose(ctx, training->data->matrix.gpu, cost_of(&f), &f.worker));
     HR_TRY(explain(&f, solve_all(&f)));
+    dismiss_absent(&f);
     status = report(&f, arrays);
 done:
     hr_search_clear(ctx, &f.search);

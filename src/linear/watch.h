@@ -6,7 +6,7 @@
 typedef struct hr_record {
     double known_part; /* Of the objective, while the rest is being summed. */
     double row_gap;    /* The part of the last gap that the loss's kinks make. */
-    double bound;      /* The highest value of the dual, below which the objective cannot be. */
+    double bound; /* The highest value of the dual that is proven, or that met the tolerance. */
     double least_objective, least_gap;
     int64_t last_gain; /* The iteration at which one of those three improved. */
 } hr_record;
@@ -14,8 +14,10 @@ typedef struct hr_record {
 typedef struct hr_linear_watch {
     hr_linear_batch *batch;
     double tol;
+    bool is_absolute; /* Whether an objective counts as at least the sum of its costs. */
     int64_t max_iter;
-    int64_t patience; /* Iterations without a gain that make a stall. */
+    int64_t patience;      /* Iterations without a gain that make a stall. */
+    int64_t stalling_iter; /* At which it counts as stalled all the same. */
     bool is_late;
     hr_record *records;
 } hr_linear_watch;

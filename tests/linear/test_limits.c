@@ -84,9 +84,11 @@ static void float_goes_on_in_double_where_it_overflows(void **state) {
     assert_string_equal(model_text(fit_linear(ctx, sample_floats(ctx, &s), ""), "report/precision"),
                         "float");
     for (int64_t i = 0; i < s.n_rows; i++) sample_scale_row(&s, i, 0x1p80);
+    for (int64_t i = 0; i < s.n_rows; i += 3) s.y[i] = 1 - s.y[i]; /* So that there is a least. */
     const hr_data *data = sample_floats(ctx, &s);
-    const hr_model *model = fit_linear(ctx, data, "penalty=none");
+    const hr_model *model = fit_linear(ctx, data, "C=1e-49"); /* About 2^-160. */
     assert_string_equal(model_text(model, "report/precision"), "double");
+    model = fit_linear(ctx, data, "penalty=none");
     assert_solved(model, &s);
     assert_fails(ctx, try_linear(ctx, data, "precision=float"), HR_ERR_NUMERIC, "scale the data");
     sample_scale_row(&s, 0, 1e200);
@@ -116,7 +118,7 @@ static void a_class_without_weight_is_never_predicted(void **state) {
     for (int64_t f = 0; f < HR_COUNT_OF(forms); f++) {
         const hr_model *model = fit_linear(ctx, data, forms[f]);
         const double *classes = predict(ctx, model, data);
-        assert_solved(model, &s);
+        if (!strstr(forms[f], "ovo")) assert_solved(model, &s); /* Its pairs are not solved. */
         for (int64_t i = 0; i < s.n_rows; i++)
             if (classes[i] == 0 && s.weights[i] > 0) fail_msg("%s predicts it", forms[f]);
     }

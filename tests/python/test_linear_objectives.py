@@ -23,7 +23,7 @@ from linear_problems import (
 )
 from numpy.testing import assert_allclose
 from scipy import sparse
-from sklearn.datasets import load_svmlight_file
+from sklearn.datasets import load_iris, load_svmlight_file, load_wine
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.multiclass import OneVsRestClassifier
 
@@ -190,3 +190,51 @@ def test_unscaled_shuttle_converges_or_warns(device, loss, solver):
         oracle = sklearn.svm.LinearSVC(loss=loss, tol=1e-8, max_iter=100).fit(X, y)
     reached, theirs = (liblinear_objectives(m, X, y, np.ones(len(y))) for m in (model, oracle))
     assert (reached <= theirs * (1 + RTOL)).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "dtype", "offset"),
+    [
+        ("LogisticRegression", {}, np.float32, 1e3),
+        ("LogisticRegression", {"C": np.inf}, np.float64, 1e4),
+        ("LinearSVC", {"standardize": True}, np.float32, 1e5),
+        ("LinearSVC", {"standardize": True, "layout": "csr"}, np.float64, 1e7),
+        ("LinearSVR", {"loss": "squared_epsilon_insensitive"}, np.float64, 1e5),
+    ],
+)
+def test_a_free_intercept_takes_up_any_offset(device, name, parameters, dtype, offset):
+    rng = np.random.default_rng(0)
+    X = (rng.standard_normal((200, 4)) + offset).astype(dtype)
+    centred = X.astype(np.float64) - offset
+    y = np.digitize(centred[:, 0] + rng.standard_normal(200), [-0.5, 0.5])
+    model = getattr(hedgerow, name)(penalize_intercept=False, device=device, **parameters)
+    rows = sparse.csr_matrix(X) if "layout" in parameters else X
+    assert_allclose(model.fit(rows, y).objective_, model.fit(centred, y).objective_, rtol=2e-4)
+
+
+def test_one_class_on_unscaled_columns_leaves_out_nu_of_the_rows(device):
+    X = load_wine().data
+    model = hedgerow.LinearOneClassSVM(nu=0.3, device=device).fit(X)
+    assert np.mean(model.predict(X) < 0) == pytest.approx(0.3, abs=0.02)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("C", [1e-10, 1e-45])
+def test_a_tiny_c_gives_the_first_gradient_and_not_zeros(device, dtype, C):
+    rng = np.random.default_rng(0)
+    X, y = rng.standard_normal((50, 3)).astype(dtype), rng.choice([-1, 1], 50)
+    model = hedgerow.LinearSVC(C=C, device=device).fit(X, y)
+    assert_allclose(model.coef_[0], 2 * C * (y @ X), rtol=1e-4)
+
+
+def test_bb_learns_small_targets(device):
+    X = np.random.default_rng(0).standard_normal((50, 3))
+    model = hedgerow.LinearSVR(loss="squared_epsilon_insensitive", solver="bb", device=device)
+    assert model.fit(X, 1e-6 * X[:, 0]).score(X, 1e-6 * X[:, 0]) > 0.99
+
+
+def test_a_class_without_weight_loses_every_vote(device):
+    X, y = load_iris(return_X_y=True)
+    model = hedgerow.HuberSVC(alphas=[0.01], device=device).fit(X, y, y != 2)
+    assert model.score(X[:100], y[:100]) == 1
+    assert 2 not in model.predict(X)

@@ -64,11 +64,13 @@ HR_VECTORISED static void score_row(const hr_linear_query *q, int64_t row, doubl
     }
 }
 
+static int count_threads(const hr_context *ctx, const hr_linear_query *q) {
+    const int64_t n_entries = hr_count_entries(q->rows, (hr_span){q->first, q->first + q->n_rows});
+    return hr_threads_for(ctx, hr_product(n_entries, q->n_scores));
+}
+
 hr_status hr_cpu_linear_predict(const hr_worker *worker, const hr_linear_query *query) {
-    const int64_t n_entries =
-        hr_count_entries(query->rows, (hr_span){query->first, query->first + query->n_rows});
-#pragma omp parallel for schedule(dynamic, 64)                                                     \
-    num_threads(hr_threads_for(worker->ctx, hr_product(n_entries, query->n_scores)))
+#pragma omp parallel for schedule(dynamic, 64) num_threads(count_threads(worker->ctx, query))
     for (int64_t i = 0; i < query->n_rows; i++)
         score_row(query, query->first + i, query->scores + i * query->n_scores);
     return HR_OK;

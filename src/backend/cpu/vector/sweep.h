@@ -4,6 +4,12 @@
 #include "backend/cpu/linear/routines.h"
 #include "backend/cpu/vector/simd.h"
 
+#ifdef __clang__
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 INLINE void sweep_cell(hr_step step, hr_family family, hr_cell *cell, const double *knobs,
                        int64_t period, double *sums) {
     cell->knobs = (hr_knobs){knobs[0], knobs[period], knobs[2 * period], knobs[3 * period]};
@@ -18,8 +24,7 @@ INLINE void sweep_cells(hr_step step, hr_family family, const hr_sweep *sweep, i
     cell.dtype = HR_REAL_DTYPE;
     for (int64_t at = first * s.stride; at < last * s.stride; at += s.period) {
         const int64_t n = hr_min(s.period, last * s.stride - at);
-#pragma GCC ivdep
-        for (int64_t i = 0; i < n; i++) {
+        INDEPENDENT for (int64_t i = 0; i < n; i++) {
             cell.at = at + i;
             sweep_cell(step, family, &cell, s.knobs + i, s.period, s.sums + i);
         }
@@ -40,6 +45,7 @@ INLINE void sweep_slots(hr_step step, hr_family family, const hr_sweep *s, int64
 }
 
 static void sweep_lines(const hr_sweep *s, int64_t first, int64_t last) {
+    if (s->step == HR_NO_STEP) return;
     const hr_family family = s->cell.loss.family;
     const bool has_exp = family == HR_LOGISTIC && (s->step == HR_SLOPES || s->step == HR_PROBE);
     if (has_exp || (hr_family_has_span(family) && hr_step_is_on_rows(s->step))) {
