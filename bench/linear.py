@@ -87,7 +87,7 @@ _FILES = [
 ]
 _LARGE = _linear("text-2M", "text-2M", 1, long=True)
 _LOSSES = [
-    _linear("logistic", "fashion", 0.01, loss="logistic", long=True),
+    _linear("logistic", "fashion", 0.01, loss="logistic", long=True, settings={"tol": 1e-6}),
     _linear("hinge", "fashion", 0.01, loss="hinge", long=True),
     _linear("l1", "fashion", 0.01, penalty="l1", long=True),
     replace(

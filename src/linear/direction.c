@@ -14,7 +14,11 @@ static const double SOLVED = 1e-3, ROUGHLY_SOLVED = 0.05, SLOWING = 0.5;
  * number allows one more step towards this share. */
 static const double THOROUGHLY_SOLVED = 1e-7;
 
-enum { USUAL_ITERATIONS = 15, MAX_STEPS = 500 };
+/* Rough solutions come in large batches, which all wait for the longest run. So that is kept short,
+ * and ends once the gap promises to be this share of the tolerance. */
+static const double AMPLE = 0.1;
+
+enum { ROUGH_STEPS = 40, USUAL_ITERATIONS = 15, MAX_STEPS = 500 };
 
 /* Of a lane. Those of a problem's first lane hold for the whole. */
 typedef struct conjugation {
@@ -81,8 +85,9 @@ static hr_status aim(hr_linear_batch *batch, const hr_climber *climbers, const c
     return hr_batch_step(batch, HR_CURVE);
 }
 
-static hr_status advance(hr_linear_batch *batch, hr_climber *climbers, conjugation *lanes,
+static hr_status advance(const hr_linear_watch *watch, hr_climber *climbers, conjugation *lanes,
                          int n_steps, bool *any_busy) {
+    hr_linear_batch *batch = watch->batch;
     const int64_t span = batch->plan.loss.span;
     for (int64_t p = 0; p < batch->n_problems; p++) {
         const double curvature = hr_batch_sum(batch, p, 0);
@@ -107,6 +112,8 @@ static hr_status advance(hr_linear_batch *batch, hr_climber *climbers, conjugati
         c->is_busy = is_thorough ? left > THOROUGHLY_SOLVED
                                  : left > SOLVED && (left > ROUGHLY_SOLVED ||
                                                      n_steps * gain > -SLOWING * c->slope);
+        if (watch->is_rough)
+            c->is_busy &= n_steps < ROUGH_STEPS && batch->each[p].gap * left > AMPLE * watch->tol;
         c->n_steps = n_steps;
         *any_busy |= c->is_busy;
     }
@@ -118,7 +125,7 @@ static hr_status conjugate(hr_linear_watch *watch, hr_climber *climbers, conjuga
     bool any_busy = true;
     for (int n_steps = 1; any_busy && n_steps <= MAX_STEPS; n_steps++) {
         HR_CHECK(aim(watch->batch, climbers, lanes));
-        HR_CHECK(advance(watch->batch, climbers, lanes, n_steps, &any_busy));
+        HR_CHECK(advance(watch, climbers, lanes, n_steps, &any_busy));
         HR_CHECK(hr_watch_tick(watch));
         any_busy &= !watch->is_late;
     }

@@ -12,8 +12,10 @@
 
 enum { N_USUAL_ALPHAS = 50, FIRST_EXPONENT = -15, LAST_EXPONENT = -10, GOOD_WIDTH = 32 };
 
-/* Error rates need less exact weights than a model does, and no more for being low. */
-static const double LOOSER = 10.0;
+/* Error rates need less exact weights than a model does, and no more for being low. Below some
+ * alpha the gap overstates more and more, so the tolerance follows it for a decade: by default,
+ * that is a gradient of 0.001 in the mean loss. */
+static const double LOOSER = 10.0, SMALL_ALPHA = 2.5e-4;
 
 /* Errors that differ by less are tied. */
 static const double TIED = 1e-12;
@@ -115,6 +117,13 @@ static int64_t alpha_at(const path *p, int64_t problem, int64_t round) {
     return p->order[hr_min(stretch * p->n_rounds + round, p->search->n_alphas - 1)];
 }
 
+/* The first problem has the round's largest alpha. */
+static hr_demand demand_of(const path *p, int64_t round) {
+    const double factor =
+        hr_clip(SMALL_ALPHA / p->search->alphas[alpha_at(p, 0, round)], 1.0, 10.0);
+    return (hr_demand){LOOSER * p->batch.setup->values[HR_LINEAR_TOL].number * factor, true};
+}
+
 static void note_errors(const path *p, int64_t round) {
     const hr_problems *problems = &p->batch.problems;
     for (int64_t copy = 0; copy < problems->n_copies; copy += problems->n_folds) {
@@ -147,8 +156,7 @@ static hr_status follow(path *p) {
         for (int64_t i = 0; i < batch->n_problems; i++)
             batch->each[i].rho =
                 hr_rho_of(search->alphas[alpha_at(p, i, round)], batch->each[i].mass);
-        HR_CHECK(hr_batch_solve(
-            batch, (hr_demand){LOOSER * batch->setup->values[HR_LINEAR_TOL].number, true}));
+        HR_CHECK(hr_batch_solve(batch, demand_of(p, round)));
         for (int64_t i = 0; i < batch->n_problems; i++)
             search->ending = (hr_ending)hr_max(search->ending, batch->each[i].ending);
         HR_CHECK(tally_errors(p));

@@ -40,7 +40,7 @@ static hr_status attempt(hr_linear_batch *batch, hr_demand demand, bool is_first
     hr_linear_watch watch = {
         .batch = batch,
         .tol = demand.tol,
-        .is_absolute = demand.is_absolute,
+        .is_rough = demand.is_rough,
         .max_iter = max_iter < 0 ? solvers[method].max_iter : (int64_t)max_iter,
         .patience = solvers[method].patience,
         .stalling_iter = hr_batch_may_widen(batch) ? solvers[method].float_iter : INT64_MAX};

@@ -3,10 +3,10 @@
 
 #include "linear/watch.h"
 
-/* The gap may be `tol` of the objective or, if it `is_absolute`, `tol` in the mean loss. */
+/* The gap may be `tol` of the objective or, if it `is_rough`, `tol` in the mean loss. */
 typedef struct hr_demand {
     double tol;
-    bool is_absolute;
+    bool is_rough;
 } hr_demand;
 
 /* Sets every problem's outcome. HR_ERR_NUMERIC has no message. */

@@ -20,7 +20,7 @@ static const double GAINFUL = 0.9;
 static double size_of(const hr_linear_watch *watch, int64_t problem, double objective) {
     const hr_linear_setup *setup = watch->batch->setup;
     const hr_linear_problem *own = &watch->batch->each[problem];
-    if (watch->is_absolute) return fmax(objective, own->mass);
+    if (watch->is_rough) return fmax(objective, own->mass);
     if (setup->kind == HR_ONE_CLASS_LOSS)
         return fmax(fabs(objective),
                     LEAST_SHARE * pow(setup->values[HR_LINEAR_NU].number, 2.0) * own->scale);

@@ -14,7 +14,7 @@ typedef struct hr_record {
 typedef struct hr_linear_watch {
     hr_linear_batch *batch;
     double tol;
-    bool is_absolute; /* Whether an objective counts as at least the sum of its costs. */
+    bool is_rough; /* As in hr_demand. */
     int64_t max_iter;
     int64_t patience;      /* Iterations without a gain that make a stall. */
     int64_t stalling_iter; /* At which it counts as stalled all the same. */

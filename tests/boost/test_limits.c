@@ -167,9 +167,9 @@ static void very_wide_rows_take_memory_by_their_entries(void **state) {
         const hr_data *data = sets[i % 2];
         hr_options *options = learner_options(ctx, "boost", "task=classify max_iter=20");
         if (i >= 2) {
+            assert_ok(ctx, hr_options_set(ctx, options, "interaction_cst", "0,1999999999"));
             assert_ok(ctx,
                       hr_options_set_model(ctx, options, "init", fit_options(ctx, data, options)));
-            assert_ok(ctx, hr_options_set(ctx, options, "interaction_cst", "0,1999999999"));
             assert_ok(ctx, hr_options_set_data(ctx, options, "eval_set", data));
         }
         assert_near(accuracy(ctx, reload(ctx, fit_options(ctx, data, options)), data), 1.0, 0);
