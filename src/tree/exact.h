@@ -52,10 +52,20 @@ HR_HD double hr_exp(double x) {
     const double rounder = 0x1.8p52;
     const double k = (hr_mul(x, 1.4426950408889634) + rounder) - rounder;
     const double r = (x - hr_mul(k, 0x1.62e42feep-1)) - hr_mul(k, 0x1.a39ef35793c76p-33);
-    const double terms[] = {1.0 / 6227020800, 1.0 / 479001600, 1.0 / 39916800, 1.0 / 3628800,
-                            1.0 / 362880,     1.0 / 40320,     1.0 / 5040,     1.0 / 720,
-                            1.0 / 120,        1.0 / 24,        1.0 / 6,        0.5,
-                            1.0,              1.0};
+    const double terms[] = {1.0 / 6227020800,
+                            1.0 / 479001600,
+                            1.0 / 39916800,
+                            1.0 / 3628800,
+                            1.0 / 362880,
+                            1.0 / 40320,
+                            1.0 / 5040,
+                            1.0 / 720,
+                            1.0 / 120,
+                            1.0 / 24,
+                            1.0 / 6,
+                            0.5,
+                            1.0,
+                            1.0};
     double series = 0.0;
     for (int i = 0; i < HR_COUNT_OF(terms); i++) series = hr_mul(series, r) + terms[i];
 
