@@ -5,6 +5,7 @@
 #include "boost/options.h"
 #include "core/context.h"
 #include "core/memory.h"
+#include "data/limits.h"
 
 enum {
     MAX_ROWS = INT32_MAX - (1 << 16), /* Back ends count past the last row by up to a chunk. */
@@ -24,12 +25,6 @@ hr_status hr_boost_blame(hr_context *ctx, const hr_boost_setup *setup, const hr_
     if (source == setup->training || (status != HR_ERR_DATA && status != HR_ERR_NUMERIC))
         return status;
     return hr_fail(ctx, status, "eval_set: %s", hr_context_message(ctx));
-}
-
-static hr_status check_size(hr_context *ctx, const char *what, int64_t n, int64_t most) {
-    if (n <= most) return HR_OK;
-    return hr_fail(ctx, HR_ERR_UNSUPPORTED,
-                   "boosting takes at most %" PRId64 " %s, and there are %" PRId64, most, what, n);
 }
 
 static hr_boost_plan begin_plan(const hr_boost_setup *setup) {
@@ -66,10 +61,11 @@ hr_status hr_boost_set_up(hr_context *ctx, const hr_training *training, const hr
                               .booster = hr_booster_shape(training, loss)};
     if (earlier) HR_CHECK(hr_booster_start_from(ctx, earlier, arrays, &setup->booster));
     *plan = begin_plan(setup);
-    HR_CHECK(check_size(ctx, "rows", plan->n_rows, MAX_ROWS));
-    HR_CHECK(check_size(ctx, "columns", setup->booster.trees.n_cols, INT32_MAX));
-    HR_CHECK(check_size(ctx, "classes or outputs", setup->booster.trees.n_outputs, 1 << 20));
-    HR_CHECK(check_size(ctx, "members", setup->booster.n_members, HR_BOOST_FOLDS));
+    HR_CHECK(hr_check_count(ctx, "boosting", "rows", plan->n_rows, MAX_ROWS));
+    HR_CHECK(hr_check_count(ctx, "boosting", "columns", setup->booster.trees.n_cols, INT32_MAX));
+    HR_CHECK(hr_check_count(ctx, "boosting", "classes or outputs", setup->booster.trees.n_outputs,
+                            1 << 20));
+    HR_CHECK(hr_check_count(ctx, "boosting", "members", setup->booster.n_members, HR_BOOST_FOLDS));
 
     HR_CHECK(hr_boost_weigh_rows(ctx, setup));
     HR_CHECK(hr_boost_find_features(ctx, setup));

@@ -3,6 +3,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "data/limits.h"
 #include "forest/forest.h"
 #include "forest/score.h"
 #include "tree/backend.h"
@@ -53,15 +54,8 @@ static hr_status check_task(hr_context *ctx, const hr_option_value *values,
  * target. */
 static hr_status check_size(hr_context *ctx, const hr_forest_plan *plan) {
     const int64_t n_cells = hr_product(plan->matrix->n_rows, plan->n_outputs);
-    if (n_cells > HR_FOREST_MAX_ROWS)
-        return hr_fail(ctx, HR_ERR_UNSUPPORTED,
-                       "a forest takes at most %d rows times outputs, and there are %" PRId64,
-                       HR_FOREST_MAX_ROWS, n_cells);
-    if (plan->matrix->n_cols > INT32_MAX)
-        return hr_fail(ctx, HR_ERR_UNSUPPORTED,
-                       "a forest takes at most %d columns, and there are %" PRId64, INT32_MAX,
-                       plan->matrix->n_cols);
-    return HR_OK;
+    HR_CHECK(hr_check_count(ctx, "a forest", "rows times outputs", n_cells, HR_FOREST_MAX_ROWS));
+    return hr_check_count(ctx, "a forest", "columns", plan->matrix->n_cols, INT32_MAX);
 }
 
 static int64_t count_features(const hr_option_value *option, int64_t n_cols, bool classes) {

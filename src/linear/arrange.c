@@ -1,6 +1,7 @@
 /* From the data to the design: the order of its rows, and its layout. */
 #include "core/context.h"
 #include "core/memory.h"
+#include "data/limits.h"
 #include "data/take.h"
 #include "linear/setup.h"
 
@@ -57,13 +58,6 @@ static hr_status count_entries(hr_linear_setup *setup) {
     return HR_OK;
 }
 
-static hr_status check_size(hr_context *ctx, const char *what, int64_t n, int64_t most) {
-    if (n <= most) return HR_OK;
-    return hr_fail(ctx, HR_ERR_UNSUPPORTED,
-                   "a linear model takes at most %" PRId64 " %s, and there are %" PRId64, most,
-                   what, n);
-}
-
 hr_status hr_linear_arrange(hr_linear_setup *setup) {
     hr_context *ctx = setup->ctx;
     const hr_matrix *m = &setup->training->data->matrix;
@@ -71,10 +65,12 @@ hr_status hr_linear_arrange(hr_linear_setup *setup) {
     *design = (hr_design){.matrix = *m,
                           .bias = setup->standardises ? 1.0 : setup->intercept_scaling,
                           .n_groups = setup->scheme == HR_OVO ? setup->n_classes : 1};
-    HR_CHECK(check_size(ctx, "rows", m->n_rows, INT32_MAX));
-    HR_CHECK(check_size(ctx, "classes in pairs", design->n_groups, MAX_GROUPS));
-    HR_CHECK(check_size(ctx, design->n_groups > 1 ? "columns with these classes" : "columns",
-                        m->n_cols, INT32_MAX / design->n_groups - 1));
+    HR_CHECK(hr_check_count(ctx, "a linear model", "rows", m->n_rows, INT32_MAX));
+    HR_CHECK(
+        hr_check_count(ctx, "a linear model", "classes in pairs", design->n_groups, MAX_GROUPS));
+    HR_CHECK(hr_check_count(ctx, "a linear model",
+                            design->n_groups > 1 ? "columns with these classes" : "columns",
+                            m->n_cols, INT32_MAX / design->n_groups - 1));
     design->n_features = m->n_cols + (design->bias != 0.0);
 
     const bool is_dense = stays_dense(setup);

@@ -63,7 +63,7 @@ static hr_status survey(hr_linear_watch *watch, stepper *steppers, bool *any_new
     return HR_OK;
 }
 
-static void try_step(stepper *s, double tau) {
+static void try_step(stepper *s) {
     const double change = s->linear + 0.5 * s->sy;
     double room = 0.0;
     for (int i = 0; i < N_REMEMBERED; i++) room = fmax(room, s->above[i]);
@@ -73,7 +73,7 @@ static void try_step(stepper *s, double tau) {
     }
     for (int i = 0; i < N_REMEMBERED; i++) s->above[i] -= change;
     s->above[s->n_steps++ % N_REMEMBERED] = 0.0;
-    s->taken = tau;
+    s->taken = s->tau;
 }
 
 static hr_status step(hr_linear_watch *watch, stepper *steppers) {
@@ -89,7 +89,7 @@ static hr_status step(hr_linear_watch *watch, stepper *steppers) {
     for (int64_t p = 0; p < batch->n_problems; p++) {
         stepper *s = &steppers[p];
         s->sy = batch->sums[p].of[1] / batch->each[p].rho + batch->plan.loss.kappa * s->ss;
-        if (hr_is_open(watch, p)) try_step(s, s->tau);
+        if (hr_is_open(watch, p)) try_step(s);
     }
     return move_weights(batch, steppers, false);
 }

@@ -42,8 +42,7 @@ typedef enum hr_linear_kind {
     HR_LOGISTIC_LOSS,
     HR_INSENSITIVE,
     HR_SQUARED_INSENSITIVE,
-    HR_ONE_CLASS_LOSS,
-    HR_N_LINEAR_KINDS
+    HR_ONE_CLASS_LOSS
 } hr_linear_kind;
 typedef enum hr_scheme { HR_OVR, HR_OVO, HR_ALL_MARGINS, HR_MULTINOMIAL, HR_N_SCHEMES } hr_scheme;
 typedef enum hr_method { HR_AUTO_METHOD, HR_NEWTON, HR_BARZILAI, HR_ACCELERATED } hr_method;

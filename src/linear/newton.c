@@ -9,7 +9,7 @@
 #include "core/memory.h"
 
 /* The multipliers are renewed once a step promises less than this share of the gap that they leave.
- A loss's are the less forgiving. */
+ * A loss's are the less forgiving. */
 static const double PENALTY_READY = 0.03, LOSS_READY = 0.001;
 
 /* That gap is small enough at this share of the tolerance. */

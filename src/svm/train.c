@@ -2,16 +2,14 @@
 #include <float.h>
 
 #include "core/context.h"
+#include "data/limits.h"
 #include "data/survey.h"
 #include "svm/cost.h"
 #include "svm/solution.h"
 #include "svm/solver.h"
 
 static hr_status check_data(hr_context *ctx, const hr_data *data) {
-    if (data->matrix.n_rows > INT32_MAX)
-        return hr_fail(ctx, HR_ERR_UNSUPPORTED,
-                       "a kernel SVM takes at most %d rows, and there are %" PRId64, INT32_MAX,
-                       data->matrix.n_rows);
+    HR_CHECK(hr_check_count(ctx, "a kernel SVM", "rows", data->matrix.n_rows, INT32_MAX));
     if (data->n_categorical > 0)
         return hr_fail(ctx, HR_ERR_UNSUPPORTED,
                        "column %" PRId64 " is categorical, and an SVM takes only numbers",
