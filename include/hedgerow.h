@@ -26,6 +26,7 @@ typedef struct hr_arrays hr_arrays;
 typedef struct hr_data hr_data;
 typedef struct hr_reader hr_reader;
 typedef struct hr_model hr_model;
+typedef struct hr_search hr_search;
 
 typedef enum hr_status {
     HR_OK = 0,
@@ -142,10 +143,11 @@ typedef struct hr_option_info {
 /** The name of a learner ("svm", "linear", "forest", "boost"), or NULL past the last. */
 HR_API const char *hr_learner_name(int64_t index);
 
-/** Describes an option of a group: a learner, "reader" or "context". NULL past the last. */
+/** Describes an option of a group: a learner, "reader", "search" or "context". NULL past the
+ *  last. */
 HR_API const hr_option_info *hr_option_describe(const char *group, int64_t index);
 
-/** Makes the default options of a learner, or of "reader". */
+/** Makes the default options of a learner, of "reader" or of "search". */
 HR_API hr_status hr_options_new(hr_context *ctx, const char *group, hr_options **options);
 HR_API void hr_options_free(hr_options *options);
 
@@ -399,11 +401,52 @@ HR_API hr_status hr_model_save(hr_context *ctx, const hr_model *model, const cha
 HR_API hr_status hr_model_save_buffer(hr_context *ctx, const hr_model *model, void *buffer,
                                       int64_t *size);
 
-/** Load a model, with or without a GPU. Nothing refers to `buffer` afterwards.
+/** Load a model, with or without a GPU. Nothing refers to `buffer` afterwards. The model files of
+ *  LIBSVM, ThunderSVM and LIBLINEAR load too.
  *  @return HR_ERR_MODEL for anything but a whole, consistent model of a known format version. */
 HR_API hr_status hr_model_load(hr_context *ctx, const char *path, hr_model **model);
 HR_API hr_status hr_model_load_buffer(hr_context *ctx, const void *buffer, int64_t size,
                                       hr_model **model);
+
+/** Writes the model for another library, as safely as hr_model_save().
+ *  @param format  "libsvm" for a kernel SVM, or "liblinear" for a linear model.
+ *  @return HR_ERR_UNSUPPORTED, with the cause, if that format cannot hold this model. */
+HR_API hr_status hr_model_export(hr_context *ctx, const hr_model *model, const char *format,
+                                 const char *path);
+
+/* ---- Cross-validation and search ----
+ * A candidate is a learner's options. Each is trained on the training rows of every split and
+ * scored on its test rows. docs/search.md lists the arrays of `results`. */
+
+/** Makes a search. `settings` is of the group "search", or NULL for its defaults; it is copied. */
+HR_API hr_status hr_search_new(hr_context *ctx, const hr_options *settings, hr_search **search);
+HR_API void hr_search_free(hr_search *search);
+
+/** Adds an axis to the grid: each of these values of a learner's option is tried with each value of
+ *  the other axes. An axis of one value only keeps that option out of the default search. */
+HR_API hr_status hr_search_vary(hr_context *ctx, hr_search *search, const char *name,
+                                const char *const *values, int64_t n_values);
+
+/** Adds a candidate, which is copied, for a search that is no grid. It cannot also have axes. */
+HR_API hr_status hr_search_add_candidate(hr_context *ctx, hr_search *search,
+                                         const hr_options *candidate);
+
+/** Adds a split, as row numbers, which are copied. Given splits replace those of the settings. */
+HR_API hr_status hr_search_add_split(hr_context *ctx, hr_search *search, const int64_t *train,
+                                     int64_t n_train, const int64_t *test, int64_t n_test);
+
+/** Scores `options` by every metric that suits the task, on the splits of `search`, or with NULL on
+ *  the default folds. The caller frees `results`. */
+HR_API hr_status hr_cross_validate(hr_context *ctx, const hr_search *search,
+                                   const hr_options *options, const hr_data *data,
+                                   hr_arrays **results);
+
+/** Finds the best candidate: of those added, or of the grid laid over `options`, or else of the
+ *  learner's default search. `search` may be NULL. At `time_limit` it takes the best so far.
+ *  The caller frees `results`.
+ *  @param best  Unless NULL, receives that candidate trained on all of `data`. */
+HR_API hr_status hr_tune(hr_context *ctx, const hr_search *search, const hr_options *options,
+                         const hr_data *data, hr_arrays **results, hr_model **best);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,39 @@
+/* What cross-validation and search ask of a learner. */
+#pragma once
+
+#include "core/options.h"
+
+/* Rows of a data set, by number. They may repeat, and the two lists may overlap. */
+typedef struct hr_split {
+    const int64_t *train, *test;
+    int64_t n_train, n_test;
+} hr_split;
+
+/* What one candidate, trained on one split, says of that split's test rows, in their order. Classes
+ * are numbered as in the whole data, also where the training rows lack some. */
+typedef struct hr_trial {
+    int64_t candidate, split;
+    hr_status status; /* Unless HR_OK, the context has the message and there are no answers. */
+    bool converged;
+    double seconds; /* In a batch, its share of the time. */
+
+    const double *predictions; /* Rows x outputs. */
+
+    /* NULL unless wanted, of a classifier, and the model has them. Probabilities have a column for
+     * each class; so have decisions, but two classes share one. A class that training lacked has
+     * the probability 0 and the decision -DBL_MAX. */
+    const double *decisions, *probabilities;
+} hr_trial;
+
+typedef struct hr_trials {
+    const hr_options *const *candidates; /* Of one learner and one task, the cheapest first. */
+    int64_t n_candidates;
+    const hr_split *splits;
+    int64_t n_splits;
+    hr_task_kind task; /* As settled on the whole data. */
+    bool wants_decisions, wants_probabilities;
+    double deadline; /* On hr_now()'s clock; no later than the context's. */
+
+    hr_status (*deliver)(void *user, const hr_trial *trial);
+    void *user;
+} hr_trials;
