@@ -85,6 +85,7 @@ static void add_group(flag_table *flags, option_owner owner, const char *group, 
     const hr_option_info *option = NULL;
     for (int64_t i = 0; (option = hr_option_describe(group, i)); i++) {
         if (option->type == HR_OPT_CALLBACK) continue;
+        if (owner == OWNER_READER && option->type == HR_OPT_DATA) continue; /* From the model. */
         if ((option->flags & required) != required) continue;
         add_name(flags, owner, option, option->name);
         if (option->alias) add_name(flags, owner, option, option->alias);

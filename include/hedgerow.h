@@ -263,11 +263,42 @@ HR_API hr_status hr_data_set_names(hr_context *ctx, hr_data *data, const char *c
 HR_API hr_status hr_data_set_categories(hr_context *ctx, hr_data *data, int64_t column,
                                         const char *const *categories, int64_t n_categories);
 
+typedef enum hr_column_kind {
+    HR_COLUMN_NUMBER = 0,
+    HR_COLUMN_CATEGORY = 1,
+    HR_COLUMN_DATE = 2 /**< Seconds since 1970-01-01 00:00 UTC. */
+} hr_column_kind;
+
+/** Marks host data that is not sparse as a table, as the reader marks a CSV file: a model then
+ *  prepares its columns as its learner needs. Name the columns first.
+ *  @param targets  The names of the target's columns, by which a model finds it in a file. */
+HR_API hr_status hr_data_set_table(hr_context *ctx, hr_data *data, const char *const *targets,
+                                   int64_t n_targets);
+
+/** Makes a column of a table one of dates. Its values are HR_F64. */
+HR_API hr_status hr_data_set_date(hr_context *ctx, hr_data *data, int64_t column);
+
 /** For one part of a larger set: the number, from 0, of its first row in the whole. */
 HR_API hr_status hr_data_set_first_row(hr_context *ctx, hr_data *data, int64_t first_row);
 
 HR_API int64_t hr_data_n_rows(const hr_data *data);
 HR_API int64_t hr_data_n_cols(const hr_data *data);
+HR_API int hr_data_is_table(const hr_data *data);
+
+/** What is known of a column. Text is owned by the data set, and is NULL if the column has no name
+ *  or past the last of its kind. */
+HR_API const char *hr_data_column_name(const hr_data *data, int64_t column);
+HR_API hr_column_kind hr_data_column_kind(const hr_data *data, int64_t column);
+HR_API int64_t hr_data_n_categories(const hr_data *data, int64_t column);
+HR_API const char *hr_data_category(const hr_data *data, int64_t column, int64_t index);
+
+/** The name of a column of a table's target; NULL past the last. */
+HR_API const char *hr_data_target_name(const hr_data *data, int64_t index);
+
+/** The columns that the reader's option `keep` names, and their cells as the file spells them.
+ *  NULL past the last column or row. */
+HR_API const char *hr_data_kept_name(const hr_data *data, int64_t index);
+HR_API const char *hr_data_kept_text(const hr_data *data, int64_t row, int64_t index);
 
 /* ---- Readers: LIBSVM text and .npy ----
  * `path` "-" is standard input. `options` is of the group "reader", or NULL for its defaults. */

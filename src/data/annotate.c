@@ -108,6 +108,7 @@ hr_status hr_data_set_categories(hr_context *ctx, hr_data *data, int64_t column,
                                  const char *const *categories, int64_t n_categories) {
     HR_REQUIRE(ctx, data && (n_categories == 0 || (n_categories > 0 && categories)));
     HR_REQUIRE(ctx, column >= 0 && column < data->matrix.n_cols);
+    HR_REQUIRE(ctx, !data->table.is_date || !data->table.is_date[column]);
     int64_t at = 0;
     while (at < data->n_categorical && data->categorical[at].column != column) at++;
     if (at == data->n_categorical) {
@@ -116,6 +117,33 @@ hr_status hr_data_set_categories(hr_context *ctx, hr_data *data, int64_t column,
     }
     HR_CHECK(set_strings(ctx, &data->categorical[at].names, categories, n_categories));
     data->n_categorical = hr_max(data->n_categorical, at + 1);
+    return HR_OK;
+}
+
+hr_status hr_data_set_table(hr_context *ctx, hr_data *data, const char *const *targets,
+                            int64_t n_targets) {
+    HR_REQUIRE(ctx, data && (n_targets == 0 || (n_targets > 0 && targets)));
+    HR_REQUIRE(ctx, data->matrix.layout != HR_CSR && data->matrix.gpu == HR_ON_HOST);
+    if (data->names.n != data->matrix.n_cols)
+        return hr_fail(ctx, HR_ERR_ARGUMENT, "the columns of a table must be named first");
+    uint8_t *is_date = NULL;
+    if (!data->table.is_date) HR_CHECK(HR_ALLOC_ZERO(ctx, &is_date, data->matrix.n_cols));
+    const hr_status status = set_strings(ctx, &data->table.targets, targets, n_targets);
+    if (status != HR_OK) hr_free(ctx, is_date);
+    else if (is_date) data->table.is_date = is_date;
+    return status;
+}
+
+hr_status hr_data_set_date(hr_context *ctx, hr_data *data, int64_t column) {
+    HR_REQUIRE(ctx, data && hr_data_is_table(data));
+    HR_REQUIRE(ctx, column >= 0 && column < data->matrix.n_cols);
+    HR_REQUIRE(ctx, hr_data_column_kind(data, column) != HR_COLUMN_CATEGORY);
+    const hr_matrix *m = &data->matrix;
+    if ((m->layout == HR_COLUMNS ? m->columns[column].dtype : m->dtype) != HR_F64)
+        return hr_fail(ctx, HR_ERR_ARGUMENT,
+                       "column %" PRId64 " is float32, which cannot hold a date to the second",
+                       column);
+    data->table.is_date[column] = true;
     return HR_OK;
 }
 

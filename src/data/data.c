@@ -18,6 +18,15 @@ hr_status hr_data_new(hr_context *ctx, const hr_matrix *matrix, hr_data **data) 
     return HR_OK;
 }
 
+static void clear_table(hr_table *table) {
+    free(table->is_date);
+    hr_strings_clear(&table->targets);
+    hr_strings_clear(&table->weight);
+    hr_strings_clear(&table->group);
+    hr_strings_clear(&table->kept_names);
+    hr_strings_clear(&table->kept);
+}
+
 void hr_data_free(hr_data *data) {
     if (!data) return;
     for (int i = 0; i < HR_DATA_MAX_OWNED; i++) free(data->owned[i]);
@@ -28,6 +37,7 @@ void hr_data_free(hr_data *data) {
     hr_strings_clear(&data->names);
     for (int64_t i = 0; i < data->n_categorical; i++) hr_strings_clear(&data->categorical[i].names);
     free(data->categorical);
+    clear_table(&data->table);
     free(data->origin.name);
     free(data->origin.lines);
     free(data->target_origin.name);
@@ -121,9 +131,15 @@ int64_t hr_data_n_rows(const hr_data *data) { return data->matrix.n_rows; }
 int64_t hr_data_n_cols(const hr_data *data) { return data->matrix.n_cols; }
 
 int64_t hr_data_owned_bytes(const hr_data *data) {
-    void *const by_row[] = {
-        data->target.numbers, data->target.text.bytes, data->target.text.starts, data->weights,
-        data->groups,         data->origin.lines,      data->target_origin.lines};
+    void *const by_row[] = {data->target.numbers,
+                            data->target.text.bytes,
+                            data->target.text.starts,
+                            data->weights,
+                            data->groups,
+                            data->origin.lines,
+                            data->target_origin.lines,
+                            data->table.kept.bytes,
+                            data->table.kept.starts};
     int64_t bytes = 0;
     for (int i = 0; i < HR_DATA_MAX_OWNED; i++)
         bytes += (int64_t)malloc_usable_size(data->owned[i]);

@@ -29,6 +29,32 @@ typedef struct hr_categories {
     hr_strings names;
 } hr_categories;
 
+typedef enum hr_date_order {
+    HR_ORDER_UNKNOWN,
+    HR_DAY_FIRST,
+    HR_MONTH_FIRST,
+} hr_date_order;
+
+/* How a table's file was read, so that another can be read like it. All zeros says nothing. */
+typedef struct hr_reading {
+    int32_t date_order;         /* An hr_date_order: what 03/04/2020 means. */
+    int32_t decimal, thousands; /* The characters that options named, or 0. */
+    int32_t n_fields;           /* Of a file without a header, whose columns go by number; or 0. */
+    int32_t text_target;        /* Whether the target is text even where it looks like numbers. */
+} hr_reading;
+
+/* What a table has beside the names and categories of its columns. All zeros for other data. */
+typedef struct hr_table {
+    uint8_t *is_date; /* For each column. Not NULL is what makes a table. */
+
+    /* The names of the columns that are not features; at most one weight and one group. */
+    hr_strings targets, weight, group;
+    hr_reading reading;
+
+    hr_strings kept_names;
+    hr_strings kept; /* n_rows x kept_names.n cells, row-major. */
+} hr_table;
+
 enum { HR_DATA_MAX_OWNED = 3 };
 
 /* hr_data_free() frees every pointer here except those inside `matrix`. */
@@ -44,6 +70,7 @@ struct hr_data {
     hr_strings names; /* Of the columns; empty if they have none. */
     hr_categories *categorical;
     int64_t n_categorical;
+    hr_table table;
 
     hr_origin origin;
     hr_origin target_origin; /* Set if the target came from a file of its own. */
@@ -55,6 +82,9 @@ hr_status hr_data_new(hr_context *ctx, const hr_matrix *matrix, hr_data **data);
 
 /* Ends a function that makes a data set: gives it to the caller or, on failure, frees it. */
 hr_status hr_data_hand_over(hr_data *made, hr_status status, hr_data **data);
+
+/* Gives `to`, which has none yet, all that `from` knows about its columns. */
+hr_status hr_data_copy_columns(hr_context *ctx, const hr_data *from, hr_data *to);
 
 /* The bytes of features, and of what is known about each row, that the data set keeps alive by
  * itself. */

@@ -28,28 +28,52 @@ static hr_status gather_origin(hr_context *ctx, selection chosen, const hr_origi
     return gather(ctx, chosen, from->lines, sizeof *from->lines, &to->lines);
 }
 
+static hr_status gather_text(hr_context *ctx, selection chosen, const hr_strings *from,
+                             int64_t width, hr_strings *to) {
+    for (int64_t i = 0; from->n > 0 && i < chosen.n * width; i++) {
+        const int64_t cell = chosen.rows[i / width] * width + i % width;
+        HR_CHECK(hr_strings_add(ctx, to, hr_strings_at(from, cell)));
+    }
+    return HR_OK;
+}
+
 static hr_status gather_target(hr_context *ctx, selection chosen, const hr_target *from,
                                hr_target *to) {
     const int64_t width = to->n_targets = from->n_targets;
-    for (int64_t i = 0; from->text.n > 0 && i < chosen.n * width; i++) {
-        const int64_t cell = chosen.rows[i / width] * width + i % width;
-        HR_CHECK(hr_strings_add(ctx, &to->text, hr_strings_at(&from->text, cell)));
-    }
+    HR_CHECK(gather_text(ctx, chosen, &from->text, width, &to->text));
     return gather(ctx, chosen, from->numbers, width * (int64_t)sizeof(double), &to->numbers);
 }
 
-static hr_status copy_columns(hr_context *ctx, const hr_data *from, hr_data *to) {
+static hr_status copy_strings(hr_context *ctx, const hr_strings *from, hr_strings *to) {
+    return hr_strings_add_packed(ctx, to, from->bytes, from->n_bytes);
+}
+
+static hr_status gather_kept(hr_context *ctx, selection chosen, const hr_table *from,
+                             hr_table *to) {
+    HR_CHECK(copy_strings(ctx, &from->kept_names, &to->kept_names));
+    return gather_text(ctx, chosen, &from->kept, from->kept_names.n, &to->kept);
+}
+
+static hr_status copy_table(hr_context *ctx, const hr_table *from, int64_t n_cols, hr_table *to) {
+    if (!from->is_date) return HR_OK;
+    HR_CHECK(HR_ALLOC(ctx, &to->is_date, n_cols));
+    memcpy(to->is_date, from->is_date, n_cols);
+    to->reading = from->reading;
+    HR_CHECK(copy_strings(ctx, &from->targets, &to->targets));
+    HR_CHECK(copy_strings(ctx, &from->weight, &to->weight));
+    return copy_strings(ctx, &from->group, &to->group);
+}
+
+hr_status hr_data_copy_columns(hr_context *ctx, const hr_data *from, hr_data *to) {
     to->text_columns = from->text_columns;
-    HR_CHECK(hr_strings_add_packed(ctx, &to->names, from->names.bytes, from->names.n_bytes));
+    HR_CHECK(copy_strings(ctx, &from->names, &to->names));
     HR_CHECK(HR_ALLOC_ZERO(ctx, &to->categorical, from->n_categorical));
     to->n_categorical = from->n_categorical;
     for (int64_t i = 0; i < from->n_categorical; i++) {
-        const hr_strings *names = &from->categorical[i].names;
         to->categorical[i].column = from->categorical[i].column;
-        HR_CHECK(
-            hr_strings_add_packed(ctx, &to->categorical[i].names, names->bytes, names->n_bytes));
+        HR_CHECK(copy_strings(ctx, &from->categorical[i].names, &to->categorical[i].names));
     }
-    return HR_OK;
+    return copy_table(ctx, &from->table, from->matrix.n_cols, &to->table);
 }
 
 hr_status hr_data_view(hr_context *ctx, const hr_data *data, const int64_t *rows, int64_t n_rows,
@@ -75,7 +99,8 @@ hr_status hr_data_view(hr_context *ctx, const hr_data *data, const int64_t *rows
     HR_TRY(gather(ctx, chosen, data->groups, sizeof *data->groups, &made->groups));
     HR_TRY(gather_origin(ctx, chosen, &data->origin, &made->origin));
     HR_TRY(gather_origin(ctx, chosen, &data->target_origin, &made->target_origin));
-    HR_TRY(copy_columns(ctx, data, made));
+    HR_TRY(gather_kept(ctx, chosen, &data->table, &made->table));
+    HR_TRY(hr_data_copy_columns(ctx, data, made));
 done:
     return hr_data_hand_over(made, status, view);
 }

@@ -52,6 +52,12 @@ static const hr_option rows[] = {
                                      .help = "Read only rows that start before this byte of the "
                                              "file."},
                             .max = LARGEST_SIZE},
+    [HR_READER_SCHEMA] = {.info = {.name = "schema",
+                                   .type = HR_OPT_DATA,
+                                   .words = "none",
+                                   .default_text = "none",
+                                   .help = "A table, such as a model's schema, whose columns are "
+                                           "to be found by name and read as the same kinds."}},
 };
 
 const hr_option_table hr_reader_options = {"reader", rows, HR_COUNT_OF(rows)};

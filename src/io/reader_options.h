@@ -13,6 +13,7 @@ enum {
     HR_READER_CHUNK_SIZE,
     HR_READER_BYTE_START,
     HR_READER_BYTE_END,
+    HR_READER_SCHEMA,
 };
 
 extern const hr_option_table hr_reader_options;
