@@ -20,7 +20,7 @@ static const double LOOSER = 10.0, SMALL_ALPHA = 2.5e-4;
 /* Errors that differ by less are tied. */
 static const double TIED = 1e-12;
 
-hr_status hr_search_new(const hr_linear_setup *setup, hr_alpha_search *search) {
+hr_status hr_alpha_search_new(const hr_linear_setup *setup, hr_alpha_search *search) {
     const hr_option_value *option = &setup->values[HR_LINEAR_ALPHAS];
     *search = (hr_alpha_search){0};
     if (option->word == HR_LINEAR_NONE) return HR_OK;
@@ -40,7 +40,7 @@ hr_status hr_search_new(const hr_linear_setup *setup, hr_alpha_search *search) {
     return HR_OK;
 }
 
-void hr_search_clear(hr_context *ctx, hr_alpha_search *search) {
+void hr_alpha_search_clear(hr_context *ctx, hr_alpha_search *search) {
     hr_free(ctx, search->alphas);
     hr_free(ctx, search->errors);
     hr_free(ctx, search->best);
@@ -189,7 +189,7 @@ static int by_falling_alpha(const void *a, const void *b, void *alphas) {
     return (x < y) - (x > y);
 }
 
-hr_status hr_search_run(const hr_worker *worker, hr_problems tasks, hr_alpha_search *search) {
+hr_status hr_alpha_search_run(const hr_worker *worker, hr_problems tasks, hr_alpha_search *search) {
     hr_context *ctx = worker->ctx;
     const hr_linear_setup *setup = tasks.setup;
     const int64_t n_rows = setup->design.matrix.n_rows;

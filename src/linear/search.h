@@ -13,11 +13,11 @@ typedef struct hr_alpha_search {
 } hr_alpha_search;
 
 /* Reads the option. The caller clears the search, also on failure. */
-hr_status hr_search_new(const hr_linear_setup *setup, hr_alpha_search *search);
-void hr_search_clear(hr_context *ctx, hr_alpha_search *search);
+hr_status hr_alpha_search_new(const hr_linear_setup *setup, hr_alpha_search *search);
+void hr_alpha_search_clear(hr_context *ctx, hr_alpha_search *search);
 
 /* Sets the errors and the best of some tasks. */
-hr_status hr_search_run(const hr_worker *worker, hr_problems tasks, hr_alpha_search *search);
+hr_status hr_alpha_search_run(const hr_worker *worker, hr_problems tasks, hr_alpha_search *search);
 
 /* Mean loss + alpha |w|^2 is the objective with this 1 / C. Any will do without rows. */
 static inline double hr_rho_of(double alpha, double mass) {

@@ -89,7 +89,7 @@ static hr_status solve_tasks(fit *f, int64_t first, int64_t n) {
     hr_status status = HR_OK;
     hr_linear_batch batch = {0};
     double *weights = NULL;
-    if (f->search.n_alphas > 1) HR_TRY(hr_search_run(&f->worker, tasks, &f->search));
+    if (f->search.n_alphas > 1) HR_TRY(hr_alpha_search_run(&f->worker, tasks, &f->search));
     HR_TRY(hr_batch_start(&f->worker, &tasks, &batch));
     HR_TRY(HR_ALLOC(ctx, &weights, f->setup.design.n_features * batch.plan.n_lanes));
     for (int64_t p = 0; p < n; p++)
@@ -207,13 +207,13 @@ hr_status hr_linear_train(hr_context *ctx, const hr_training *training, hr_array
     HR_TRY(hr_linear_set_up(ctx, training, &f.setup));
     f.n_vectors = hr_count_vectors(f.setup.scheme, f.setup.n_classes);
     HR_TRY(add_arrays(&f, arrays));
-    HR_TRY(hr_search_new(&f.setup, &f.search));
+    HR_TRY(hr_alpha_search_new(&f.setup, &f.search));
     HR_TRY(hr_worker_choose(ctx, training->data->matrix.gpu, cost_of(&f), &f.worker));
     HR_TRY(explain(&f, solve_all(&f)));
     dismiss_absent(&f);
     status = report(&f, arrays);
 done:
-    hr_search_clear(ctx, &f.search);
+    hr_alpha_search_clear(ctx, &f.search);
     hr_linear_setup_clear(&f.setup);
     return status;
 }
