@@ -1,7 +1,8 @@
 /* Finding the features, from the values of a sample of the rows. */
 #include <omp.h>
+#include <stdlib.h>
 
-#include "boost/cuts.h"
+#include "boost/pool.h"
 #include "boost/setup.h"
 #include "core/context.h"
 #include "core/memory.h"
@@ -9,7 +10,7 @@
 #include "data/column_table.h"
 #include "data/take.h"
 
-enum { SAMPLE_ROWS = 1 << 17, COLUMNS_BETWEEN_POLLS = 256 };
+enum { SAMPLE_ROWS = 1 << 17, BATCH_COLUMNS = 256, BATCH_VALUES = 1 << 21 };
 
 /* Among many rows, a column is left out if fewer than this differ from the rest. Most columns of
  * text are such, and nothing that they teach could be checked. */
@@ -21,6 +22,7 @@ enum { ROWS_PER_COMMON_ROW = 4 };
 typedef struct column {
     int64_t number;
     int64_t first_value, n_values; /* Among the sample's, if it is sparse. */
+    int64_t n_all_values;          /* On all ranks. */
     int64_t first_edge;
     int n_edges;
     bool is_useful;
@@ -31,7 +33,8 @@ typedef struct column {
 typedef struct survey {
     int64_t *rows;
     hr_matrix sample;
-    void *copy; /* The values of a sample that came from a GPU. */
+    int64_t n_all_rows; /* In the samples of all ranks. */
+    void *copy;         /* The values of a sample that came from a GPU. */
     int64_t n_columns;
     column *columns;
     float *values; /* The non-zeros of a sparse sample, column by column. */
@@ -45,17 +48,17 @@ typedef struct survey {
 static hr_status take_sample(hr_context *ctx, const hr_boost_setup *setup, survey *s) {
     const hr_matrix *m = setup->plan.matrices[0];
     const uint64_t key = hr_random(setup->seed, HR_STREAM_CUTS);
-    int64_t n_weighted = 0;
-    for (int64_t row = 0; row < m->n_rows; row++) n_weighted += hr_boost_weight(setup, row) > 0.0;
-    HR_CHECK(HR_ALLOC(ctx, &s->rows, hr_min(n_weighted, 2 * SAMPLE_ROWS)));
+    HR_CHECK(HR_ALLOC(ctx, &s->rows, hr_min(m->n_rows, 2 * SAMPLE_ROWS)));
     s->sample = *m;
     s->sample.rows = s->rows;
     s->sample.n_rows = 0;
     for (int64_t row = 0; row < m->n_rows && s->sample.n_rows < 2 * SAMPLE_ROWS; row++)
-        if (hr_random_below(hr_random(key, setup->plan.first_row + row), n_weighted) <
+        if (hr_random_below(hr_random(key, setup->plan.first_row + row), setup->n_weighted) <
                 SAMPLE_ROWS &&
             hr_boost_weight(setup, row) > 0.0)
             s->rows[s->sample.n_rows++] = hr_matrix_stored_row(m, row);
+    s->n_all_rows = s->sample.n_rows;
+    HR_CHECK(hr_ranks_add(ctx, &s->n_all_rows, 1));
     if (m->gpu == HR_ON_HOST) return HR_OK;
     const hr_matrix view = s->sample;
     const hr_status status = hr_matrix_to_host(ctx, &view, &s->sample);
@@ -78,28 +81,49 @@ static void transpose(survey *s, const hr_column_table *table) {
     }
 }
 
+static int by_number(const void *a, const void *b) {
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+/* Lists the columns that any rank uses, and numbers this one's in its table. */
+static hr_status unite_columns(hr_context *ctx, survey *s, hr_column_table *table,
+                               hr_used_columns *used) {
+    HR_CHECK(HR_GATHER(ctx, &used->columns, &used->n));
+    if (hr_has_other_ranks(ctx)) qsort(used->columns, used->n, sizeof *used->columns, by_number);
+    HR_CHECK(HR_ALLOC_ZERO(ctx, &s->columns, used->n));
+    for (const int64_t *at = used->columns; at < used->columns + used->n; at++) {
+        if (at > used->columns && *at == at[-1]) continue;
+        s->columns[s->n_columns++].number = *at;
+        if (hr_column_number(table, *at)) *hr_column_cell(table, *at) = (int32_t)s->n_columns;
+    }
+    return HR_OK;
+}
+
 static hr_status list_sparse_columns(hr_context *ctx, survey *s) {
     hr_status status = HR_OK;
     hr_column_table table = {0};
     hr_used_columns used = {0};
+    int64_t *totals = NULL;
     HR_TRY(hr_column_table_find(ctx, &s->sample, &table, &used));
-    HR_TRY(HR_ALLOC_ZERO(ctx, &s->columns, s->n_columns = used.n));
-    for (int64_t i = 0; i < used.n; i++) {
-        s->columns[i].number = used.columns[i];
-        *hr_column_cell(&table, used.columns[i]) = (int32_t)i + 1;
-    }
+    HR_TRY(unite_columns(ctx, s, &table, &used));
     transpose(s, &table);
+    HR_TRY(HR_ALLOC(ctx, &totals, s->n_columns));
+    for (int64_t i = 0; i < s->n_columns; i++) totals[i] = s->columns[i].n_values;
+    HR_TRY(hr_ranks_add(ctx, totals, s->n_columns));
     int64_t n_values = 0;
-    for (column *c = s->columns; c < s->columns + used.n; c++) {
+    for (column *c = s->columns; c < s->columns + s->n_columns; c++) {
         c->first_value = n_values;
         n_values += c->n_values;
         c->n_values = 0;
+        c->n_all_values = totals[c - s->columns];
     }
     HR_TRY(HR_ALLOC(ctx, &s->values, n_values));
     transpose(s, &table);
 done:
     hr_column_table_clear(ctx, &table);
     hr_free(ctx, used.columns);
+    hr_free(ctx, totals);
     return status;
 }
 
@@ -107,7 +131,8 @@ static hr_status list_columns(hr_context *ctx, survey *s) {
     if (s->sample.layout == HR_CSR) return list_sparse_columns(ctx, s);
     HR_CHECK(HR_ALLOC(ctx, &s->columns, s->n_columns = s->sample.n_cols));
     for (int64_t i = 0; i < s->n_columns; i++)
-        s->columns[i] = (column){.number = i, .n_values = s->sample.n_rows};
+        s->columns[i] =
+            (column){.number = i, .n_values = s->sample.n_rows, .n_all_values = s->n_all_rows};
     return HR_OK;
 }
 
@@ -115,10 +140,10 @@ static bool is_categorical(const hr_boost_setup *setup, const column *c) {
     return setup->training->categorical && setup->training->categorical[c->number];
 }
 
-static void cut_column(const hr_boost_setup *setup, const survey *s, column *c, int thread) {
+/* Counts each of a column's values in this rank's sample. Returns how many there are. */
+static int64_t count_column(const survey *s, const column *c, int thread, hr_value_count *counts) {
     const int64_t n_rows = s->sample.n_rows;
     float *values = s->scratch + 2 * n_rows * thread;
-    hr_value_count *counts = s->counts + n_rows * thread;
     int64_t n = 0;
     int64_t n_missing = 0;
     for (int64_t i = 0; i < c->n_values; i++) {
@@ -127,15 +152,22 @@ static void cut_column(const hr_boost_setup *setup, const survey *s, column *c, 
         n += fabsf(x) > 0.0F;
         n_missing += isnan(x) != 0;
     }
-    n = hr_count_values(values, values + n_rows, n, n_rows - n - n_missing, counts);
+    return hr_count_values(values, values + n_rows, n, n_rows - n - n_missing, counts);
+}
+
+/* From the counts of all ranks, which leave out the missing values. */
+static void cut_column(const hr_boost_setup *setup, const survey *s, column *c,
+                       hr_value_count *counts, int64_t n) {
+    const int64_t n_rows = s->n_all_rows;
     c->commonest = NAN;
-    c->n_commonest = n_missing;
+    c->n_commonest = n_rows;
+    for (int64_t i = 0; i < n; i++) c->n_commonest -= counts[i].count;
     for (int64_t i = 0; i < n; i++) {
         if (counts[i].count <= c->n_commonest) continue;
         c->commonest = counts[i].value;
         c->n_commonest = counts[i].count;
     }
-    const int64_t n_other = (n_rows - c->n_commonest) * setup->plan.n_training_rows / n_rows;
+    const int64_t n_other = (n_rows - c->n_commonest) * setup->plan.n_all_rows / n_rows;
     c->is_useful = n_other >= (n_rows < MANY_ROWS ? 1 : LEAST_OTHER_ROWS);
     if (!c->is_useful) return;
     float *edges = s->edges + c->first_edge;
@@ -143,24 +175,50 @@ static void cut_column(const hr_boost_setup *setup, const survey *s, column *c, 
                                           : hr_cut_numbers(counts, n, edges);
 }
 
+static void cut_alone(const hr_boost_setup *setup, const survey *s, hr_span batch) {
+#pragma omp parallel for num_threads(s->n_threads) schedule(dynamic)
+    for (int64_t i = batch.first; i < batch.last; i++) {
+        const int thread = omp_get_thread_num();
+        hr_value_count *counts = s->counts + s->n_all_rows * thread;
+        cut_column(setup, s, &s->columns[i], counts,
+                   count_column(s, &s->columns[i], thread, counts));
+    }
+}
+
+static hr_status cut_together(hr_context *ctx, const hr_boost_setup *setup, const survey *s,
+                              hr_span batch) {
+    hr_status status = HR_OK;
+    hr_pool pool = {0};
+    for (int64_t i = batch.first; i < batch.last; i++)
+        HR_TRY(hr_pool_add(ctx, &pool, (int32_t)i, s->counts,
+                           count_column(s, &s->columns[i], 0, s->counts)));
+    HR_TRY(hr_pool_gather(ctx, &pool));
+    for (int64_t i = batch.first; i < batch.last; i++)
+        cut_column(setup, s, &s->columns[i], s->counts, hr_pool_take(&pool, (int32_t)i, s->counts));
+done:
+    hr_free(ctx, pool.counts);
+    return status;
+}
+
 static hr_status cut_columns(hr_context *ctx, const hr_boost_setup *setup, survey *s) {
     int64_t n_edges = 0;
     for (column *c = s->columns; c < s->columns + s->n_columns; c++) {
         c->first_edge = n_edges;
-        n_edges +=
-            hr_min(c->n_values + 1, is_categorical(setup, c) ? HR_MAX_COLUMN_EDGES : HR_MAX_EDGES);
+        n_edges += hr_min(c->n_all_values + 1,
+                          is_categorical(setup, c) ? HR_MAX_COLUMN_EDGES : HR_MAX_EDGES);
     }
     s->n_threads = (int)hr_max(
         1, hr_min(s->n_columns, hr_threads_for(ctx, 4 * s->n_columns * s->sample.n_rows)));
     HR_CHECK(HR_ALLOC(ctx, &s->edges, n_edges));
     HR_CHECK(HR_ALLOC(ctx, &s->scratch, 2 * s->sample.n_rows * s->n_threads));
-    HR_CHECK(HR_ALLOC(ctx, &s->counts, s->sample.n_rows * s->n_threads));
-    for (int64_t first = 0; first < s->n_columns; first += COLUMNS_BETWEEN_POLLS) {
+    HR_CHECK(HR_ALLOC(ctx, &s->counts, s->n_all_rows * s->n_threads));
+    const int64_t n_pooled = hr_min(BATCH_COLUMNS, BATCH_VALUES / s->n_all_rows);
+    const int64_t width = hr_has_other_ranks(ctx) ? n_pooled : BATCH_COLUMNS;
+    for (int64_t first = 0; first < s->n_columns; first += width) {
+        const hr_span batch = {first, hr_min(s->n_columns, first + width)};
         HR_CHECK(hr_poll(ctx));
-        const int64_t last = hr_min(s->n_columns, first + COLUMNS_BETWEEN_POLLS);
-#pragma omp parallel for num_threads(s->n_threads) schedule(dynamic)
-        for (int64_t i = first; i < last; i++)
-            cut_column(setup, s, &s->columns[i], omp_get_thread_num());
+        if (hr_has_other_ranks(ctx)) HR_CHECK(cut_together(ctx, setup, s, batch));
+        else cut_alone(setup, s, batch);
     }
     return HR_OK;
 }
@@ -183,7 +241,7 @@ static void add_features(hr_boost_setup *setup, const survey *s, const column *c
         if (!setup->features) continue;
         memcpy(setup->edges + feature.first_cell, s->edges + c->first_edge + first,
                n_edges * sizeof(float));
-        if (sparse || c->n_commonest * ROWS_PER_COMMON_ROW >= s->sample.n_rows)
+        if (sparse || c->n_commonest * ROWS_PER_COMMON_ROW >= s->n_all_rows)
             feature.common =
                 (int16_t)hr_bin_of(feature, setup->edges, sparse ? 0.0F : c->commonest);
         setup->features[plan->n_features - 1] = feature;

@@ -45,7 +45,7 @@ hr_status hr_given_new(hr_context *ctx, const hr_boost_setup *setup, hr_given *g
     const hr_boost_plan *plan = &setup->plan;
     HR_CHECK(HR_ALLOC(ctx, &given->scores, hr_count_lanes(plan) * plan->n_rows));
     HR_CHECK(HR_ALLOC(ctx, &given->slopes, 2 * plan->n_rows * hr_count_lanes(plan)));
-    HR_CHECK(HR_ALLOC(ctx, &given->weights, plan->n_training_rows));
+    HR_CHECK(HR_ALLOC(ctx, &given->weights, plan->n_rows));
     HR_CHECK(alloc_rows(ctx, plan->n_rows, given));
     return plan->loss == HR_LOSS_LISTNET ? sort_by_query(ctx, setup, given) : HR_OK;
 }
@@ -83,6 +83,7 @@ static hr_status check_user(hr_context *ctx, const hr_boost_setup *setup, const 
                    h);
         return hr_boost_blame(ctx, setup, source, HR_ERR_NUMERIC);
     }
+    HR_CHECK(hr_ranks_any(ctx, &is_curved));
     if (is_curved) return HR_OK;
     return hr_fail(ctx, HR_ERR_NUMERIC,
                    "custom_loss gives the hessian 0 for every row; for a loss without curvature, "
@@ -124,14 +125,11 @@ static hr_status try_constant(hr_context *ctx, const hr_boost_setup *setup, cons
     memcpy(rows.y, y, n * sizeof *y);
     for (int64_t row = 0; row < n; row++) rows.score[row] = score;
     HR_TRY(call_user(ctx, setup, n, &rows));
-    *found = (means){0};
-    for (int64_t row = 0; row < n; row++) {
-        const double share = hr_boost_weight(setup, row) / (double)n;
-        found->loss += share * rows.loss[row];
-        found->g += share * rows.g[row];
-        found->h += share * rows.h[row];
-        found->g_size += share * fabs(rows.g[row]);
-    }
+    HR_TRY(hr_boost_mean(ctx, setup, rows.loss, &found->loss));
+    HR_TRY(hr_boost_mean(ctx, setup, rows.g, &found->g));
+    HR_TRY(hr_boost_mean(ctx, setup, rows.h, &found->h));
+    for (int64_t row = 0; row < n; row++) rows.g[row] = fabs(rows.g[row]);
+    HR_TRY(hr_boost_mean(ctx, setup, rows.g, &found->g_size));
 done:
     hr_given_clear(ctx, &rows);
     return status;
@@ -160,7 +158,8 @@ hr_status hr_custom_base(hr_context *ctx, const hr_boost_setup *setup, const dou
     double least = INFINITY;
     HR_CHECK(descend(ctx, setup, y, 0.0, base, &least));
     if (setup->training->task != HR_TASK_REGRESS) return HR_OK;
-    const double median = hr_quantile(y, setup->plan.weights, setup->plan.n_training_rows, 0.5);
+    double median = 0.0;
+    HR_CHECK(hr_quantile(ctx, y, setup->plan.weights, setup->plan.n_training_rows, 0.5, &median));
     return descend(ctx, setup, y, median, base, &least);
 }
 
@@ -179,15 +178,17 @@ hr_status hr_custom_units(hr_context *ctx, const hr_boost_setup *setup, const do
 
 /* As delta moves, the Huber losses of two rounds cannot be compared, so rows are judged by their
  * absolute errors. */
-static void adapt_huber(const hr_boost_setup *setup, int32_t member, const hr_given *rows) {
+static hr_status adapt_huber(hr_context *ctx, const hr_boost_setup *setup, int32_t member,
+                             const hr_given *rows) {
     const hr_boost_plan *plan = &setup->plan;
     for (int64_t row = 0; row < plan->n_rows; row++)
         rows->loss[row] = fabs(rows->score[row] - rows->y[row]);
     for (int64_t row = 0; row < plan->n_training_rows; row++)
         rows->weights[row] =
             plan->holders[row] == member ? 0.0F : (float)hr_boost_weight(setup, row);
-    const double quantile =
-        hr_quantile(rows->loss, rows->weights, plan->n_training_rows, plan->quantile);
+    double quantile = 0.0;
+    HR_CHECK(hr_quantile(ctx, rows->loss, rows->weights, plan->n_training_rows, plan->quantile,
+                         &quantile));
     const float delta = (float)fmax(quantile, 1e-3);
     for (int64_t row = 0; row < plan->n_rows; row++) {
         const hr_slopes slopes =
@@ -196,6 +197,7 @@ static void adapt_huber(const hr_boost_setup *setup, int32_t member, const hr_gi
         rows->h[row] = slopes.h;
         rows->loss[row] = fmin(rows->loss[row], 0x1p24); /* As in hr_total, lest it drown a sum. */
     }
+    return HR_OK;
 }
 
 /* ---- ListNet ---- */
@@ -255,8 +257,8 @@ static hr_status measure_lane(hr_context *ctx, const hr_boost_setup *setup, cons
         given->score[row] = given->scores[lane * plan->n_rows + row];
     }
     if (plan->loss == HR_LOSS_CUSTOM) return ask_user(ctx, setup, output, given);
-    if (plan->loss == HR_LOSS_LISTNET) rank_queries(ctx, setup, given);
-    else adapt_huber(setup, lane / plan->n_scores, given);
+    if (plan->loss != HR_LOSS_LISTNET) return adapt_huber(ctx, setup, lane / plan->n_scores, given);
+    rank_queries(ctx, setup, given);
     return HR_OK;
 }
 
@@ -271,9 +273,12 @@ hr_status hr_given_measure(hr_context *ctx, const hr_boost_setup *setup, const h
             const double weight = hr_boost_weight(setup, row);
             g[row] = (float)(weight * given->g[row]);
             h[row] = (float)(weight * given->h[row]);
-            if (plan->holders[row] == lane / plan->n_scores)
-                held_losses[lane % plan->n_scores] += weight * given->loss[row];
+            given->weights[row] =
+                plan->holders[row] == lane / plan->n_scores ? (float)weight : 0.0F;
         }
+        double held = 0.0;
+        HR_CHECK(hr_ranks_mean(ctx, given->loss, given->weights, plan->n_rows, 1.0, &held));
+        held_losses[lane % plan->n_scores] += held;
     }
     return HR_OK;
 }

@@ -121,6 +121,7 @@ typedef struct hr_boost_lane {
 
     hr_draw draw;
     hr_drawn_sums drawn;
+    int64_t n_own; /* Of the drawn rows, those of this rank. */
 
     hr_tree_rule rule;
     hr_total held_gain; /* What the marginal splits saved the held-out rows, to first order. */

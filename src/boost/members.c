@@ -3,8 +3,8 @@
 #include "boost/members.h"
 
 #include "boost/calibration.h"
-#include "core/context.h"
 #include "core/memory.h"
+#include "core/ranks.h"
 #include "tree/ask.h"
 
 enum { BATCH_SUMS = 1 << 21 };
@@ -26,8 +26,8 @@ static hr_status new_batch(hr_context *ctx, const hr_boost_setup *setup, bool on
     b->trees.n_outputs = n_lanes;
     b->trees.divisor = 1.0;
     b->identity = hr_trees_new_identity(&b->trees);
-    b->capacity =
-        hr_min(only_held ? setup->n_held : setup->plan.n_rows, hr_ceil_div(BATCH_SUMS, n_lanes));
+    b->capacity = hr_min(only_held ? setup->n_own_held : setup->plan.n_rows,
+                         hr_ceil_div(BATCH_SUMS, n_lanes));
     HR_CHECK(HR_ALLOC(ctx, &b->rows, b->capacity));
     HR_CHECK(HR_ALLOC(ctx, &b->stored, b->capacity));
     return HR_ALLOC(ctx, &b->sums, b->capacity * n_lanes);
@@ -90,35 +90,53 @@ done:
     return status;
 }
 
-hr_status hr_members_calibrate(const hr_worker *worker, const hr_boost_setup *setup,
-                               hr_arrays *arrays) {
-    hr_context *ctx = worker->ctx;
+/* The scores, targets and weights of held-out rows. */
+enum { SCORES, TARGETS, WEIGHTS, N_HELD_ARRAYS };
+
+static hr_status score_held_rows(const hr_worker *worker, const hr_boost_setup *setup,
+                                 double *const *held) {
     const hr_boost_plan *plan = &setup->plan;
     const int64_t n_scores = plan->n_scores;
     hr_status status = HR_OK;
     batch b = {0};
-    double *scores = NULL;
-    HR_TRY(HR_ALLOC(ctx, &scores, setup->n_held * (n_scores + plan->n_outputs + 1)));
-    double *targets = scores + setup->n_held * n_scores;
-    double *weights = targets + setup->n_held * plan->n_outputs;
-    HR_TRY(new_batch(ctx, setup, true, &b));
-    for (int64_t n = 0; n < setup->n_held;) {
+    HR_TRY(new_batch(worker->ctx, setup, true, &b));
+    for (int64_t n = 0; n < setup->n_own_held;) {
         HR_TRY(fill_batch(worker, setup, &b));
         for (int64_t i = 0; i < b.n_rows; i++, n++) {
             const int64_t row = b.rows[i];
             const double *sums = b.sums + (i * plan->n_members + plan->holders[row]) * n_scores;
             for (int64_t k = 0; k < n_scores; k++)
-                scores[n * n_scores + k] = setup->base[k] + sums[k];
+                held[SCORES][n * n_scores + k] = setup->base[k] + sums[k];
             for (int64_t o = 0; o < plan->n_outputs; o++)
-                targets[n * plan->n_outputs + o] = hr_boost_target(setup, row, o);
-            weights[n] = hr_boost_weight(setup, row);
+                held[TARGETS][n * plan->n_outputs + o] = hr_boost_target(setup, row, o);
+            held[WEIGHTS][n] = hr_boost_weight(setup, row);
         }
     }
-    const hr_held_out rows = {setup->n_held, scores,          targets,
-                              weights,       plan->n_outputs, setup->training->class_starts};
+done:
+    clear_batch(worker->ctx, &b);
+    return status;
+}
+
+/* Every rank calibrates on the held-out rows of all, whose features stay where they are. */
+hr_status hr_members_calibrate(const hr_worker *worker, const hr_boost_setup *setup,
+                               hr_arrays *arrays) {
+    hr_context *ctx = worker->ctx;
+    const hr_boost_plan *plan = &setup->plan;
+    const int64_t widths[] = {
+        [SCORES] = plan->n_scores, [TARGETS] = plan->n_outputs, [WEIGHTS] = 1};
+    hr_status status = HR_OK;
+    double *held[N_HELD_ARRAYS] = {NULL};
+    for (int i = 0; i < N_HELD_ARRAYS; i++)
+        HR_TRY(HR_ALLOC(ctx, &held[i], setup->n_own_held * widths[i]));
+    HR_TRY(score_held_rows(worker, setup, held));
+    for (int i = 0; i < N_HELD_ARRAYS; i++) {
+        int64_t n_values = setup->n_own_held * widths[i];
+        HR_TRY(HR_GATHER(ctx, &held[i], &n_values));
+    }
+    const hr_held_out rows = {setup->n_held, held[SCORES],    held[TARGETS],
+                              held[WEIGHTS], plan->n_outputs, setup->training->class_starts};
     status = hr_boost_calibrate(ctx, &setup->booster, &rows, arrays);
 done:
-    clear_batch(ctx, &b);
-    hr_free(ctx, scores);
+    for (int i = 0; i < N_HELD_ARRAYS; i++) hr_free(ctx, held[i]);
     return status;
 }

@@ -57,13 +57,14 @@ typedef struct __attribute__((aligned(16))) hr_twig {
     hr_bin_set right;
 } hr_twig;
 
-/* What else is known of it while the tree grows. Its rows are [first, first + n_rows) of its
- * lane's, in the one of two buffers that the parity of its depth names. */
+/* What else is known of it while the tree grows. Its rows on this rank are [first, first + n_own)
+ * of its lane's, in the one of two buffers that the parity of its depth names. */
 typedef struct hr_bud {
     hr_gh sums;
     double low, high; /* Bounds on -g / h. */
     uint64_t key;
-    int32_t lane, depth, first, n_rows;
+    int32_t lane, depth, first, n_own;
+    int32_t n_rows;     /* On all ranks. */
     int32_t max_leaves; /* Its share of the tree's. */
 } hr_bud;
 
@@ -90,7 +91,7 @@ HR_HD hr_twig hr_leaf_of(const hr_tree_rule *rule, const hr_bud *bud, int32_t pa
 }
 
 HR_HD void hr_plant_root(const hr_boost_plan *plan, const hr_boost_lane *lanes, int32_t lane,
-                         hr_nodes nodes, int32_t node) {
+                         hr_nodes nodes) {
     const hr_boost_lane *mine = &lanes[lane];
     const hr_bud root = {{(double)mine->drawn.g, (double)mine->drawn.h},
                          -mine->rule.most_ratio,
@@ -99,10 +100,11 @@ HR_HD void hr_plant_root(const hr_boost_plan *plan, const hr_boost_lane *lanes, 
                          lane,
                          0,
                          0,
+                         (int32_t)mine->n_own,
                          (int32_t)mine->drawn.n_rows,
                          plan->max_leaves};
-    nodes.buds[node] = root;
-    nodes.twigs[node] = hr_leaf_of(&mine->rule, &root, HR_NO_PARENT);
+    nodes.buds[lane] = root;
+    nodes.twigs[lane] = hr_leaf_of(&mine->rule, &root, HR_NO_PARENT);
 }
 
 HR_HD bool hr_bud_may_split(const hr_bud *bud) {

@@ -38,7 +38,9 @@ typedef struct hr_boost_plan {
     /* The rows are those of the training data, and then those of eval_set if there is one. */
     const hr_matrix *matrices[2];
     int64_t n_rows, n_training_rows;
-    int64_t first_row; /* The number of row 0 in the whole training set. */
+    int64_t first_row;   /* The number of row 0 in the whole training set, */
+    int64_t n_all_rows;  /* and the rows of that, over all ranks. */
+    int32_t shared_wave; /* With several ranks, the most nodes in a wave; else 0. */
 
     int32_t n_features, n_cells;
     const hr_feature *features; /* Their columns never fall. */
@@ -65,6 +67,10 @@ typedef struct hr_boost_plan {
 } hr_boost_plan;
 
 HR_HD int32_t hr_count_lanes(const hr_boost_plan *plan) { return plan->n_members * plan->n_scores; }
+
+HR_HD int64_t hr_count_most_nodes(const hr_boost_plan *plan) {
+    return hr_count_lanes(plan) * (2 * (int64_t)plan->max_leaves - 1);
+}
 
 /* The output that a score belongs to. */
 HR_HD int32_t hr_output_of(const hr_boost_plan *plan, int32_t score) {

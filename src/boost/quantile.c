@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/ranks.h"
+
 enum { N_DIGITS = 256 };
 #define SIGN (UINT64_C(1) << 63U)
 
@@ -14,7 +16,8 @@ static uint64_t key_of(double value) {
     return bits & SIGN ? ~bits : bits | SIGN;
 }
 
-double hr_quantile(const double *values, const float *weights, int64_t n, double share) {
+hr_status hr_quantile(hr_context *ctx, const double *values, const float *weights, int64_t n,
+                      double share, double *quantile) {
     uint64_t found = 0;
     int64_t wanted = 0;
     for (unsigned shift = 56; shift < 64; shift -= 8) {
@@ -24,6 +27,7 @@ double hr_quantile(const double *values, const float *weights, int64_t n, double
             if (upper / N_DIGITS == found)
                 counts[upper % N_DIGITS] += weights ? (int64_t)(weights[i] * 0x1p20) : 1;
         }
+        HR_CHECK(hr_ranks_add(ctx, counts, N_DIGITS));
         if (shift == 56) {
             for (int digit = 0; digit < N_DIGITS; digit++) wanted += counts[digit];
             wanted = hr_max(1, (int64_t)ceil((double)wanted * share));
@@ -33,7 +37,6 @@ double hr_quantile(const double *values, const float *weights, int64_t n, double
         found = found * N_DIGITS + digit;
     }
     found = found & SIGN ? found ^ SIGN : ~found;
-    double value = 0.0;
-    memcpy(&value, &found, sizeof value);
-    return value;
+    memcpy(quantile, &found, sizeof *quantile);
+    return HR_OK;
 }

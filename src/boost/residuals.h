@@ -7,6 +7,7 @@
 enum {
     HR_RESIDUAL_BINS = 1024,
     HR_RESIDUAL_ZERO = HR_RESIDUAL_BINS / 2,
+    HR_RESIDUAL_NODES = 64, /* That a back end weighs at once. */
     HR_RESIDUAL_SHIFT = 20,
     HR_RESIDUAL_FLOOR = (127 - 32) << 3 /* The upper bits of 2^-32. */
 };

@@ -1,9 +1,9 @@
 /* The part that each row plays: its weight, its fold, and the member that holds it out. */
 #include "boost/boost.h"
 #include "boost/setup.h"
-#include "core/context.h"
 #include "core/memory.h"
 #include "core/random.h"
+#include "core/ranks.h"
 #include "data/row_weights.h"
 
 enum {
@@ -18,23 +18,29 @@ enum {
 
 static const double LEAST_SHARE = 0.025, USUAL_SHARE = 0.1;
 
-/* Stores one source's weights, in the unit of the training rows' mean. */
-static hr_status weigh(hr_context *ctx, hr_boost_setup *setup, const hr_training *rows,
-                       float *weights) {
+/* Stores weights in the unit of the mean of those that are positive. */
+static hr_status store_weights(hr_context *ctx, const double *given, int64_t n, float *weights,
+                               double *mean) {
+    int64_t n_positive = 0;
+    for (int64_t row = 0; given && row < n; row++) n_positive += given[row] > 0.0;
+    *mean = 1.0;
+    if (given) {
+        HR_CHECK(hr_ranks_add(ctx, &n_positive, 1));
+        HR_CHECK(hr_ranks_mean(ctx, given, NULL, n, (double)n_positive, mean));
+    }
+    for (int64_t row = 0; row < n; row++) weights[row] = given ? (float)(given[row] / *mean) : 1.0F;
+    return HR_OK;
+}
+
+static hr_status weigh(hr_context *ctx, const hr_boost_setup *setup, const hr_training *rows,
+                       float *weights, double *unit) {
     const hr_option_value *by_class = &setup->values[HR_BOOST_CLASS_WEIGHT];
-    const int64_t n = rows->data->matrix.n_rows;
     double *given = NULL;
-    const hr_status status =
+    hr_status status =
         hr_rows_weigh(ctx, setup->training, rows,
                       by_class->word == HR_BOOST_UNWEIGHTED ? NULL : by_class, &given);
-    double mean = 1.0;
-    int64_t n_positive = 0;
-    for (int64_t row = 0; status == HR_OK && given && row < n; row++)
-        if (given[row] > 0.0 && n_positive++ == 0) mean = given[row];
-        else if (given[row] > 0.0) mean += (given[row] - mean) / (double)n_positive;
-    for (int64_t row = 0; status == HR_OK && row < n; row++)
-        weights[row] = given ? (float)(given[row] / mean) : 1.0F;
-    if (rows == setup->training) setup->weight_unit = mean;
+    if (status == HR_OK)
+        status = store_weights(ctx, given, rows->data->matrix.n_rows, weights, unit);
     hr_free(ctx, given);
     return status;
 }
@@ -42,14 +48,22 @@ static hr_status weigh(hr_context *ctx, hr_boost_setup *setup, const hr_training
 hr_status hr_boost_weigh_rows(hr_context *ctx, hr_boost_setup *setup) {
     const hr_training *training = setup->training;
     const hr_training *valid = training->valid;
+    const int64_t n = setup->plan.n_training_rows;
     setup->weight_unit = 1.0;
+    setup->n_weighted = setup->plan.n_all_rows;
+    setup->total_weight = (double)setup->plan.n_all_rows;
     if (!training->data->weights && !(valid && valid->data->weights) &&
         setup->values[HR_BOOST_CLASS_WEIGHT].word == HR_BOOST_UNWEIGHTED)
         return HR_OK;
     HR_CHECK(HR_ALLOC(ctx, &setup->weights, setup->plan.n_rows));
     setup->plan.weights = setup->weights;
-    HR_CHECK(weigh(ctx, setup, training, setup->weights));
-    return valid ? weigh(ctx, setup, valid, setup->weights + setup->plan.n_training_rows) : HR_OK;
+    double valid_unit = 1.0;
+    HR_CHECK(weigh(ctx, setup, training, setup->weights, &setup->weight_unit));
+    if (valid) HR_CHECK(weigh(ctx, setup, valid, setup->weights + n, &valid_unit));
+    setup->n_weighted = 0;
+    for (int64_t row = 0; row < n; row++) setup->n_weighted += setup->weights[row] > 0.0F;
+    HR_CHECK(hr_ranks_add(ctx, &setup->n_weighted, 1));
+    return hr_ranks_mean(ctx, NULL, setup->weights, n, 1.0, &setup->total_weight);
 }
 
 /* A random number that the rows of a group share. */
@@ -58,9 +72,9 @@ static double lot_of(const hr_boost_setup *setup, uint64_t key, int64_t row) {
     return hr_random_unit(hr_random(key, data->groups ? data->groups[row] : data->first_row + row));
 }
 
-/* Deals the training rows out. Returns how far the worst member's part is from its due, as a
- * factor; that is infinite if it has no rows to hold, or none left to train on. */
-static double deal(hr_context *ctx, hr_boost_setup *setup, int number) {
+/* Deals the training rows out. `unfairness` is how far the worst member's part is from its due, as
+ * a factor; that is infinite if it has no rows to hold, or none left to train on. */
+static hr_status deal(hr_context *ctx, hr_boost_setup *setup, int number, double *unfairness) {
     const uint64_t key = hr_random(hr_random(setup->seed, HR_STREAM_HOLDING), number);
     const int64_t n = setup->plan.n_training_rows;
     const int n_members = setup->plan.n_members;
@@ -72,37 +86,34 @@ static double deal(hr_context *ctx, hr_boost_setup *setup, int number) {
         setup->holders[row] = counted && member < n_members ? (uint8_t)member : HR_NO_MEMBER;
         counts[member] += counted;
     }
-    int64_t all = 0;
-    for (int member = 0; member <= n_members; member++) all += counts[member];
-    double worst = 1.0;
+    HR_CHECK(hr_ranks_add(ctx, counts, n_members));
+    *unfairness = 1.0;
     for (int member = 0; member < n_members; member++) {
-        if (counts[member] == 0 || counts[member] == all) return INFINITY;
-        const double factor = (double)counts[member] / ((double)all * setup->held_share);
-        worst = fmax(worst, fmax(factor, 1.0 / factor));
+        const double factor =
+            (double)counts[member] / ((double)setup->n_weighted * setup->held_share);
+        const bool is_useless = counts[member] == 0 || counts[member] == setup->n_weighted;
+        *unfairness = fmax(*unfairness, is_useless ? INFINITY : fmax(factor, 1.0 / factor));
     }
-    return worst;
+    return HR_OK;
 }
 
-/* A few large groups can make a deal unfair. Returns false if none will do. */
-static bool deal_fairly(hr_context *ctx, hr_boost_setup *setup) {
+/* A few large groups can make a deal unfair. Sets `is_dealt` unless none will do. */
+static hr_status deal_fairly(hr_context *ctx, hr_boost_setup *setup, bool *is_dealt) {
     int best = 0;
     double least = INFINITY;
-    for (int number = 0; number < MAX_DEALS; number++) {
-        const double factor = deal(ctx, setup, number);
-        if (factor <= 2.0) return true;
-        if (factor < least) best = number;
-        least = fmin(least, factor);
+    for (int number = 0; number < MAX_DEALS && least > 2.0; number++) {
+        double unfairness = 0.0;
+        HR_CHECK(deal(ctx, setup, number, &unfairness));
+        if (unfairness < least) best = number;
+        least = fmin(least, unfairness);
     }
-    return isfinite(deal(ctx, setup, best));
+    *is_dealt = isfinite(least);
+    return least > 2.0 ? deal(ctx, setup, best, &least) : HR_OK;
 }
 
-static bool hold_out_training_rows(hr_context *ctx, hr_boost_setup *setup) {
+static hr_status hold_out_training_rows(hr_context *ctx, hr_boost_setup *setup, bool *is_dealt) {
     hr_boost_plan *plan = &setup->plan;
-    int64_t n = 0;
-    for (int64_t row = 0; row < plan->n_training_rows; row++)
-        n += hr_boost_weight(setup, row) > 0.0;
-    if (n < LEAST_ROWS) return false;
-
+    const int64_t n = setup->n_weighted;
     const int64_t n_searched = hr_max(1, (int64_t)plan->n_scores * plan->n_features);
     const int64_t n_wanted = hr_min(hr_ceil_div(ENSEMBLE_ROWS, n), ENSEMBLE_FEATURES / n_searched);
     const int32_t n_fewest = plan->n_members;
@@ -112,13 +123,43 @@ static bool hold_out_training_rows(hr_context *ctx, hr_boost_setup *setup) {
                              ? 1.0 / HR_BOOST_FOLDS
                              : fmax(LEAST_SHARE, fmin(USUAL_SHARE, ENOUGH_HELD_ROWS / (double)n));
     setup->held_share = fmin(hr_boost_inherit(setup, HR_HELD_SHARE, share), 1.0 / HR_BOOST_FOLDS);
-    if (deal_fairly(ctx, setup)) return true;
+    HR_CHECK(deal_fairly(ctx, setup, is_dealt));
+    if (*is_dealt) return HR_OK;
     plan->n_members = n_fewest;
-    if (deal_fairly(ctx, setup)) return true;
+    HR_CHECK(deal_fairly(ctx, setup, is_dealt));
+    if (*is_dealt) return HR_OK;
     hr_warn(ctx, HR_WARN_DATA,
             "the rows are in too few groups to hold any out, so nothing tells when to stop; give "
             "more groups, or an eval_set");
-    return false;
+    return HR_OK;
+}
+
+/* The members take turns at the rows, or the groups, of eval_set. */
+static void hold_out_valid_rows(hr_boost_setup *setup) {
+    const hr_boost_plan *plan = &setup->plan;
+    const hr_data *data = setup->training->valid->data;
+    for (int64_t i = 0, row = plan->n_training_rows; row < plan->n_rows; i++, row++) {
+        const uint64_t turn = data->groups ? data->groups[i] : data->first_row + i;
+        setup->holders[row] =
+            (uint8_t)(hr_boost_weight(setup, row) > 0.0 ? turn % plan->n_members : HR_NO_MEMBER);
+    }
+}
+
+static hr_status weigh_held_rows(hr_context *ctx, hr_boost_setup *setup) {
+    float *weights = NULL;
+    for (int64_t row = 0; row < setup->plan.n_rows; row++)
+        setup->n_own_held += setup->holders[row] != HR_NO_MEMBER;
+    setup->n_held = setup->n_own_held;
+    HR_CHECK(hr_ranks_add(ctx, &setup->n_held, 1));
+    setup->held_weight = (double)setup->n_held;
+    if (!setup->weights) return HR_OK;
+    HR_CHECK(HR_ALLOC(ctx, &weights, setup->n_own_held));
+    for (int64_t row = 0, n = 0; row < setup->plan.n_rows; row++)
+        if (setup->holders[row] != HR_NO_MEMBER) weights[n++] = setup->weights[row];
+    const hr_status status =
+        hr_ranks_mean(ctx, NULL, weights, setup->n_own_held, 1.0, &setup->held_weight);
+    hr_free(ctx, weights);
+    return status;
 }
 
 hr_status hr_boost_hold_out(hr_context *ctx, hr_boost_setup *setup) {
@@ -129,8 +170,12 @@ hr_status hr_boost_hold_out(hr_context *ctx, hr_boost_setup *setup) {
     plan->holders = setup->holders;
     plan->folds = setup->folds;
     plan->n_members = (int32_t)hr_max(1, setup->booster.n_members);
-    if (setup->training->valid || setup->values[HR_BOOST_EARLY_STOPPING].number == 0.0 ||
-        !hold_out_training_rows(ctx, setup)) {
+    bool is_dealt = false;
+    if (setup->training->valid) hold_out_valid_rows(setup);
+    else if (setup->values[HR_BOOST_EARLY_STOPPING].number != 0.0 &&
+             setup->n_weighted >= LEAST_ROWS)
+        HR_CHECK(hold_out_training_rows(ctx, setup, &is_dealt));
+    if (!is_dealt) {
         setup->held_share = 0.0;
         memset(setup->holders, HR_NO_MEMBER, n);
     }
@@ -142,20 +187,9 @@ hr_status hr_boost_hold_out(hr_context *ctx, hr_boost_setup *setup) {
                 "calibrate on rows that its trees have learned, and be overconfident; give an "
                 "eval_set");
 
-    const int64_t *groups = setup->training->valid ? setup->training->valid->data->groups : NULL;
-    for (int64_t row = n; row < plan->n_rows; row++) {
-        const uint64_t turn = groups ? groups[row - n] : row;
-        setup->holders[row] =
-            (uint8_t)(hr_boost_weight(setup, row) > 0.0 ? turn % plan->n_members : HR_NO_MEMBER);
-    }
-    for (int64_t row = 0; row < plan->n_rows; row++) {
-        if (setup->holders[row] == HR_NO_MEMBER) continue;
-        setup->n_held++;
-        setup->held_weight += hr_boost_weight(setup, row);
-    }
     const uint64_t key = hr_random(setup->seed, HR_STREAM_FOLDS);
 #pragma omp parallel for num_threads(hr_threads_for(ctx, n))
     for (int64_t row = 0; row < n; row++)
         setup->folds[row] = (uint8_t)(lot_of(setup, key, row) * HR_BOOST_FOLDS);
-    return HR_OK;
+    return weigh_held_rows(ctx, setup);
 }

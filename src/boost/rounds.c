@@ -3,8 +3,9 @@
 
 #include "boost/boost.h"
 #include "boost/given.h"
-#include "core/context.h"
+#include "boost/waves.h"
 #include "core/memory.h"
+#include "core/ranks.h"
 #include "tree/ask.h"
 
 /* Numbers of rounds, as the whole steps that they make: the most, those of a fit that has nothing
@@ -17,12 +18,11 @@ enum { SMALL_STOCK_BYTES = 32 << 20 };
 typedef struct run {
     hr_context *ctx;
     const hr_boost_setup *setup;
-    const hr_boost_backend *backend;
-    hr_boost_grower *grower;
+    hr_waves waves;
     hr_boosting *result;
 
     int32_t n_lanes;
-    hr_boost_lane *lanes;
+    hr_boost_lane *lanes; /* Those of the waves. */
     hr_yield *yields;
     double *losses; /* Of each output. */
     hr_tuner tuner;
@@ -55,7 +55,7 @@ hr_cost hr_boost_cost(const hr_boost_setup *setup) {
 
 static hr_status tally(run *r) {
     for (int32_t l = 0; l < r->n_lanes; l++) hr_tune_tally(&r->lanes[l]);
-    HR_CHECK(r->backend->measure(r->grower, r->given.slopes, r->lanes));
+    HR_CHECK(hr_waves_measure(&r->waves, r->given.slopes));
     for (const hr_boost_lane *lane = r->lanes; lane < r->lanes + r->n_lanes; lane++)
         if (hr_max(lane->tally.most_g, lane->tally.most_h) > hr_float_bits(FLT_MAX))
             return hr_fail(r->ctx, HR_ERR_NUMERIC,
@@ -69,7 +69,7 @@ static hr_status measure(run *r, bool is_first) {
     const hr_boost_plan *plan = &r->setup->plan;
     memset(r->losses, 0, plan->n_outputs * sizeof *r->losses);
     if (hr_loss_is_given(plan->loss)) {
-        HR_CHECK(r->backend->read_scores(r->grower, r->given.scores));
+        HR_CHECK(r->waves.backend->read_scores(r->waves.grower, r->given.scores));
         HR_CHECK(hr_given_measure(r->ctx, r->setup, &r->given, r->losses));
     }
     if (is_first) HR_CHECK(tally(r));
@@ -79,30 +79,16 @@ static hr_status measure(run *r, bool is_first) {
     return r->setup->n_held ? hr_watch_note(r->ctx, &r->result->watch, r->losses) : HR_OK;
 }
 
-static hr_status run_waves(run *r) {
-    for (bool any_open = true; any_open;) {
-        HR_CHECK(r->backend->build(r->grower));
-        if (r->backend->reduce) HR_CHECK(r->backend->reduce(r->grower));
-        HR_CHECK(r->backend->search(r->grower));
-        HR_CHECK(r->backend->commit(r->grower, &any_open));
-    }
-    return HR_OK;
-}
-
 static hr_status grow_round(run *r) {
     const hr_boost_setup *setup = r->setup;
     const uint64_t key = hr_random(setup->seed, HR_STREAM_TREES);
     const int64_t first_tree = setup->booster.trees.n_trees + r->result->stock.n_trees;
     for (int32_t l = 0; l < r->n_lanes; l++)
         hr_tune_draw(&r->tuner, hr_random(key, first_tree + l), &r->lanes[l]);
-    HR_CHECK(r->backend->draw(r->grower, r->lanes));
+    HR_CHECK(hr_waves_draw(&r->waves));
     for (int32_t l = 0; l < r->n_lanes; l++) hr_tune_rule(&r->tuner, l, &r->lanes[l]);
-    HR_CHECK(r->backend->plant(r->grower, r->lanes));
-    HR_CHECK(run_waves(r));
-
-    hr_harvest harvest;
-    HR_CHECK(r->backend->harvest(r->grower, r->lanes, &harvest));
-    HR_CHECK(hr_stock_add(r->ctx, setup, r->lanes, harvest, r->tuner.n_rows * setup->plan.n_members,
+    HR_CHECK(hr_waves_grow(&r->waves));
+    HR_CHECK(hr_stock_add(r->ctx, setup, &r->waves.thicket, r->tuner.n_rows * setup->plan.n_members,
                           &r->result->stock, r->yields));
     hr_tuner_review(&r->tuner, r->lanes, r->yields);
     return HR_OK;
@@ -115,7 +101,7 @@ static bool is_out_of_memory(const run *r, int64_t round_bytes) {
            hr_memory_left(r->ctx) < needed;
 }
 
-static hr_boost_stop reason_to_stop(const run *r, int64_t n_rounds, int64_t round_bytes) {
+static hr_boost_stop reason_to_stop(const run *r, int64_t n_rounds) {
     const hr_boost_setup *setup = r->setup;
     const bool stops_early = setup->values[HR_BOOST_EARLY_STOPPING].number != 0.0;
     const bool is_blind = stops_early && setup->n_held == 0;
@@ -123,8 +109,20 @@ static hr_boost_stop reason_to_stop(const run *r, int64_t n_rounds, int64_t roun
     if (n_rounds >= count_max_rounds(setup))
         return is_blind && setup->values[HR_BOOST_MAX_ITER].word != HR_NO_WORD ? HR_STOP_FEW_ROWS
                                                                                : HR_STOP_MAX_ITER;
-    if (hr_now() > hr_deadline(r->ctx)) return HR_STOP_TIME_LIMIT;
-    return is_out_of_memory(r, round_bytes) ? HR_STOP_MAX_MEMORY : HR_STOP_NOT_YET;
+    return HR_STOP_NOT_YET;
+}
+
+/* A limit that one rank meets stops them all. */
+static hr_status decide_to_stop(const run *r, int64_t n_rounds, int64_t round_bytes) {
+    hr_boost_stop *stop = &r->result->stop;
+    *stop = reason_to_stop(r, n_rounds);
+    if (*stop != HR_STOP_NOT_YET) return HR_OK;
+    bool is_late = false;
+    bool is_full = is_out_of_memory(r, round_bytes);
+    HR_CHECK(hr_ranks_are_late(r->ctx, hr_deadline(r->ctx), &is_late));
+    HR_CHECK(hr_ranks_any(r->ctx, &is_full));
+    *stop = is_late ? HR_STOP_TIME_LIMIT : is_full ? HR_STOP_MAX_MEMORY : HR_STOP_NOT_YET;
+    return HR_OK;
 }
 
 /* Nobody knows the last round in advance, unless it is max_iter. */
@@ -143,7 +141,7 @@ static hr_status boost(run *r) {
         HR_CHECK(hr_poll(r->ctx));
         HR_CHECK(grow_round(r));
         HR_CHECK(measure(r, false));
-        result->stop = reason_to_stop(r, n_rounds, result->stock.n_bytes - n_bytes);
+        HR_CHECK(decide_to_stop(r, n_rounds, result->stock.n_bytes - n_bytes));
     }
     result->caution = r->tuner.caution;
     return HR_OK;
@@ -151,7 +149,8 @@ static hr_status boost(run *r) {
 
 static hr_status open_grower(const hr_worker *worker, run *r) {
     const hr_training *training = r->setup->training;
-    const hr_status status = r->backend->open(worker, &r->setup->plan, &r->grower);
+    const hr_status status = hr_waves_open(worker, &r->setup->plan, &r->waves);
+    r->lanes = r->waves.thicket.lanes;
     if (status != HR_ERR_NUMERIC) return status;
     const hr_status explained = hr_trees_explain(r->ctx, training->data, status);
     if (explained != HR_ERR_NUMERIC || !training->valid) return explained;
@@ -163,12 +162,8 @@ hr_status hr_boost_run(const hr_worker *worker, const hr_boost_setup *setup,
                        hr_boosting *boosting) {
     hr_context *ctx = worker->ctx;
     hr_status status = HR_OK;
-    run r = {.ctx = ctx,
-             .setup = setup,
-             .backend = worker->backend->boost,
-             .result = boosting,
-             .n_lanes = hr_count_lanes(&setup->plan)};
-    HR_TRY(HR_ALLOC_ZERO(ctx, &r.lanes, r.n_lanes));
+    run r = {
+        .ctx = ctx, .setup = setup, .result = boosting, .n_lanes = hr_count_lanes(&setup->plan)};
     HR_TRY(HR_ALLOC(ctx, &r.yields, r.n_lanes));
     HR_TRY(HR_ALLOC(ctx, &r.losses, setup->plan.n_outputs));
     HR_TRY(hr_tuner_new(ctx, setup, &r.tuner));
@@ -177,11 +172,10 @@ hr_status hr_boost_run(const hr_worker *worker, const hr_boost_setup *setup,
     HR_TRY(open_grower(worker, &r));
     status = boost(&r);
 done:
-    if (r.grower) r.backend->close(r.grower);
+    hr_waves_close(&r.waves);
     hr_given_clear(ctx, &r.given);
     hr_free(ctx, r.tuner.price_share);
     hr_free(ctx, r.losses);
     hr_free(ctx, r.yields);
-    hr_free(ctx, r.lanes);
     return status;
 }

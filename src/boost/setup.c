@@ -3,13 +3,18 @@
 
 #include "boost/boost.h"
 #include "boost/options.h"
-#include "core/context.h"
 #include "core/memory.h"
+#include "core/ranks.h"
 #include "data/limits.h"
 
 enum {
     MAX_ROWS = INT32_MAX - (1 << 16), /* Back ends count past the last row by up to a chunk. */
-    MAX_LEAVES = 8192
+    MAX_LEAVES = 8192,
+
+    /* What a wave sends among the ranks, within bounds on its nodes. */
+    WAVE_CELLS = 1 << 20,
+    LEAST_WAVE = 4,
+    MOST_WAVE = 256
 };
 
 double hr_boost_inherit(const hr_boost_setup *setup, const char *name, double absent) {
@@ -37,6 +42,7 @@ static hr_boost_plan begin_plan(const hr_boost_setup *setup) {
     return (hr_boost_plan){.matrices = {matrix, valid},
                            .n_rows = matrix->n_rows + (valid ? valid->n_rows : 0),
                            .n_training_rows = matrix->n_rows,
+                           .n_all_rows = matrix->n_rows,
                            .first_row = training->data->first_row,
                            .n_scores = (int32_t)setup->booster.trees.n_outputs,
                            .n_outputs = (int32_t)training->n_outputs,
@@ -61,7 +67,9 @@ hr_status hr_boost_set_up(hr_context *ctx, const hr_training *training, const hr
                               .booster = hr_booster_shape(training, loss)};
     if (earlier) HR_CHECK(hr_booster_start_from(ctx, earlier, arrays, &setup->booster));
     *plan = begin_plan(setup);
-    HR_CHECK(hr_check_count(ctx, "boosting", "rows", plan->n_rows, MAX_ROWS));
+    HR_CHECK(hr_ranks_add(ctx, &plan->n_all_rows, 1));
+    HR_CHECK(
+        hr_check_count(ctx, "boosting", "rows", hr_max(plan->n_rows, plan->n_all_rows), MAX_ROWS));
     HR_CHECK(hr_check_count(ctx, "boosting", "columns", setup->booster.trees.n_cols, INT32_MAX));
     HR_CHECK(hr_check_count(ctx, "boosting", "classes or outputs", setup->booster.trees.n_outputs,
                             1 << 20));
@@ -72,7 +80,10 @@ hr_status hr_boost_set_up(hr_context *ctx, const hr_training *training, const hr
     HR_CHECK(hr_boost_constrain(ctx, setup));
     HR_CHECK(hr_boost_hold_out(ctx, setup));
     const int64_t n_numbered = INT32_MAX / 2 / hr_count_lanes(plan);
-    plan->max_leaves = (int32_t)hr_min(hr_min(MAX_LEAVES, n_numbered), plan->n_training_rows);
+    plan->max_leaves = (int32_t)hr_min(hr_min(MAX_LEAVES, n_numbered), plan->n_all_rows);
+    if (hr_has_other_ranks(ctx))
+        plan->shared_wave =
+            (int32_t)hr_max(LEAST_WAVE, hr_min(MOST_WAVE, WAVE_CELLS / (1 + plan->n_cells)));
     return hr_boost_fix_targets(ctx, setup);
 }
 

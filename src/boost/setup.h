@@ -5,6 +5,7 @@
 
 #include "boost/model.h"
 #include "boost/plan.h"
+#include "core/ranks.h"
 
 /* A score is the base plus so many working units, and a loss is so many working ones. */
 typedef struct hr_units {
@@ -18,10 +19,15 @@ typedef struct hr_boost_setup {
     hr_booster booster; /* With the trees of warm_start, if any. */
     hr_boost_plan plan;
 
-    double weight_unit; /* The weight that counts as 1. */
-    double held_share;  /* Of the training rows, by each member. */
+    /* These six are of the rows of all ranks. */
+    int64_t n_weighted;  /* The training rows of any weight, */
+    double total_weight; /* and their sum of it. */
+    double weight_unit;  /* The weight that counts as 1. */
+    double held_share;   /* Of the training rows, by each member. */
     double held_weight;
     int64_t n_held;
+
+    int64_t n_own_held;
 
     hr_units *units; /* For each output. */
     double *base;
@@ -54,6 +60,13 @@ double hr_boost_inherit(const hr_boost_setup *setup, const char *name, double ab
 
 static inline double hr_boost_weight(const hr_boost_setup *setup, int64_t row) {
     return setup->weights ? setup->weights[row] : 1.0;
+}
+
+/* The weighted mean of a value for each training row. */
+static inline hr_status hr_boost_mean(hr_context *ctx, const hr_boost_setup *setup,
+                                      const double *values, double *mean) {
+    return hr_ranks_mean(ctx, values, setup->weights, setup->plan.n_training_rows,
+                         setup->total_weight, mean);
 }
 
 /* The training data or eval_set, whichever a row of the plan is from. It becomes a row of that. */

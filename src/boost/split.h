@@ -131,9 +131,10 @@ HR_HD double hr_fold_saving(const hr_tree_rule *rule, const hr_bud *bud, hr_gh l
     return savings[0] + savings[1] - savings[2];
 }
 
-/* The check: the five folds must gain in all. `sides` is [side][fold]. */
+/* The check, where one is needed: the five folds must gain in all. `sides` is [side][fold]. */
 HR_HD bool hr_split_generalises(const hr_tree_rule *rule, const hr_bud *bud, hr_gh left,
                                 const hr_gh *sides) {
+    if (!hr_needs_check(rule, bud)) return true;
     double saving = 0.0;
     for (int fold = 0; fold < HR_BOOST_FOLDS; fold++)
         saving += hr_fold_saving(rule, bud, left, sides[fold], sides[HR_BOOST_FOLDS + fold]);
@@ -143,7 +144,8 @@ HR_HD bool hr_split_generalises(const hr_tree_rule *rule, const hr_bud *bud, hr_
 /* Makes `child` and the node after it the children of a node whose rows have been parted. A
  * constraint's midpoint bounds all that grows from them, whatever it splits on. */
 HR_HD void hr_split_node(const hr_boost_plan *plan, const hr_tree_rule *rule, hr_nodes nodes,
-                         int32_t node, const hr_offer *offer, int32_t n_left, int32_t child) {
+                         int32_t node, const hr_offer *offer, int32_t n_left, int32_t n_own_left,
+                         int32_t child) {
     const hr_bud bud = nodes.buds[node];
     hr_twig *twig = &nodes.twigs[node];
     twig->cut = offer->cut;
@@ -160,7 +162,8 @@ HR_HD void hr_split_node(const hr_boost_plan *plan, const hr_tree_rule *rule, hr
         young.sums = sums[side];
         young.key = hr_random(bud.key, side);
         young.depth++;
-        young.first += side ? n_left : 0;
+        young.first += side ? n_own_left : 0;
+        young.n_own = side ? bud.n_own - n_own_left : n_own_left;
         young.n_rows = side ? bud.n_rows - n_left : n_left;
         young.max_leaves = side ? bud.max_leaves - left_leaves : left_leaves;
         if (direction == (side ? 1 : -1)) young.low = middle;

@@ -105,26 +105,26 @@ static hr_status admit(hr_context *ctx, int32_t n_lanes, hr_stock *stock) {
     return status;
 }
 
-hr_status hr_stock_add(hr_context *ctx, const hr_boost_setup *setup, const hr_boost_lane *lanes,
-                       hr_harvest harvest, double n_rows, hr_stock *stock, hr_yield *yields) {
+hr_status hr_stock_add(hr_context *ctx, const hr_boost_setup *setup, const hr_thicket *thicket,
+                       double n_rows, hr_stock *stock, hr_yield *yields) {
+    const hr_boost_lane *lanes = thicket->lanes;
     const hr_boost_plan *plan = &setup->plan;
     const int32_t n_lanes = hr_count_lanes(plan);
     HR_CHECK(reserve(ctx, n_lanes, stock));
     hr_tree *trees = stock->trees + stock->n_trees;
     for (int32_t l = 0; l < n_lanes; l++) {
         yields[l] = (hr_yield){0};
-        size_up(plan, harvest.twigs, (int32_t)(l * harvest.stride), lanes[l].rule.price, &trees[l],
-                &yields[l]);
+        size_up(plan, thicket->nodes.twigs, l, lanes[l].rule.price, &trees[l], &yields[l]);
     }
     HR_CHECK(admit(ctx, n_lanes, stock));
     for (int32_t l = 0; l < n_lanes; l++) {
         const copying c = {.plan = plan,
-                           .twigs = harvest.twigs,
+                           .twigs = thicket->nodes.twigs,
                            .value_unit = setup->units[hr_output_of(plan, l % plan->n_scores)].score,
                            .gain_unit = hr_gain_unit(&lanes[l]) * plan->step / n_rows,
                            .cover_unit = setup->weight_unit / lanes[l].draw.scale.h,
                            .tree = &trees[l]};
-        copy_tree(c, (int32_t)(l * harvest.stride));
+        copy_tree(c, l);
     }
     return HR_OK;
 }

@@ -12,8 +12,8 @@ typedef struct hr_stock {
 
 /* Adds a round, or on failure nothing, and says what each of its trees gained. Gains are stored as
  * working loss for each of `n_rows` rows. */
-hr_status hr_stock_add(hr_context *ctx, const hr_boost_setup *setup, const hr_boost_lane *lanes,
-                       hr_harvest harvest, double n_rows, hr_stock *stock, hr_yield *yields);
+hr_status hr_stock_add(hr_context *ctx, const hr_boost_setup *setup, const hr_thicket *thicket,
+                       double n_rows, hr_stock *stock, hr_yield *yields);
 
 /* Adds a round of lone leaves that change nothing. */
 hr_status hr_stock_add_idle(hr_context *ctx, const hr_boost_setup *setup, hr_stock *stock);

@@ -7,9 +7,9 @@
 #include "boost/options.h"
 #include "boost/quantile.h"
 #include "boost/setup.h"
-#include "core/context.h"
 #include "core/memory.h"
 #include "core/number.h"
+#include "core/ranks.h"
 #include "core/unit.h"
 
 /* Of the weight, for a class that has none. */
@@ -29,42 +29,35 @@ static hr_status check_target(hr_context *ctx, const hr_boost_setup *setup, int6
     return hr_boost_blame(ctx, setup, source, HR_ERR_DATA);
 }
 
-static double mean_of(const hr_boost_setup *setup, const double *values) {
-    double sum = 0.0;
-    double weight = 0.0;
-    for (int64_t row = 0; row < setup->plan.n_training_rows; row++) {
-        sum += hr_boost_weight(setup, row) * values[row];
-        weight += hr_boost_weight(setup, row);
-    }
-    return sum / weight;
-}
-
-static void find_class_bases(const hr_boost_setup *setup, int64_t n_classes, const double *y,
-                             double *base) {
-    const int64_t n = setup->plan.n_training_rows;
-    if (n_classes == 2) {
-        const double share =
-            fmin(fmax(mean_of(setup, y), LEAST_CLASS_SHARE), 1 - LEAST_CLASS_SHARE);
-        *base = hr_log(share / (1.0 - share));
-        return;
-    }
-    for (int64_t row = 0; row < n; row++) base[(int64_t)y[row]] += hr_boost_weight(setup, row);
-    for (int64_t c = 0; c < n_classes; c++)
-        base[c] = hr_log(fmax(base[c] / (double)n, LEAST_CLASS_SHARE));
+/* The weights are counted in steps of 2^-30, and their sum is below 2^31. */
+static hr_status find_class_bases(hr_context *ctx, const hr_boost_setup *setup, int64_t n_classes,
+                                  const double *y, double *base) {
+    int64_t *weights = NULL;
+    HR_CHECK(HR_ALLOC_ZERO(ctx, &weights, n_classes));
+    for (int64_t row = 0; row < setup->plan.n_training_rows; row++)
+        weights[(int64_t)y[row]] += (int64_t)(hr_boost_weight(setup, row) * 0x1p30);
+    const hr_status status = hr_ranks_add(ctx, weights, n_classes);
+    const double all = setup->total_weight * 0x1p30;
+    const double first = hr_log(fmax((double)weights[0] / all, LEAST_CLASS_SHARE));
+    for (int64_t c = n_classes == 2; c < n_classes; c++, base++)
+        *base = hr_log(fmax((double)weights[c] / all, LEAST_CLASS_SHARE)) -
+                (n_classes == 2 ? first : 0.0);
+    hr_free(ctx, weights);
+    return status;
 }
 
 /* The constant of the least loss, or near it. `base` starts as zeros. */
 static hr_status find_base(hr_context *ctx, const hr_boost_setup *setup, hr_output output,
                            const double *y, double *base) {
     const hr_boost_plan *plan = &setup->plan;
+    if (plan->loss == HR_LOSS_LISTNET) return HR_OK;
     if (plan->loss == HR_LOSS_CUSTOM) return hr_custom_base(ctx, setup, y, base);
-    if (plan->loss == HR_LOSS_LOG) find_class_bases(setup, output.n_classes, y, base);
-    else if (plan->loss == HR_LOSS_SQUARED || hr_loss_is_exponential(plan->loss))
-        *base = mean_of(setup, y);
-    else if (plan->loss != HR_LOSS_LISTNET)
-        *base = hr_quantile(y, plan->weights, plan->n_training_rows,
-                            plan->loss == HR_LOSS_QUANTILE ? plan->quantile : 0.5);
-    if (!hr_loss_is_exponential(plan->loss)) return HR_OK;
+    if (plan->loss == HR_LOSS_LOG) return find_class_bases(ctx, setup, output.n_classes, y, base);
+    if (plan->loss == HR_LOSS_SQUARED) return hr_boost_mean(ctx, setup, y, base);
+    if (!hr_loss_is_exponential(plan->loss))
+        return hr_quantile(ctx, y, plan->weights, plan->n_training_rows,
+                           plan->loss == HR_LOSS_QUANTILE ? plan->quantile : 0.5, base);
+    HR_CHECK(hr_boost_mean(ctx, setup, y, base));
     if (*base < DBL_MIN)
         return hr_fail(ctx, HR_ERR_DATA, "every target is 0, and the loss %s needs a positive one",
                        hr_loss_name(plan->loss));
@@ -74,21 +67,22 @@ static hr_status find_base(hr_context *ctx, const hr_boost_setup *setup, hr_outp
 
 /* A typical size of the errors of the base: their root mean square for the squared loss, and else
  * one that outliers do not move. Overwrites `errors`. */
-static double typical_size(const hr_boost_setup *setup, double *errors) {
+static hr_status find_typical_size(hr_context *ctx, const hr_boost_setup *setup, double *errors,
+                                   double *size) {
     const hr_boost_plan *plan = &setup->plan;
     const int64_t n = plan->n_training_rows;
-    double most = 0.0;
-    for (int64_t row = 0; row < n; row++) {
+    for (int64_t row = 0; row < n; row++)
         errors[row] = hr_boost_weight(setup, row) > 0.0 ? fabs(errors[row]) : 0.0;
-        most = errors[row] > most ? errors[row] : most;
-    }
     if (plan->loss != HR_LOSS_SQUARED) {
-        const double median = hr_quantile(errors, plan->weights, n, 0.5);
-        return median > 0.0 ? median : mean_of(setup, errors);
+        HR_CHECK(hr_quantile(ctx, errors, plan->weights, n, 0.5, size));
+        return *size > 0.0 ? HR_OK : hr_boost_mean(ctx, setup, errors, size);
     }
-    const double unit = hr_unit_for(most);
+    HR_CHECK(hr_ranks_largest(ctx, errors, NULL, n, size));
+    const double unit = hr_unit_for(*size);
     for (int64_t row = 0; row < n; row++) errors[row] = errors[row] / unit * (errors[row] / unit);
-    return sqrt(mean_of(setup, errors)) * unit;
+    HR_CHECK(hr_boost_mean(ctx, setup, errors, size));
+    *size = sqrt(*size) * unit;
+    return HR_OK;
 }
 
 static bool is_of_errors(hr_loss_kind loss) {
@@ -96,19 +90,23 @@ static bool is_of_errors(hr_loss_kind loss) {
 }
 
 /* Sets an output's units and delta. Its targets `y` are overwritten. */
-static void choose_units(hr_boost_setup *setup, int64_t o, double base, double *y) {
+static hr_status choose_units(hr_context *ctx, hr_boost_setup *setup, int64_t o, double base,
+                              double *y) {
     const hr_boost_plan *plan = &setup->plan;
     hr_units *units = &setup->units[o];
     *units = (hr_units){1.0, 1.0};
     if (hr_loss_is_exponential(plan->loss)) units->loss = hr_exp((2.0 - plan->power) * base);
-    if (!is_of_errors(plan->loss)) return;
+    if (!is_of_errors(plan->loss)) return HR_OK;
     for (int64_t row = 0; row < plan->n_training_rows; row++) y[row] -= base;
-    const double unit = units->score = units->loss = hr_unit_for(typical_size(setup, y));
+    double size = 0.0;
+    HR_CHECK(find_typical_size(ctx, setup, y, &size));
+    const double unit = units->score = units->loss = hr_unit_for(size);
     const double delta = fmin(fmax(setup->values[HR_BOOST_DELTA].number / unit, 0x1p-30), 0x1p30);
     setup->outputs[o].delta = (float)delta;
     if (plan->loss == HR_LOSS_SQUARED) units->loss *= unit;
     if (plan->loss == HR_LOSS_HUBER) units->loss *= unit * fmin(delta, 1.0);
     if (plan->loss == HR_LOSS_ABSOLUTE) units->loss *= 2.0;
+    return HR_OK;
 }
 
 static void store_targets(hr_context *ctx, hr_boost_setup *setup, int64_t o, double base) {
@@ -134,7 +132,7 @@ static hr_status fix_output(hr_context *ctx, hr_boost_setup *setup, int64_t o, d
     if (setup->booster.base)
         memcpy(base, setup->booster.base + output.first_score, n_scores * sizeof *base);
     else HR_CHECK(find_base(ctx, setup, output, y, base));
-    choose_units(setup, o, *base, y);
+    HR_CHECK(choose_units(ctx, setup, o, *base, y));
     if (setup->plan.loss == HR_LOSS_CUSTOM)
         HR_CHECK(hr_custom_units(ctx, setup, y, *base, &setup->units[o]));
     store_targets(ctx, setup, o, *base);

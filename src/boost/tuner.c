@@ -48,9 +48,7 @@ static double clamp(double x, double low, double high) { return fmin(fmax(x, low
 
 hr_status hr_tuner_new(hr_context *ctx, const hr_boost_setup *setup, hr_tuner *tuner) {
     const hr_boost_plan *plan = &setup->plan;
-    double n_rows = 0.0;
-    for (int64_t row = 0; row < plan->n_training_rows; row++)
-        n_rows += hr_boost_weight(setup, row) > 0.0;
+    const double n_rows = (double)setup->n_weighted;
     /* A split of a few rows gains at most a dispersion for each. */
     const double caution = fmin(setup->n_held ? FIRST_CAUTION : BLIND_CAUTION, n_rows / 20.0);
     *tuner = (hr_tuner){.setup = setup,

@@ -59,8 +59,9 @@ double hr_deadline(const hr_context *ctx);
 /* The processes that each hold a part of the rows. Sums over rows pass through it. */
 typedef struct hr_collective {
     int rank, n_ranks;
-    /* Replaces `values` on every rank by their sum over the ranks. */
+    /* Replace `values` on every rank by their sum over the ranks. One process needs no `add`. */
     hr_status (*sum)(hr_context *ctx, double *values, int64_t n_values);
+    hr_status (*add)(hr_context *ctx, int64_t *values, int64_t n_values);
 } hr_collective;
 
 const hr_collective *hr_context_collective(const hr_context *ctx);

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/context.h"
 #include "core/memory.h"
+#include "core/ranks.h"
 #include "data/outputs.h"
 
 /* Factors that give each class of an output the same total of row weights. */
@@ -19,7 +19,7 @@ static hr_status balance_classes(hr_context *ctx, const hr_training *training, i
     for (int64_t row = 0; row < training->data->matrix.n_rows; row++)
         factors[training->row_class[row * training->n_outputs + output]] +=
             weights ? weights[row] : 1.0;
-    HR_CHECK(hr_context_collective(ctx)->sum(ctx, factors + first, k));
+    HR_CHECK(hr_ranks_sum(ctx, factors + first, k));
     for (int64_t c = first; c < first + k; c++) all += factors[c];
     for (int64_t c = first; c < first + k; c++)
         if (factors[c] > 0.0) factors[c] = all / ((double)k * factors[c]);
@@ -65,8 +65,10 @@ hr_status hr_rows_weigh(hr_context *ctx, const hr_training *training, const hr_t
     for (int64_t row = 0; row < data->matrix.n_rows; row++)
         (*weights)[row] = data->weights ? data->weights[row] : 1.0;
     if (class_weight) HR_CHECK(apply_class_weights(ctx, training, rows, class_weight, *weights));
-    for (int64_t row = 0; row < data->matrix.n_rows; row++)
-        if ((*weights)[row] > 0.0) return HR_OK;
+    bool any = false;
+    for (int64_t row = 0; row < data->matrix.n_rows && !any; row++) any = (*weights)[row] > 0.0;
+    HR_CHECK(hr_ranks_any(ctx, &any));
+    if (any) return HR_OK;
     return hr_fail(ctx, HR_ERR_DATA, "every row%s has a weight of zero, class_weight included",
                    rows == training ? "" : " of eval_set");
 }

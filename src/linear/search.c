@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/context.h"
 #include "core/memory.h"
 #include "core/random.h"
+#include "core/ranks.h"
 #include "linear/solve.h"
 
 enum { N_USUAL_ALPHAS = 50, FIRST_EXPONENT = -15, LAST_EXPONENT = -10, GOOD_WIDTH = 32 };
@@ -161,7 +161,7 @@ static hr_status follow(path *p) {
             search->ending = (hr_ending)hr_max(search->ending, batch->each[i].ending);
         HR_CHECK(tally_errors(p));
         note_errors(p, round);
-        HR_CHECK(hr_is_past(batch->ctx, deadline, &is_late));
+        HR_CHECK(hr_ranks_are_late(batch->ctx, deadline, &is_late));
     }
     hr_set_progress_part(batch->ctx, (double)p->n_rounds / (double)(p->n_rounds + 1), 1.0);
     search->n_passes += batch->n_passes;

@@ -3,7 +3,7 @@
  */
 #include "linear/watch.h"
 
-#include "core/context.h"
+#include "core/ranks.h"
 
 /* See size_of(). Without any penalty, classes that can be separated have no least objective. */
 static const double LEAST_SHARE = 1e-6, SEPARATED_SHARE = 1e-2;
@@ -132,12 +132,5 @@ hr_status hr_watch_poll(hr_linear_watch *watch, bool *any_open) {
 hr_status hr_watch_tick(hr_linear_watch *watch) {
     hr_context *ctx = watch->batch->ctx;
     HR_CHECK(hr_poll(ctx));
-    return hr_is_past(ctx, hr_deadline(ctx), &watch->is_late);
-}
-
-hr_status hr_is_past(hr_context *ctx, double deadline, bool *is_past) {
-    double n_late = hr_now() > deadline;
-    if (isfinite(deadline)) HR_CHECK(hr_context_collective(ctx)->sum(ctx, &n_late, 1));
-    *is_past = n_late > 0.0;
-    return HR_OK;
+    return hr_ranks_are_late(ctx, hr_deadline(ctx), &watch->is_late);
 }

@@ -42,6 +42,3 @@ hr_status hr_watch_poll(hr_linear_watch *watch, bool *any_open);
 
 /* Looks only for an interrupt and at the clock. */
 hr_status hr_watch_tick(hr_linear_watch *watch);
-
-/* Whether the clock of any rank is past a time. */
-hr_status hr_is_past(hr_context *ctx, double deadline, bool *is_past);

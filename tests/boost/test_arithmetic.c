@@ -167,9 +167,11 @@ static void a_quantile_is_the_one_that_sorting_finds(void **state) {
             weights[i] = i % 3 == 1 ? 0.0F : (float)(1 + random_below(&seed, 40)) / 16;
         }
         const float *given = trial % 2 ? weights : NULL;
-        for (int64_t s = 0; s < HR_COUNT_OF(shares); s++)
-            assert_near(hr_quantile(values, given, n, shares[s]),
-                        quantile_by_sorting(values, given, n, shares[s]), 0);
+        for (int64_t s = 0; s < HR_COUNT_OF(shares); s++) {
+            double got = NAN;
+            assert_ok(*state, hr_quantile(*state, values, given, n, shares[s], &got));
+            assert_near(got, quantile_by_sorting(values, given, n, shares[s]), 0);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 /* A back end's rounds, under draws and rules of the tests' own, against the definitions. */
 #include "boost/stock.h"
+#include "boost/waves.h"
 #include "data/outputs.h"
 #include "support/harness.h"
 #include "support/plain_boost.h"
@@ -35,12 +36,10 @@ typedef struct trial {
 /* One back end's way through a trial. */
 typedef struct run {
     trial *trial;
-    const hr_boost_backend *backend;
-    hr_boost_grower *grower;
+    hr_waves waves;
     hr_boost_lane *lanes;
     float *before, *after; /* The scores of the last round. */
     float *slopes;         /* All g, and then all h. */
-    hr_harvest harvest;
     hr_stock stock;
 } run;
 
@@ -84,7 +83,7 @@ static trial *new_trial(hr_context *ctx, boost_case c, policy p) {
 
 static void release_run(void *object) {
     run *r = object;
-    if (r->grower) r->backend->close(r->grower);
+    hr_waves_close(&r->waves);
     hr_stock_clear(r->trial->ctx, &r->stock);
 }
 
@@ -92,8 +91,6 @@ static run *new_run(trial *t, hr_worker worker, const char *threads) {
     const int64_t n_values = t->n_lanes * t->plan->n_rows;
     run *r = SCRATCH(run, 1);
     *r = (run){.trial = t,
-               .backend = worker.backend->boost,
-               .lanes = SCRATCH(hr_boost_lane, t->n_lanes),
                .before = SCRATCH(float, n_values),
                .after = SCRATCH(float, n_values),
                .slopes = SCRATCH(float, 2 * n_values)};
@@ -101,7 +98,8 @@ static run *new_run(trial *t, hr_worker worker, const char *threads) {
     *lasting = worker;
     keep(r, release_run);
     assert_ok(t->ctx, hr_context_set(t->ctx, "threads", threads));
-    assert_ok(t->ctx, r->backend->open(lasting, t->plan, &r->grower));
+    assert_ok(t->ctx, hr_waves_open(lasting, t->plan, &r->waves));
+    r->lanes = r->waves.thicket.lanes;
     return r;
 }
 
@@ -152,7 +150,7 @@ static hr_slopes slopes_at(const run *r, int32_t lane, int64_t row) {
 static void measure(run *r) {
     const trial *t = r->trial;
     const int64_t n = t->plan->n_rows;
-    assert_ok(t->ctx, r->backend->read_scores(r->grower, r->before));
+    assert_ok(t->ctx, r->waves.backend->read_scores(r->waves.grower, r->before));
     for (int32_t l = 0; l < t->n_lanes; l++) {
         r->lanes[l] = (hr_boost_lane){.tally_scale = {0x1p26F, 0x1p20F}}; /* Some g overflow it. */
         for (int64_t row = 0; row < n; row++) {
@@ -162,7 +160,7 @@ static void measure(run *r) {
         }
     }
     const float *given = hr_loss_is_given(t->plan->loss) ? r->slopes : NULL;
-    assert_ok(t->ctx, r->backend->measure(r->grower, given, r->lanes));
+    assert_ok(t->ctx, hr_waves_measure(&r->waves, given));
 }
 
 static void set_draw(const trial *t, uint64_t key, hr_boost_lane *lane) {
@@ -191,28 +189,18 @@ static void set_rule(const trial *t, hr_boost_lane *lane) {
 
 static void grow_round(run *r) {
     const trial *t = r->trial;
-    const hr_boost_backend *backend = r->backend;
     measure(r);
     for (int32_t l = 0; l < t->n_lanes; l++)
         set_draw(t, hr_random(t->c.spec.seed, r->stock.n_trees + l), &r->lanes[l]);
-    assert_ok(t->ctx, backend->draw(r->grower, r->lanes));
+    assert_ok(t->ctx, hr_waves_draw(&r->waves));
     for (int32_t l = 0; l < t->n_lanes; l++) set_rule(t, &r->lanes[l]);
-    assert_ok(t->ctx, backend->plant(r->grower, r->lanes));
-    bool any_open = true;
-    for (int wave = 0; any_open; wave++) {
-        assert_in_range(wave, 0, 2 * HR_MAX_DEPTH);
-        assert_ok(t->ctx, backend->build(r->grower));
-        if (backend->reduce) assert_ok(t->ctx, backend->reduce(r->grower));
-        assert_ok(t->ctx, backend->search(r->grower));
-        assert_ok(t->ctx, backend->commit(r->grower, &any_open));
-    }
-    assert_ok(t->ctx, backend->harvest(r->grower, r->lanes, &r->harvest));
-    assert_ok(t->ctx, backend->read_scores(r->grower, r->after));
+    assert_ok(t->ctx, hr_waves_grow(&r->waves));
+    assert_ok(t->ctx, r->waves.backend->read_scores(r->waves.grower, r->after));
 }
 
 static void store_round(run *r) {
     const trial *t = r->trial;
-    assert_ok(t->ctx, hr_stock_add(t->ctx, &t->setup, r->lanes, r->harvest, 1.0, &r->stock,
+    assert_ok(t->ctx, hr_stock_add(t->ctx, &t->setup, &r->waves.thicket, 1.0, &r->stock,
                                    SCRATCH(hr_yield, t->n_lanes)));
 }
 
@@ -290,8 +278,8 @@ static void check_tree(const run *r, int32_t number) {
     }
     assert_int_equal(lane->drawn.n_rows, want.n_rows);
     assert_memory_equal(&lane->drawn, &want, sizeof want);
-    const plain_lane plain = {&t->c.spec, t->plan, t->bins, lane, r->harvest.twigs};
-    assert_tree_is_as_defined(&plain, (int32_t)(number * r->harvest.stride), rows, &t->census);
+    const plain_lane plain = {&t->c.spec, t->plan, t->bins, lane, r->waves.thicket.nodes.twigs};
+    assert_tree_is_as_defined(&plain, number, rows, &t->census);
 }
 
 /* The unit of a score is a power of two, so a stored value gives back the float. */
@@ -340,8 +328,7 @@ static tree_census assert_rounds(hr_context *ctx, boost_case c, policy p) {
         store_round(alone);
         assert_same_stock(&r->stock, &alone->stock);
     }
-    r->backend->close(r->grower); /* A worker has one job at a time. */
-    r->grower = NULL;
+    hr_waves_close(&r->waves); /* A worker has one job at a time. */
     return t->census;
 }
 

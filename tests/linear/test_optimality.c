@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "backend/cpu/isa.h"
-#include "core/context_state.h"
 #include "support/gpu_array.h"
 #include "support/harness.h"
 #include "support/linear_case.h"
+#include "support/ranks.h"
 #include "support/scratch.h"
 
 /* A small C keeps the first-order solvers brief. */
@@ -239,59 +239,18 @@ static void threads_and_reruns_change_no_bit(void **state) {
     setenv("HEDGEROW_CPU", before, 1);
 }
 
-/* ---- Rows that are spread over two ranks, played by threads ---- */
+/* ---- Rows that are spread over two ranks ---- */
 
-enum { MAX_SHARED = 1024 };
-
-typedef struct rank {
-    hr_context *ctx;
-    const hr_options *options;
-    const hr_data *data;
-    hr_model *model;
-    hr_status status;
-} rank;
-
-static pthread_barrier_t barrier;
-
-static hr_status sum_over_threads(hr_context *ctx, double *values, int64_t n_values) {
-    static double shares[2][MAX_SHARED];
-    if (n_values > MAX_SHARED) return HR_ERR_ARGUMENT;
-    memcpy(shares[ctx->collective.rank], values, n_values * sizeof *values);
-    pthread_barrier_wait(&barrier);
-    for (int64_t i = 0; i < n_values; i++) values[i] = shares[0][i] + shares[1][i];
-    pthread_barrier_wait(&barrier);
-    return HR_OK;
-}
-
-static void *train_rank(void *argument) {
-    rank *r = argument;
-    r->status = hr_train(r->ctx, r->options, r->data, &r->model);
-    return NULL;
-}
-
-/* Both ranks end with one model, which is returned. */
 static hr_model *fit_in_parts(hr_context *ctx, const sample *s, const char *settings) {
     const int64_t starts[] = {0, s->n_rows / 3, s->n_rows};
-    rank ranks[2];
+    rank_part parts[2];
     for (int r = 0; r < 2; r++) {
         const sample part = {starts[r + 1] - starts[r], s->n_cols, sample_row(s, starts[r]),
                              s->y + starts[r], s->weights + starts[r]};
-        void *own = NULL;
-        context_setup(&own);
-        ranks[r] = (rank){keep_context(own), learner_options(ctx, "linear", settings),
-                          .data = sample_dense(ctx, &part)};
-        ranks[r].ctx->collective = (hr_collective){r, 2, sum_over_threads};
+        parts[r] =
+            (rank_part){learner_options(ctx, "linear", settings), .data = sample_dense(ctx, &part)};
     }
-    pthread_t second = 0;
-    pthread_barrier_init(&barrier, NULL, 2);
-    assert_int_equal(pthread_create(&second, NULL, train_rank, &ranks[1]), 0);
-    train_rank(&ranks[0]);
-    pthread_join(second, NULL);
-    pthread_barrier_destroy(&barrier);
-    for (int r = 0; r < 2; r++) assert_ok(ranks[r].ctx, ranks[r].status);
-    assert_same_decisions(ctx, keep_model(ranks[0].model), keep_model(ranks[1].model),
-                          ranks[0].data, 0);
-    return ranks[0].model;
+    return fit_on_ranks(parts, 2);
 }
 
 static void two_ranks_solve_the_problem_of_all_rows(void **state) {

@@ -27,6 +27,10 @@ static bool needs_waves(const hr_boost_grower *g) {
     return g->n_lanes % g->n_threads != 0 && g->n_lanes < SUBTREES_PER_THREAD * g->n_threads;
 }
 
+static int32_t wave_size(const hr_boost_grower *grower) {
+    return needs_waves(grower) ? 2 * SUBTREES_PER_THREAD * grower->n_threads : 0;
+}
+
 static int64_t carve(hr_boost_grower *g, void *memory) {
     const hr_boost_plan *plan = g->plan;
     const int64_t n_values = g->n_lanes * plan->n_rows;
@@ -35,17 +39,6 @@ static int64_t carve(hr_boost_grower *g, void *memory) {
     HR_CARVE(&arena, g->g, 2 * n_values);
     g->h = memory ? g->g + n_values : NULL;
     for (int i = 0; i < 2; i++) HR_CARVE(&arena, g->rows[i], g->n_lanes * plan->n_training_rows);
-    HR_CARVE(&arena, g->nodes.twigs, g->n_lanes * g->lane_nodes);
-    HR_CARVE(&arena, g->nodes.buds, g->n_lanes * g->lane_nodes);
-    HR_CARVE(&arena, g->n_nodes, g->n_lanes);
-
-    g->max_wave_nodes = needs_waves(g) ? 2 * SUBTREES_PER_THREAD * g->n_threads : 0;
-    HR_CARVE(&arena, g->aside, g->n_lanes + 2 * g->max_wave_nodes * HR_MAX_DEPTH);
-    for (int i = 0; i < 2; i++) {
-        hr_boost_wave *wave = i ? &g->next_wave : &g->wave;
-        HR_CARVE(&arena, wave->nodes, g->max_wave_nodes);
-        HR_CARVE(&arena, wave->histograms, g->max_wave_nodes * plan->n_cells);
-    }
     const int64_t n_blocks = hr_ceil_div(plan->n_rows, MAX_WALK_ROWS);
     g->walk_rows =
         hr_ceil_div(plan->n_rows, needs_waves(g) ? hr_round_up(n_blocks, g->n_threads) : n_blocks);
@@ -66,6 +59,11 @@ static int64_t carve(hr_boost_grower *g, void *memory) {
     return arena.n_bytes;
 }
 
+/* With the two waves that the learner will keep. */
+static int64_t count_bytes(hr_boost_grower *g) {
+    return carve(g, NULL) + 2 * (int64_t)sizeof(hr_gh) * wave_size(g) * g->plan->n_cells;
+}
+
 static void set_first_scores(hr_boost_grower *g) {
     const hr_boost_plan *plan = g->plan;
     for (int32_t l = 0; l < g->n_lanes; l++)
@@ -81,13 +79,12 @@ static hr_status open_grower(const hr_worker *worker, const hr_boost_plan *plan,
     *g = (hr_boost_grower){.ctx = ctx,
                            .plan = plan,
                            .n_lanes = hr_count_lanes(plan),
-                           .lane_nodes = 2 * (int64_t)plan->max_leaves - 1,
                            .lock = PTHREAD_MUTEX_INITIALIZER};
     HR_CHECK(hr_binned_new(ctx, plan, &g->bins));
     g->n_threads = hr_team_size(ctx, g->n_lanes * ((double)plan->n_rows * SECONDS_PER_ROW +
                                                    plan->n_cells * SECONDS_PER_CELL));
     /* Half of what is left is for the trees. */
-    while (g->n_threads > 1 && !hr_team_affords(ctx, g->n_threads, 2 * carve(g, NULL)))
+    while (g->n_threads > 1 && !hr_team_affords(ctx, g->n_threads, 2 * count_bytes(g)))
         g->n_threads--;
     HR_CHECK(HR_ALLOC(ctx, &g->memory, carve(g, NULL)));
     carve(g, g->memory);
@@ -111,9 +108,10 @@ const hr_boost_backend hr_cpu_boost = {.open = open_grower,
                                        .read_scores = read_scores,
                                        .measure = hr_cpu_boost_measure,
                                        .draw = hr_cpu_boost_draw,
-                                       .plant = hr_cpu_boost_plant,
                                        .build = hr_cpu_boost_build,
-                                       .reduce = hr_cpu_boost_reduce,
                                        .search = hr_cpu_boost_search,
-                                       .commit = hr_cpu_boost_commit,
-                                       .harvest = hr_cpu_boost_harvest};
+                                       .part = hr_cpu_boost_part,
+                                       .weigh_residuals = hr_cpu_boost_weigh_residuals,
+                                       .harvest = hr_cpu_boost_harvest,
+                                       .wave_size = wave_size,
+                                       .grow_subtrees = hr_cpu_boost_grow_subtrees};

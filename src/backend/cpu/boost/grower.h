@@ -10,7 +10,6 @@
 #include "backend/cpu/boost/bins.h"
 #include "backend/cpu/team.h"
 #include "boost/backend.h"
-#include "boost/split.h"
 
 enum { HR_CHUNK_ROWS = 4096 }; /* That a thread takes at once, of a node or for their slopes. */
 
@@ -39,43 +38,28 @@ typedef struct hr_desk {
     uint16_t *walkers;                     /* A chunk, or two such blocks. */
 } hr_desk;
 
-/* A node of a wave. Its histogram is built if `parent` is NULL, and is otherwise that less the one
- * before its own, which is its sibling's. */
-typedef struct hr_wave_node {
-    int32_t node;
-    const hr_gh *parent;
-    hr_offer offer;
-} hr_wave_node;
-
-typedef struct hr_boost_wave {
-    int64_t n_nodes;
-    hr_wave_node *nodes;
-    hr_gh *histograms;
-} hr_boost_wave;
-
 struct hr_boost_grower {
     hr_context *ctx;
     const hr_boost_plan *plan;
     int32_t n_lanes;
-    hr_boost_lane *lanes; /* Those of the running operation. */
     hr_binned bins;
     char *memory; /* Of all arrays below. */
 
     float *scores, *g, *h; /* lanes x rows. */
     hr_drawn *rows[2];     /* lanes x training rows. */
 
-    hr_nodes nodes; /* `lane_nodes` for each lane. */
-    int64_t lane_nodes;
-    _Atomic int32_t *n_nodes; /* For each lane. */
-
-    int64_t large_rows; /* The fewest in a node of a wave, unless it is there for its sibling. */
-    int64_t max_wave_nodes;
-    hr_boost_wave wave, next_wave;
-    int32_t *aside;
-    int64_t n_aside;
+    /* What the running operation was given. */
+    hr_boost_lane *lanes;
+    hr_nodes nodes;
+    _Atomic int32_t n_nodes;
+    const hr_wave *wave;
+    const int32_t *tops;
+    int32_t first_weighed;
+    int64_t *weights;
 
     int n_threads;
-    int64_t walk_rows; /* That a thread sends down a tree at once. */
+    int64_t build_rows; /* That a thread adds to a histogram at once. */
+    int64_t walk_rows;  /* That a thread sends down a tree at once. */
     hr_desk *desks;
     pthread_mutex_t lock; /* For adding to the lanes. */
 };
@@ -83,8 +67,11 @@ struct hr_boost_grower {
 /* Runs tasks, whose job is the grower, on all its threads. */
 hr_status hr_grower_run(hr_boost_grower *grower, int64_t n_tasks, hr_task *task);
 
-/* Adds the finished trees to the scores, and sums the held-out gain. */
-hr_status hr_grower_add_trees(hr_boost_grower *grower);
+static inline void hr_grower_attend(hr_boost_grower *grower, const hr_thicket *thicket) {
+    grower->lanes = thicket->lanes;
+    grower->nodes = thicket->nodes;
+    grower->n_nodes = thicket->n_nodes;
+}
 
 static inline hr_desk *hr_desk_of(const hr_boost_grower *grower, const hr_member *self) {
     return &grower->desks[hr_member_index(self)];
@@ -99,9 +86,14 @@ static inline hr_drawn *hr_rows_of(const hr_boost_grower *grower, const hr_bud *
 /* The operations of hr_boost_backend. */
 hr_status hr_cpu_boost_measure(hr_boost_grower *grower, const float *given, hr_boost_lane *lanes);
 hr_status hr_cpu_boost_draw(hr_boost_grower *grower, hr_boost_lane *lanes);
-hr_status hr_cpu_boost_plant(hr_boost_grower *grower, hr_boost_lane *lanes);
-hr_status hr_cpu_boost_build(hr_boost_grower *grower);
-hr_status hr_cpu_boost_reduce(hr_boost_grower *grower);
-hr_status hr_cpu_boost_search(hr_boost_grower *grower);
-hr_status hr_cpu_boost_commit(hr_boost_grower *grower, bool *any_open);
-hr_status hr_cpu_boost_harvest(hr_boost_grower *grower, hr_boost_lane *lanes, hr_harvest *trees);
+hr_status hr_cpu_boost_build(hr_boost_grower *grower, const hr_thicket *thicket,
+                             const hr_wave *wave);
+hr_status hr_cpu_boost_search(hr_boost_grower *grower, const hr_thicket *thicket,
+                              const hr_wave *wave);
+hr_status hr_cpu_boost_part(hr_boost_grower *grower, const hr_thicket *thicket,
+                            const hr_wave *wave);
+hr_status hr_cpu_boost_weigh_residuals(hr_boost_grower *grower, const hr_thicket *thicket,
+                                       int32_t first, int32_t n, int64_t *weights);
+hr_status hr_cpu_boost_harvest(hr_boost_grower *grower, const hr_thicket *thicket);
+hr_status hr_cpu_boost_grow_subtrees(hr_boost_grower *grower, hr_thicket *thicket, int32_t *tops,
+                                     int32_t n_tops);

@@ -66,7 +66,8 @@ HR_SPECIALISED hr_parted part(const hr_boost_grower *g, const hr_offer *offer, b
             ((hr_pair *)parting.folds)[side * HR_BOOST_FOLDS + hr_drawn_fold(drawn)] +=
                 slopes_of(drawn);
     }
-    parting.n_left = left - out;
+    parting.n_left = (double)(left - out);
+    parting.n_right = (double)n - parting.n_left;
     return parting;
 }
 
@@ -76,15 +77,4 @@ hr_parted hr_bud_part(const hr_boost_grower *g, const hr_bud *bud, const hr_offe
     if (!hr_cut_is_plain(&g->bins, offer->cut)) return part(g, offer, false, checks, rows, n, out);
     return checks ? part(g, offer, true, true, rows, n, out)
                   : part(g, offer, true, false, rows, n, out);
-}
-
-bool hr_node_settle(hr_boost_grower *g, int32_t node, const hr_offer *offer,
-                    const hr_parted *parting) {
-    const hr_bud *bud = &g->nodes.buds[node];
-    const hr_tree_rule *rule = &g->lanes[bud->lane].rule;
-    if (hr_needs_check(rule, bud) && !hr_split_generalises(rule, bud, offer->left, parting->folds))
-        return false;
-    const int64_t child = bud->lane * g->lane_nodes + atomic_fetch_add(&g->n_nodes[bud->lane], 2);
-    hr_split_node(g->plan, rule, g->nodes, node, offer, (int32_t)parting->n_left, (int32_t)child);
-    return true;
 }

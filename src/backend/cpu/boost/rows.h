@@ -1,4 +1,4 @@
-/* The two passes over a node's rows, and the split that follows them. */
+/* The two passes over a node's rows. */
 #pragma once
 
 #include "backend/cpu/boost/grower.h"
@@ -14,15 +14,6 @@ void hr_histogram_add(const hr_boost_grower *g, const hr_drawn *rows, int64_t n,
 void hr_histogram_join(const hr_boost_grower *g, const hr_gh *a, double sign, const hr_gh *b,
                        hr_gh *out);
 
-typedef struct hr_parted {
-    int64_t n_left;
-    hr_gh folds[2 * HR_BOOST_FOLDS]; /* As hr_split_generalises() takes them, if it is needed. */
-} hr_parted;
-
 /* Copies `n` of a node's rows: those that go left to the front of `out`, the rest to its back. */
 hr_parted hr_bud_part(const hr_boost_grower *g, const hr_bud *bud, const hr_offer *offer,
                       const hr_drawn *rows, int64_t n, hr_drawn *out);
-
-/* Splits a node whose rows have been parted, unless that fails the check. */
-bool hr_node_settle(hr_boost_grower *g, int32_t node, const hr_offer *offer,
-                    const hr_parted *parting);

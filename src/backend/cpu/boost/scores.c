@@ -135,7 +135,7 @@ static void walk_block(hr_member *self, void *job, int64_t index) {
     const walk w = {g, (int32_t)(index % g->n_lanes), index / g->n_lanes * g->walk_rows};
     const int32_t n_rows = (int32_t)hr_min(g->walk_rows, g->plan->n_rows - w.first_row);
     uint16_t *const lists[2] = {desk->walkers, desk->walkers + n_rows};
-    seating all = {(uint8_t *)lists[1], n_rows, 1, {(int32_t)(w.lane * g->lane_nodes)}};
+    seating all = {(uint8_t *)lists[1], n_rows, 1, {w.lane}};
     memset(all.seats, 0, n_rows);
     for (int32_t seat = 0; seat < all.n_seats;) seat += !split_seat(&w, &all, (uint8_t)seat);
 
@@ -150,7 +150,8 @@ static void walk_block(hr_member *self, void *job, int64_t index) {
     pthread_mutex_unlock(&g->lock);
 }
 
-hr_status hr_grower_add_trees(hr_boost_grower *grower) {
+hr_status hr_cpu_boost_harvest(hr_boost_grower *grower, const hr_thicket *thicket) {
+    hr_grower_attend(grower, thicket);
     const int64_t n_blocks = hr_ceil_div(grower->plan->n_rows, grower->walk_rows);
     return hr_grower_run(grower, grower->n_lanes * n_blocks, walk_block);
 }

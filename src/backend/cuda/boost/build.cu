@@ -14,7 +14,7 @@ static __global__ void __launch_bounds__(BUILD_THREADS) build_kernel(hr_device_f
         const hr_bud &bud = fit.nodes.buds[piece.node];
         const hr_shared_cells cells = {words, strip.n_cells};
         hr_cells_build(fit, strip, hr_rows_of(fit, bud, 0) + piece.first,
-                       min(fit.build_rows, bud.n_rows - piece.first), cells);
+                       min(fit.build_rows, bud.n_own - piece.first), cells);
         longlong2 *slot = lists.histograms + (int64_t)piece.owner * fit.plan.n_cells;
         for (int cell = hr_thread(); cell < strip.n_cells; cell += BUILD_THREADS) {
             const longlong2 sums = hr_cell_get(cells, cell);
@@ -26,7 +26,7 @@ static __global__ void __launch_bounds__(BUILD_THREADS) build_kernel(hr_device_f
     }
 }
 
-hr_status hr_cuda_boost_build(hr_boost_grower *g) {
+hr_status hr_launch_build(hr_boost_grower *g, int depth) {
     return hr_launch(&g->job, "build_kernel", build_kernel, hr_grid_by_strips(g, BUILD_THREADS),
-                     g->fit, g->depth);
+                     g->fit, depth);
 }

@@ -48,7 +48,7 @@ static __device__ bool is_large(const hr_device_fit &fit, int32_t node) {
 /* A warp owns a lane's root. */
 static __global__ void plant_kernel(hr_device_fit fit) {
     const int32_t root = (int32_t)blockIdx.x;
-    if (hr_lane() == 0) hr_plant_root(&fit.plan, fit.lanes, root, fit.nodes, root);
+    if (hr_lane() == 0) hr_plant_root(&fit.plan, fit.lanes, root, fit.nodes);
     __syncwarp();
     const int32_t slot = is_large(fit, root) ? claim(&fit.counts->waves[0].n_slots, 1) : HR_NO_SLOT;
     if (slot != HR_NO_SLOT) order_build(fit, root, slot);
@@ -56,10 +56,10 @@ static __global__ void plant_kernel(hr_device_fit fit) {
 }
 
 /* Pieces are as large as still fills the GPU, since each costs something beside its rows. */
-hr_status hr_cuda_boost_plant(hr_boost_grower *g, hr_boost_lane *lanes) {
+void hr_size_pieces(hr_boost_grower *g, const hr_boost_lane *lanes) {
     hr_device_fit &fit = g->fit;
     int64_t n_rows = 0;
-    for (int32_t l = 0; l < fit.n_lanes; l++) n_rows += lanes[l].drawn.n_rows;
+    for (int32_t l = 0; l < fit.n_lanes; l++) n_rows += lanes[l].n_own;
     const int64_t build_rows = n_rows * fit.n_strips / (2 * g->n_blocks);
     const int64_t part_rows =
         hr_round_up(1 + n_rows / (g->n_blocks * HR_BOOST_WARPS), HR_TILE_ROWS);
@@ -67,9 +67,11 @@ hr_status hr_cuda_boost_plant(hr_boost_grower *g, hr_boost_lane *lanes) {
     fit.large_rows = (int32_t)hr_min(hr_max(large_rows, HR_LEAST_LARGE_ROWS), INT32_MAX);
     fit.build_rows = (int32_t)hr_min(hr_max(build_rows, HR_LEAST_BUILD_ROWS), MOST_BUILD_ROWS);
     fit.part_rows = (int32_t)hr_min(part_rows, MOST_PART_ROWS);
-    g->depth = 0;
+}
+
+hr_status hr_launch_plant(hr_boost_grower *g) {
+    const hr_device_fit &fit = g->fit;
     memset(fit.is_open, 0, (HR_MAX_DEPTH + 2) * sizeof *fit.is_open);
-    HR_CHECK(hr_send_lanes(g, lanes));
     HR_CUDA(&g->job, cudaMemsetAsync(fit.counts, 0, sizeof *fit.counts, g->job.stream));
     return hr_launch(&g->job, "plant_kernel", plant_kernel, {(unsigned)fit.n_lanes, WARP}, fit);
 }
@@ -119,7 +121,7 @@ static __device__ void part_piece(const hr_device_fit &fit, const hr_bud &bud,
     const uint8_t *column = fit.columns + cut.feature * fit.plan.n_rows;
     const hr_drawn *in = hr_rows_of(fit, bud, 0);
     hr_drawn *out = hr_rows_of(fit, bud, 1);
-    const int32_t last = min(bud.n_rows, first + fit.part_rows);
+    const int32_t last = min(bud.n_own, first + fit.part_rows);
     long long fold_sum = 0;
     for (; first < last; first += HR_TILE_ROWS) {
         hr_drawn rows[HR_TILE_DEPTH];
@@ -145,7 +147,7 @@ static __device__ void part_piece(const hr_device_fit &fit, const hr_bud &bud,
         if (checks) fold_sum += sum_folds(rows, rights);
         places = __shfl_sync(ALL_LANES, places, 0);
         hr_drawn *left = out + (uint32_t)places;
-        hr_drawn *right = out + bud.n_rows - (places >> 32U) - n_right;
+        hr_drawn *right = out + bud.n_own - (places >> 32U) - n_right;
 #pragma unroll
         for (int i = 0; i < HR_TILE_DEPTH; i++) {
             const int n_before = __popc(hr_earlier(rights[i]));
@@ -189,7 +191,7 @@ static __device__ void split_node(const hr_device_fit &fit, const hr_tree_rule *
                                   hr_open_node parent, const hr_offer *offer, int32_t n_left) {
     const int32_t child = fit.n_lanes + claim(&fit.counts->n_children, 2);
     if (hr_lane() == 0)
-        hr_split_node(&fit.plan, rule, fit.nodes, parent.node, offer, n_left, child);
+        hr_split_node(&fit.plan, rule, fit.nodes, parent.node, offer, n_left, n_left, child);
     __syncwarp();
     const int32_t smaller = hr_smaller_child(fit.nodes.buds, child);
     const int32_t larger = 2 * child + 1 - smaller;
@@ -204,7 +206,8 @@ static __device__ void split_node(const hr_device_fit &fit, const hr_tree_rule *
     open_node(fit, {larger, slot + 1, parent.slot});
 }
 
-/* A warp owns a piece of a node's rows, and the last to finish splits the node. Bound by memory in
+/* A warp owns a piece of a node's rows, and the last to finish splits the node, unless other
+ * ranks have rows of it. Bound by memory in
  * large nodes, and by its latency in small ones. */
 static __global__ void __launch_bounds__(HR_BOOST_THREADS, 2)
     commit_kernel(hr_device_fit fit, int depth) {
@@ -220,18 +223,13 @@ static __global__ void __launch_bounds__(HR_BOOST_THREADS, 2)
         const bool checks = hr_needs_check(rule, &bud);
         hr_ledger *ledger = &lists.ledgers[piece.owner];
         part_piece(fit, bud, offer, checks, piece.first, ledger);
-        if (finishes_last(fit, bud, ledger) &&
+        if (fit.plan.shared_wave == 0 && finishes_last(fit, bud, ledger) &&
             (!checks || passes_check(rule, bud, offer->left, ledger)))
             split_node(fit, rule, lists.open[piece.owner], offer, (int32_t)__ldcg(&ledger->places));
     }
 }
 
-/* Pacing waits for the wave before this one, which says whether this one has any nodes. */
-hr_status hr_cuda_boost_commit(hr_boost_grower *g, bool *any_open) {
-    HR_CHECK(hr_launch(&g->job, "commit_kernel", commit_kernel,
-                       {(unsigned)g->n_blocks, HR_BOOST_THREADS}, g->fit, g->depth));
-    HR_CHECK(hr_job_pace(&g->job));
-    *any_open = g->depth == 0 || ((volatile float *)g->fit.is_open)[g->depth] != 0.0F;
-    g->depth++;
-    return HR_OK;
+hr_status hr_launch_commit(hr_boost_grower *g, int depth) {
+    return hr_launch(&g->job, "commit_kernel", commit_kernel,
+                     {(unsigned)g->n_blocks, HR_BOOST_THREADS}, g->fit, depth);
 }

@@ -1,4 +1,4 @@
-/* Opening and closing a fit. */
+/* A fit from its opening to its close, with the rounds that the GPU runs by itself. */
 #include "backend/cuda/boost/fit.cuh"
 
 #include "backend/cuda/boost/boost.cuh"
@@ -46,6 +46,11 @@ static hr_status alloc_histograms(hr_boost_grower *g) {
     hr_device_fit &fit = g->fit;
     const int64_t slot_bytes = hr_max(1, fit.plan.n_cells) * sizeof(longlong2);
     int64_t budget = 0;
+    if (fit.plan.shared_wave > 0) {
+        const int64_t n_cells = (int64_t)fit.plan.shared_wave * fit.plan.n_cells;
+        HR_CHECK(g->job.host->alloc(g->job.ctx, n_cells, sizeof *g->cells, false, &g->cells));
+        return hr_job_alloc(&g->job, &fit.lists[0].histograms, n_cells);
+    }
     HR_CHECK(hr_job_bytes_left(&g->job, &budget));
     g->max_large = hr_min(fit.n_lanes * fit.plan.n_training_rows / HR_LEAST_LARGE_ROWS,
                           hr_min(budget / 2, HISTOGRAM_BYTES) / (4 * slot_bytes));
@@ -58,8 +63,8 @@ static hr_status alloc_nodes(hr_boost_grower *g) {
     hr_job *job = &g->job;
     hr_device_fit &fit = g->fit;
     const hr_boost_plan &plan = fit.plan;
-    const int64_t n_nodes = fit.n_lanes * (2 * (int64_t)plan.max_leaves - 1);
-    const int64_t n_open = fit.n_lanes * (int64_t)(plan.max_leaves / 2);
+    const int64_t n_nodes = hr_count_most_nodes(&plan);
+    const int64_t n_open = hr_max(plan.shared_wave, fit.n_lanes * (int64_t)(plan.max_leaves / 2));
     const int64_t n_rows = fit.n_lanes * plan.n_training_rows;
     HR_CHECK(hr_job_alloc(job, &fit.nodes.twigs, n_nodes));
     HR_CHECK(hr_job_alloc(job, &fit.nodes.buds, n_nodes));
@@ -69,7 +74,8 @@ static hr_status alloc_nodes(hr_boost_grower *g) {
         HR_CHECK(hr_job_alloc(job, &lists.open, n_open));
         HR_CHECK(hr_job_alloc(job, &lists.ledgers, n_open));
         HR_CHECK(hr_job_alloc(job, &lists.parts, n_open + n_rows / HR_TILE_ROWS));
-        HR_CHECK(hr_job_alloc(job, &lists.builds, 2 * (n_rows / HR_LEAST_BUILD_ROWS)));
+        HR_CHECK(hr_job_alloc(job, &lists.builds,
+                              plan.shared_wave + 2 * (n_rows / HR_LEAST_BUILD_ROWS)));
     }
     return alloc_histograms(g);
 }
@@ -96,7 +102,7 @@ static void close_grower(hr_boost_grower *grower) {
     hr_job job = grower->job;
     cudaSetDevice(job.gpu->index);
     hr_job_end(&job, HR_INTERRUPTED);
-    job.host->free(job.ctx, grower->twigs);
+    job.host->free(job.ctx, grower->cells);
     job.host->free(job.ctx, grower);
 }
 
@@ -105,7 +111,41 @@ static hr_status read_scores(hr_boost_grower *grower, float *scores) {
     return hr_download(&grower->job, scores, fit.scores, fit.n_lanes * fit.plan.n_rows);
 }
 
-const hr_boost_backend hr_cuda_boost = {
-    open_grower,          close_grower,         read_scores,          hr_cuda_boost_measure,
-    hr_cuda_boost_draw,   hr_cuda_boost_plant,  hr_cuda_boost_build,  nullptr,
-    hr_cuda_boost_search, hr_cuda_boost_commit, hr_cuda_boost_harvest};
+/* Pacing waits for the wave before the one just queued, which says whether that has any nodes. */
+static hr_status run_waves(hr_boost_grower *g) {
+    const volatile float *is_open = g->fit.is_open;
+    for (int depth = 0; depth < 2 || is_open[depth - 1] != 0.0F; depth++) {
+        HR_CHECK(hr_launch_build(g, depth));
+        HR_CHECK(hr_launch_search(g, depth));
+        HR_CHECK(hr_launch_commit(g, depth));
+        HR_CHECK(hr_job_pace(&g->job));
+    }
+    return HR_OK;
+}
+
+static hr_status grow_trees(hr_boost_grower *g, hr_thicket *thicket) {
+    hr_size_pieces(g, thicket->lanes);
+    HR_CHECK(hr_send_lanes(g, thicket->lanes));
+    HR_CHECK(hr_launch_plant(g));
+    HR_CHECK(run_waves(g));
+    if (hr_loss_is_pinball(g->fit.plan.loss)) HR_CHECK(hr_launch_quantiles(g));
+    HR_CHECK(hr_launch_walk(g));
+    HR_CHECK(hr_download(&g->job, &thicket->n_nodes, &g->fit.counts->n_children, 1));
+    thicket->n_nodes += g->fit.n_lanes;
+    HR_CHECK(hr_download(&g->job, thicket->nodes.twigs, g->fit.nodes.twigs, thicket->n_nodes));
+    return hr_fetch_lanes(g, thicket->lanes);
+}
+
+const hr_boost_backend hr_cuda_boost = {open_grower,
+                                        close_grower,
+                                        read_scores,
+                                        hr_cuda_boost_measure,
+                                        hr_cuda_boost_draw,
+                                        hr_cuda_boost_build,
+                                        hr_cuda_boost_search,
+                                        hr_cuda_boost_part,
+                                        hr_cuda_boost_weigh_residuals,
+                                        hr_cuda_boost_harvest,
+                                        grow_trees,
+                                        nullptr,
+                                        nullptr};

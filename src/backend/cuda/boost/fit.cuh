@@ -3,6 +3,8 @@
  * A wave is three kernels with fixed grids, which read their tasks from lists that the wave before
  * wrote. The host queues them one wave ahead, and learns from mapped memory when none is left.
  *
+ * With several ranks the learner drives the same kernels instead: see driven.cu.
+ *
  * A large node's histogram is kept in device memory, so that a child's can be had by subtraction.
  * A small node's exists only in the shared memory of the block that searches it. */
 #pragma once
@@ -10,7 +12,6 @@
 #include "backend/cuda/transfer.cuh"
 #include "backend/cuda/warp.cuh"
 #include "boost/backend.h"
-#include "boost/split.h"
 
 enum {
     HR_BOOST_THREADS = 256,
@@ -92,13 +93,11 @@ struct hr_device_fit {
 struct hr_boost_grower {
     hr_job job;
     hr_device_fit fit;
-    int depth;           /* Of the next wave. */
     int64_t max_large;   /* Nodes in a wave. */
     size_t shared_limit; /* For a strip. */
     int n_blocks;        /* That fill the GPU. */
 
-    hr_twig *twigs; /* In host memory. */
-    int64_t twig_capacity;
+    longlong2 *cells; /* Of a wave that the learner drives, in host memory. */
 };
 
 /* Sets the fit's bins and strips, from the plan on the host. */
@@ -107,11 +106,28 @@ hr_status hr_cuda_boost_bin(hr_boost_grower *grower, const hr_boost_plan &plan);
 /* The operations of hr_boost_backend. */
 hr_status hr_cuda_boost_measure(hr_boost_grower *grower, const float *given, hr_boost_lane *lanes);
 hr_status hr_cuda_boost_draw(hr_boost_grower *grower, hr_boost_lane *lanes);
-hr_status hr_cuda_boost_plant(hr_boost_grower *grower, hr_boost_lane *lanes);
-hr_status hr_cuda_boost_build(hr_boost_grower *grower);
-hr_status hr_cuda_boost_search(hr_boost_grower *grower);
-hr_status hr_cuda_boost_commit(hr_boost_grower *grower, bool *any_open);
-hr_status hr_cuda_boost_harvest(hr_boost_grower *grower, hr_boost_lane *lanes, hr_harvest *trees);
+hr_status hr_cuda_boost_build(hr_boost_grower *grower, const hr_thicket *thicket,
+                              const hr_wave *wave);
+hr_status hr_cuda_boost_search(hr_boost_grower *grower, const hr_thicket *thicket,
+                               const hr_wave *wave);
+hr_status hr_cuda_boost_part(hr_boost_grower *grower, const hr_thicket *thicket,
+                             const hr_wave *wave);
+hr_status hr_cuda_boost_weigh_residuals(hr_boost_grower *grower, const hr_thicket *thicket,
+                                        int32_t first, int32_t n, int64_t *weights);
+hr_status hr_cuda_boost_harvest(hr_boost_grower *grower, const hr_thicket *thicket);
+
+/* Sets the sizes of pieces and of large nodes, by the round's drawn rows. */
+void hr_size_pieces(hr_boost_grower *g, const hr_boost_lane *lanes);
+
+/* Each queues one kernel. The first starts a round's lists, and a wave is the next three. */
+hr_status hr_launch_plant(hr_boost_grower *g);
+hr_status hr_launch_build(hr_boost_grower *g, int depth);
+hr_status hr_launch_search(hr_boost_grower *g, int depth);
+hr_status hr_launch_commit(hr_boost_grower *g, int depth);
+hr_status hr_launch_quantiles(hr_boost_grower *g);
+hr_status hr_launch_walk(hr_boost_grower *g);
+
+hr_status hr_send_thicket(hr_boost_grower *g, const hr_thicket *thicket);
 
 inline hr_status hr_send_lanes(hr_boost_grower *g, const hr_boost_lane *lanes) {
     return hr_upload_bytes(&g->job, g->fit.lanes, lanes, g->fit.n_lanes * sizeof *lanes);

@@ -1,10 +1,25 @@
-/* Adding a round's trees to the scores, and handing them over. */
+/* Settling the leaves of a round's trees, and adding them to the scores. */
 #include "backend/cuda/boost/fit.cuh"
 #include "boost/residuals.h"
 
 enum { QUANTILE_THREADS = 1024 };
 
-/* A block owns a leaf. Bound by the latency of memory. */
+/* The whole block sums the weights of a leaf's residuals. Bound by the latency of memory. */
+static __device__ void weigh_leaf(const hr_device_fit &fit, const hr_bud &bud, int64_t *weights) {
+    const hr_boost_plan &plan = fit.plan;
+    const hr_drawn *rows = hr_rows_of(fit, bud, 0);
+    const float *y = plan.targets + bud.lane % plan.n_scores * plan.n_rows;
+    const float *scores = fit.scores + bud.lane * plan.n_rows;
+    for (int bin = hr_thread(); bin < HR_RESIDUAL_BINS; bin += QUANTILE_THREADS) weights[bin] = 0;
+    __syncthreads();
+    for (int32_t i = hr_thread(); i < bud.n_own; i += QUANTILE_THREADS) {
+        const int bin = hr_residual_bin(y[rows[i].row] - scores[rows[i].row]);
+        atomicAdd((unsigned long long *)&weights[bin], hr_drawn_h(rows[i]));
+    }
+    __syncthreads();
+}
+
+/* A block owns a leaf, here and in the next kernel. */
 static __global__ void __launch_bounds__(QUANTILE_THREADS) quantile_kernel(hr_device_fit fit) {
     __shared__ int64_t weights[HR_RESIDUAL_BINS];
     const hr_boost_plan &plan = fit.plan;
@@ -12,22 +27,41 @@ static __global__ void __launch_bounds__(QUANTILE_THREADS) quantile_kernel(hr_de
          node += gridDim.x) {
         if (fit.nodes.twigs[node].cut.feature != HR_NO_FEATURE) continue;
         const hr_bud &bud = fit.nodes.buds[node];
-        const hr_drawn *rows = hr_rows_of(fit, bud, 0);
-        const float *y = plan.targets + bud.lane % plan.n_scores * plan.n_rows;
-        const float *scores = fit.scores + bud.lane * plan.n_rows;
-        for (int bin = hr_thread(); bin < HR_RESIDUAL_BINS; bin += QUANTILE_THREADS)
-            weights[bin] = 0;
-        __syncthreads();
-        for (int32_t i = hr_thread(); i < bud.n_rows; i += QUANTILE_THREADS) {
-            const int bin = hr_residual_bin(y[rows[i].row] - scores[rows[i].row]);
-            atomicAdd((unsigned long long *)&weights[bin], hr_drawn_h(rows[i]));
-        }
-        __syncthreads();
+        weigh_leaf(fit, bud, weights);
         if (hr_thread() == 0)
             fit.nodes.twigs[node].value =
                 hr_quantile_value(&plan, &fit.lanes[bud.lane].rule, &bud, weights);
         __syncthreads();
     }
+}
+
+static __global__ void __launch_bounds__(QUANTILE_THREADS)
+    residual_kernel(hr_device_fit fit, int32_t first, int64_t *out) {
+    __shared__ int64_t weights[HR_RESIDUAL_BINS];
+    const int32_t node = first + (int32_t)blockIdx.x;
+    if (fit.nodes.twigs[node].cut.feature != HR_NO_FEATURE) return;
+    weigh_leaf(fit, fit.nodes.buds[node], weights);
+    for (int bin = hr_thread(); bin < HR_RESIDUAL_BINS; bin += QUANTILE_THREADS)
+        out[blockIdx.x * HR_RESIDUAL_BINS + bin] = weights[bin];
+}
+
+hr_status hr_launch_quantiles(hr_boost_grower *g) {
+    return hr_launch(&g->job, "quantile_kernel", quantile_kernel,
+                     {(unsigned)g->n_blocks, QUANTILE_THREADS}, g->fit);
+}
+
+hr_status hr_cuda_boost_weigh_residuals(hr_boost_grower *g, const hr_thicket *thicket,
+                                        int32_t first, int32_t n, int64_t *weights) {
+    hr_job *job = &g->job;
+    const hr_block *mark = job->top;
+    int64_t *out = nullptr;
+    if (first == 0) HR_CHECK(hr_send_thicket(g, thicket));
+    HR_CHECK(hr_job_alloc_zero(job, &out, n * HR_RESIDUAL_BINS));
+    HR_CHECK(hr_launch(job, "residual_kernel", residual_kernel, {(unsigned)n, QUANTILE_THREADS},
+                       g->fit, first, out));
+    HR_CHECK(hr_download(job, weights, out, n * HR_RESIDUAL_BINS));
+    hr_job_release(job, mark);
+    return HR_OK;
 }
 
 static __device__ const hr_twig *find_leaf(const hr_device_fit &fit, int32_t node, int64_t row) {
@@ -57,27 +91,13 @@ static __global__ void walk_kernel(hr_device_fit fit) {
     hr_block_add(&fit.lanes[mine.owner].held_gain, gain);
 }
 
-static hr_status fetch_twigs(hr_boost_grower *g) {
-    hr_job *job = &g->job;
-    int32_t n_children = 0;
-    HR_CHECK(hr_download(job, &n_children, &g->fit.counts->n_children, 1));
-    const int64_t n = g->fit.n_lanes + n_children;
-    if (n > g->twig_capacity) {
-        job->host->free(job->ctx, g->twigs);
-        g->twigs = nullptr;
-        g->twig_capacity = n + n / 2;
-        HR_CHECK(job->host->alloc(job->ctx, g->twig_capacity, sizeof *g->twigs, false, &g->twigs));
-    }
-    return hr_download(job, g->twigs, g->fit.nodes.twigs, n);
+hr_status hr_launch_walk(hr_boost_grower *g) {
+    return hr_launch(&g->job, "walk_kernel", walk_kernel, hr_grid_by_rows(g, g->fit.n_lanes, 1),
+                     g->fit);
 }
 
-hr_status hr_cuda_boost_harvest(hr_boost_grower *g, hr_boost_lane *lanes, hr_harvest *trees) {
-    if (hr_loss_is_pinball(g->fit.plan.loss))
-        HR_CHECK(hr_launch(&g->job, "quantile_kernel", quantile_kernel,
-                           {(unsigned)g->n_blocks, QUANTILE_THREADS}, g->fit));
-    HR_CHECK(hr_launch(&g->job, "walk_kernel", walk_kernel, hr_grid_by_rows(g, g->fit.n_lanes, 1),
-                       g->fit));
-    HR_CHECK(fetch_twigs(g));
-    *trees = {g->twigs, 1};
-    return hr_fetch_lanes(g, lanes);
+hr_status hr_cuda_boost_harvest(hr_boost_grower *g, const hr_thicket *thicket) {
+    HR_CHECK(hr_send_thicket(g, thicket));
+    HR_CHECK(hr_launch_walk(g));
+    return hr_fetch_lanes(g, thicket->lanes);
 }

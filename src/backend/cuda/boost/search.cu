@@ -255,7 +255,7 @@ static __global__ void __launch_bounds__(HR_BOOST_THREADS, 3)
         const hr_shared_cells cells = {words, strip.n_cells};
         if (hr_lane() == 0) kept[hr_warp()] = {};
         if (open.slot == HR_NO_SLOT)
-            hr_cells_build(fit, strip, hr_rows_of(fit, bud, 0), bud.n_rows, cells);
+            hr_cells_build(fit, strip, hr_rows_of(fit, bud, 0), bud.n_own, cells);
         else load_cells(fit, depth, open, strip, cells);
         search_strip(fit, open.node, strip, cells, &kept[hr_warp()]);
         __syncthreads();
@@ -267,7 +267,7 @@ static __global__ void __launch_bounds__(HR_BOOST_THREADS, 3)
     }
 }
 
-hr_status hr_cuda_boost_search(hr_boost_grower *g) {
+hr_status hr_launch_search(hr_boost_grower *g, int depth) {
     return hr_launch(&g->job, "search_kernel", search_kernel,
-                     hr_grid_by_strips(g, HR_BOOST_THREADS), g->fit, g->depth);
+                     hr_grid_by_strips(g, HR_BOOST_THREADS), g->fit, depth);
 }

@@ -1,0 +1,16 @@
+/* Rows that are spread over several ranks, which threads play. */
+#pragma once
+
+#include "hedgerow.h"
+
+enum { MOST_RANKS = 3 };
+
+/* What a rank is given. A NULL `device` is the one under test. */
+typedef struct rank_part {
+    const hr_options *options;
+    const hr_data *data;
+    const char *device, *threads;
+} rank_part;
+
+/* Trains on all parts together, and returns the one model that every rank must end with. */
+hr_model *fit_on_ranks(const rank_part *parts, int n_ranks);
