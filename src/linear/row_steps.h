@@ -5,21 +5,22 @@
 
 /* ---- Of one score ---- */
 
-HR_FORMULA hr_verdict hr_judge(const hr_cell *cell, hr_family family, double score,
-                               bool wants_loss) {
+HR_FORMULA hr_verdict hr_cell_verdict(const hr_cell *cell, hr_family family, double score,
+                                      bool wants_loss) {
     return family == HR_LOGISTIC ? hr_judge_logistic(cell, score, wants_loss)
                                  : hr_judge_quadratic(cell, score);
 }
 
 HR_FORMULA hr_lane_sums hr_step_slopes(const hr_cell *cell, hr_family family) {
-    const hr_verdict verdict = hr_judge(cell, family, hr_get(cell, HR_SCORES), true);
+    const hr_verdict verdict = hr_cell_verdict(cell, family, hr_get(cell, HR_SCORES), true);
     hr_put(cell, HR_SHIFTS, verdict.slope);
     hr_put(cell, HR_CURVATURES, verdict.curvature);
     return hr_sums_of(verdict.loss, verdict.gap, 0.0, 0.0);
 }
 
 HR_FORMULA hr_lane_sums hr_step_probe(const hr_cell *cell, hr_family family) {
-    const hr_verdict verdict = hr_judge(cell, family, hr_score_at(cell, 0, cell->knobs.a), false);
+    const hr_verdict verdict =
+        hr_cell_verdict(cell, family, hr_score_at(cell, 0, cell->knobs.a), false);
     const double shift = hr_get(cell, HR_SHIFTS);
     return hr_sums_of(verdict.slope * shift, verdict.curvature * shift * shift, 0.0, 0.0);
 }

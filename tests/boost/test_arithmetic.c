@@ -150,7 +150,6 @@ static double quantile_by_sorting(const double *values, const float *weights, in
 
 /* Weights are sixteenths, so that both sums are exact. */
 static void a_quantile_is_the_one_that_sorting_finds(void **state) {
-    (void)state;
     static const double shares[] = {1e-12, 0.1, 0.25, 0.5, 0.9, 1 - 1e-12};
     static const double extremes[] = {-DBL_MAX, -1, -DBL_TRUE_MIN,   -0.0,
                                       0,        1,  1 + DBL_EPSILON, 1e300};

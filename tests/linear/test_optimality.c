@@ -1,5 +1,4 @@
 /* Every form of linear model reaches the least of its objective, in whatever way it is trained. */
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,6 +2,7 @@
 #include "support/ranks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/context_state.h"
 #include "support/fit.h"
@@ -43,39 +44,55 @@ static hr_status add(hr_context *ctx, int64_t *values, int64_t n_values) {
     return sum_over_threads(ctx, values, HR_I64, n_values);
 }
 
-typedef struct rank {
+typedef struct player {
     hr_context *ctx;
-    rank_part part;
+    hr_status (*work)(hr_context *ctx, int rank, void *user);
+    void *user;
     pthread_t thread;
-    hr_model *model;
     hr_status status;
-} rank;
+} player;
 
-static void *train_rank(void *argument) {
-    rank *r = argument;
-    r->status = hr_train(r->ctx, r->part.options, r->part.data, &r->model);
+static void *play(void *argument) {
+    player *p = argument;
+    p->status = p->work(p->ctx, p->ctx->collective.rank, p->user);
     return NULL;
 }
 
-hr_model *fit_on_ranks(const rank_part *parts, int n_ranks) {
-    rank ranks[MOST_RANKS] = {0};
+void run_on_ranks(int n_ranks, hr_status (*work)(hr_context *ctx, int rank, void *user),
+                  void *user) {
+    player players[MOST_RANKS] = {0};
     for (int r = 0; r < n_ranks; r++) {
         void *own = NULL;
         context_setup(&own);
-        ranks[r] = (rank){keep_context(own), .part = parts[r]};
-        ranks[r].ctx->collective = (hr_collective){r, n_ranks, sum, add};
-        if (parts[r].device) assert_ok(own, hr_context_set(own, "device", parts[r].device));
-        if (parts[r].threads) assert_ok(own, hr_context_set(own, "threads", parts[r].threads));
+        players[r] = (player){.ctx = keep_context(own), .work = work, .user = user};
+        players[r].ctx->collective = (hr_collective){r, n_ranks, sum, add};
     }
     pthread_barrier_init(&table.barrier, NULL, n_ranks);
     for (int r = 0; r < n_ranks; r++)
-        assert_int_equal(pthread_create(&ranks[r].thread, NULL, train_rank, &ranks[r]), 0);
-    for (int r = 0; r < n_ranks; r++) pthread_join(ranks[r].thread, NULL);
+        assert_int_equal(pthread_create(&players[r].thread, NULL, play, &players[r]), 0);
+    for (int r = 0; r < n_ranks; r++) pthread_join(players[r].thread, NULL);
     pthread_barrier_destroy(&table.barrier);
-    for (int r = 0; r < n_ranks; r++) {
-        assert_ok(ranks[r].ctx, ranks[r].status);
-        assert_int_equal(hr_model_fingerprint(keep_model(ranks[r].model)),
-                         hr_model_fingerprint(ranks[0].model));
-    }
-    return ranks[0].model;
+    for (int r = 0; r < n_ranks; r++) assert_ok(players[r].ctx, players[r].status);
+}
+
+typedef struct training {
+    const rank_part *parts;
+    hr_model *models[MOST_RANKS];
+} training;
+
+static hr_status train_part(hr_context *ctx, int rank, void *user) {
+    training *all = user;
+    const rank_part *part = &all->parts[rank];
+    if (part->device) HR_CHECK(hr_context_set(ctx, "device", part->device));
+    if (part->threads) HR_CHECK(hr_context_set(ctx, "threads", part->threads));
+    return hr_train(ctx, part->options, part->data, &all->models[rank]);
+}
+
+hr_model *fit_on_ranks(const rank_part *parts, int n_ranks) {
+    training all = {.parts = parts};
+    run_on_ranks(n_ranks, train_part, &all);
+    for (int r = 0; r < n_ranks; r++)
+        assert_int_equal(hr_model_fingerprint(keep_model(all.models[r])),
+                         hr_model_fingerprint(all.models[0]));
+    return all.models[0];
 }

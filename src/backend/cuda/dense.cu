@@ -7,6 +7,10 @@
 enum { ROWS_PER_BLOCK = 8 };
 
 hr_status hr_dense_open(hr_job *job, hr_dense_input *input) {
+    if (!input->shift) {
+        HR_CHECK(input->zeros.alloc_zero(input->n_cols));
+        input->shift = input->zeros.items;
+    }
     if (input->matrix->gpu == HR_ON_HOST) return HR_OK;
     HR_CHECK(
         hr_device_matrix_of(job, input->matrix, input->first, input->n_rows, &input->on_device));

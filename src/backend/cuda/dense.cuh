@@ -1,16 +1,24 @@
 /* Rows of any matrix, on the host or the GPU, as a plain array in device memory. */
 #pragma once
 
+#include "backend/cuda/host_array.cuh"
 #include "backend/cuda/matrix.cuh"
 
 /* Rows [first, first + n_rows) of `matrix`, read `n_cols` wide and less `shift`. */
 struct hr_dense_input {
     const hr_matrix *matrix;
     int64_t first, n_rows, n_cols;
-    const double *shift;
+    const double *shift; /* Null for none. */
 
-    hr_device_matrix on_device; /* These two are set by hr_dense_open(), if the matrix is there. */
-    const double *device_shift;
+    /* Set by hr_dense_open(); the last two if the matrix is on the device. */
+    hr_host_array<double> zeros;
+    hr_device_matrix on_device = {};
+    const double *device_shift = nullptr;
+
+    hr_dense_input(hr_job *job, const hr_matrix *m, hr_span rows, int64_t width,
+                   const double *origin = nullptr)
+        : matrix(m), first(rows.first), n_rows(rows.last - rows.first), n_cols(width),
+          shift(origin), zeros(job) {}
 };
 
 hr_status hr_dense_open(hr_job *job, hr_dense_input *input);

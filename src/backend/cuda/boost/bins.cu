@@ -30,9 +30,7 @@ static __global__ void bin_kernel(hr_device_fit fit, const float *batch, int64_t
 static hr_status bin_matrix(hr_boost_grower *g, const hr_matrix *m, int64_t n_cols, int64_t first) {
     hr_job *job = &g->job;
     const hr_block *mark = job->top;
-    hr_host_array<double> no_shift(job);
-    HR_CHECK(no_shift.alloc_zero(n_cols));
-    hr_dense_input input = {m, 0, m->n_rows, n_cols, no_shift.items, {}, nullptr};
+    hr_dense_input input(job, m, {0, m->n_rows}, n_cols);
     HR_CHECK(hr_dense_open(job, &input));
     int *flag = nullptr;
     float *batch = nullptr;

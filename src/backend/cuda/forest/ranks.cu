@@ -99,9 +99,7 @@ static __global__ void pack_kernel(cell_table table, hr_room room,
 
 static hr_status read_keys(hr_job *job, const hr_matrix *matrix, const cell_table &table) {
     const hr_block *mark = job->top;
-    hr_host_array<double> no_shift(job);
-    HR_CHECK(no_shift.alloc_zero(table.n_cols));
-    hr_dense_input input = {matrix, 0, table.n_rows, table.n_cols, no_shift.items, {}, nullptr};
+    hr_dense_input input(job, matrix, {0, table.n_rows}, table.n_cols);
     HR_CHECK(hr_dense_open(job, &input));
 
     int64_t budget = 0;

@@ -20,7 +20,7 @@ struct hr_bins {
     hr_rule random;
 };
 
-template <class Sums> struct hr_search {
+template <class Sums> struct hr_node_search {
     const hr_device_plan &plan;
     const hr_room &room;
     const hr_sample *samples;
@@ -212,7 +212,7 @@ __device__ hr_findings hr_search_columns(const hr_batch &batch, const hr_room &r
                                          const hr_node &node, uint32_t first, uint32_t step,
                                          int min_varying, hr_findings found) {
     const hr_device_plan &plan = batch.plan;
-    hr_search<Sums> search = {
+    hr_node_search<Sums> search = {
         plan, room, batch.samples_of(node), node.n_rows, {batch, node}, found, first, {}, {}};
     int my_column = 0; /* Lanes work out the next 32 together. */
     for (int i = 0; search.position < plan.grid.n_cols; i++, search.position += step) {

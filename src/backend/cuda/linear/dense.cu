@@ -1,6 +1,5 @@
 /* Products of dense rows with many lanes. One tiled kernel serves both directions. */
 #include "backend/cuda/dense.cuh"
-#include "backend/cuda/host_array.cuh"
 #include "backend/cuda/linear/room.cuh"
 
 /* A block's tile of the result has so many lines, and 16 or 32 lanes. It goes through the sum a
@@ -25,17 +24,13 @@ template <class Real> struct operands {
     bool squares;
 };
 
-struct range {
-    int64_t first, last;
-};
-
 /* Part of a row-major matrix in shared memory. The padding spreads its lines over the banks. */
 template <class Real, int N_LINES, int WIDTH> struct alignas(UNIT_BYTES) window {
     enum { UNIT = UNIT_BYTES / sizeof(Real), UNITS = WIDTH / UNIT };
     Real values[N_LINES][WIDTH + (WIDTH < N_LINES && N_LINES == TILE_LINES ? UNIT : 0)];
 
     /* Starts to copy it, with zeros past the ends of the ranges. */
-    __device__ void fetch(const Real *matrix, int64_t pitch, range lines, range columns) {
+    __device__ void fetch(const Real *matrix, int64_t pitch, hr_span lines, hr_span columns) {
 #pragma unroll
         for (int i = 0; i < (N_LINES * UNITS + THREADS - 1) / THREADS; i++) {
             const int line = (i * THREADS + hr_thread()) / UNITS;
@@ -77,12 +72,12 @@ static __global__ void __launch_bounds__(THREADS) product_kernel(operands<Real> 
         xs[2];
     __shared__ window<Real, DEPTH, LANES> ins[2];
 
-    const range rows = {o.starts[blockIdx.z], o.starts[blockIdx.z + 1]};
-    const range features = {0, o.pitch};
+    const hr_span rows = {o.starts[blockIdx.z], o.starts[blockIdx.z + 1]};
+    const hr_span features = {0, o.pitch};
     const unsigned n_lane_tiles = (unsigned)((o.stride + LANES - 1) / LANES);
-    const range lanes = {blockIdx.x % n_lane_tiles * LANES, o.stride};
-    range lines = IS_TRANSPOSED ? features : rows;
-    range terms = IS_TRANSPOSED ? rows : features;
+    const hr_span lanes = {blockIdx.x % n_lane_tiles * LANES, o.stride};
+    hr_span lines = IS_TRANSPOSED ? features : rows;
+    hr_span terms = IS_TRANSPOSED ? rows : features;
     lines.first += (int64_t)(blockIdx.x / n_lane_tiles) * TILE_LINES;
     if (lines.first >= lines.last) return;
     const int64_t chunk = hr_round_up(hr_ceil_div(terms.last - terms.first, gridDim.y), DEPTH);
@@ -91,7 +86,7 @@ static __global__ void __launch_bounds__(THREADS) product_kernel(operands<Real> 
     const int64_t own_weights = blockIdx.z * o.pitch * o.stride;
 
     const auto fetch = [&](int stage, int64_t first) {
-        const range next = {first, terms.last};
+        const hr_span next = {first, terms.last};
         xs[stage].fetch(o.x, o.pitch, IS_TRANSPOSED ? next : lines, IS_TRANSPOSED ? lines : next);
         ins[stage].fetch(o.in + (IS_TRANSPOSED ? 0 : own_weights), o.stride, next, lanes);
         hr_copy_commit();
@@ -200,10 +195,7 @@ hr_status hr_dense_load(hr_linear_room *room) {
     HR_CHECK(hr_alloc_reals(room, &room->partials, n_partials));
     HR_CHECK(hr_alloc_reals(room, &room->x, hr_product(n_rows, room->pitch)));
 
-    hr_host_array<double> zeros(job);
-    HR_CHECK(zeros.alloc_zero(design->matrix.n_cols));
-    hr_dense_input input = {&design->matrix, 0,  n_rows, design->matrix.n_cols,
-                            zeros.items,     {}, nullptr};
+    hr_dense_input input(job, &design->matrix, {0, n_rows}, design->matrix.n_cols);
     HR_CHECK(hr_dense_open(job, &input));
     return hr_in_precision(room, [&](auto real) {
         using Real = decltype(real);

@@ -1,6 +1,5 @@
 /* The scores of new dense rows, in double. */
 #include "backend/cuda/dense.cuh"
-#include "backend/cuda/host_array.cuh"
 #include "backend/cuda/linear/linear.cuh"
 #include "backend/cuda/linear/room.cuh"
 
@@ -27,9 +26,7 @@ static __global__ void score_kernel(hr_linear_query q, const Real *x, int tile) 
 
 template <class Real> static hr_status predict(hr_job *job, const hr_linear_query &query) {
     hr_linear_query q = query;
-    hr_host_array<double> zeros(job);
-    HR_CHECK(zeros.alloc_zero(q.n_cols));
-    hr_dense_input input = {q.rows, q.first, q.n_rows, q.n_cols, zeros.items, {}, nullptr};
+    hr_dense_input input(job, q.rows, {q.first, q.first + q.n_rows}, q.n_cols);
     HR_CHECK(hr_dense_open(job, &input));
     HR_CHECK(hr_move_over(job, &q.coef, q.n_cols * q.n_scores));
     HR_CHECK(hr_move_over(job, &q.intercepts, q.n_scores));

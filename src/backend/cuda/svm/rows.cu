@@ -63,8 +63,8 @@ static hr_status load_dense_part(hr_job *job, const hr_rows_request &request, hr
                            MAX_COLS, n_cols);
         return HR_ERR_UNSUPPORTED;
     }
-    hr_dense_input input = {
-        request.matrix, request.first, request.n_rows, n_cols, request.like->shift, {}, nullptr};
+    hr_dense_input input(job, request.matrix, {request.first, request.first + request.n_rows},
+                         n_cols, request.like->shift);
     HR_CHECK(hr_dense_open(job, &input));
     if (!rows->wide && !rows->chi2 && !rows->precomputed)
         return hr_points_new(job, input, found, &rows->points);

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "backend/cuda/dense.cuh"
-#include "backend/cuda/host_array.cuh"
 #include "backend/cuda/ptx.cuh"
 #include "backend/cuda/transfer.cuh"
 #include "backend/cuda/tree/ensemble.cuh"
@@ -219,9 +218,7 @@ static hr_status predict(hr_job *job, const hr_tree_query *query) {
     if (is_infinite_beyond(matrix, query->trees->n_cols)) return HR_ERR_NUMERIC;
     hr_ensemble trees;
     HR_CHECK(hr_device_ensemble(job, query, &trees));
-    hr_host_array<double> no_shift(job);
-    HR_CHECK(no_shift.alloc_zero(trees.n_cols));
-    hr_dense_input input = {matrix, 0, matrix->n_rows, trees.n_cols, no_shift.items, {}, nullptr};
+    hr_dense_input input(job, matrix, {0, matrix->n_rows}, trees.n_cols);
     HR_CHECK(hr_dense_open(job, &input));
     row_batch part = {};
     HR_CHECK(alloc_batch(job, query, &part));
