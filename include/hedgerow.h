@@ -466,8 +466,8 @@ HR_API hr_status hr_search_add_candidate(hr_context *ctx, hr_search *search,
 HR_API hr_status hr_search_add_split(hr_context *ctx, hr_search *search, const int64_t *train,
                                      int64_t n_train, const int64_t *test, int64_t n_test);
 
-/** Scores `options` by every metric that suits the task, on the splits of `search`, or with NULL on
- *  the default folds. The caller frees `results`. */
+/** Scores `options` by the metrics of `scoring`, by default every one that suits the task, on the
+ *  splits of `search`, or with NULL on the default folds. The caller frees `results`. */
 HR_API hr_status hr_cross_validate(hr_context *ctx, const hr_search *search,
                                    const hr_options *options, const hr_data *data,
                                    hr_arrays **results);

@@ -103,6 +103,7 @@ hr_status hr_context_branch(hr_context *ctx, hr_context **branch) {
     made->collective = ctx->collective;
     made->depth = 1;
     made->started = ctx->started;
+    made->phase = ctx->phase;
     return HR_OK;
 }
 
@@ -149,6 +150,7 @@ double hr_now(void) {
 
 double hr_deadline(const hr_context *ctx) {
     const hr_option_value *limit = &ctx->settings->values[HR_SET_TIME_LIMIT];
+    if (ctx->phase.is_open) return ctx->phase.deadline;
     return limit->word == HR_NO_WORD ? ctx->started + limit->number : INFINITY;
 }
 
@@ -157,6 +159,7 @@ void hr_enter(hr_context *ctx) {
     ctx->caller = pthread_self();
     ctx->started = ctx->last_report = hr_now();
     ctx->progress = (hr_progress){.stage = "training", .fraction = -1.0};
+    ctx->n_warned = 0;
 }
 
 hr_status hr_leave(hr_context *ctx, hr_status status) {
@@ -180,20 +183,62 @@ void hr_explain(hr_context *ctx, const char *format, ...) {
     va_end(arguments);
 }
 
+void hr_set_many_fits(hr_context *ctx, bool are_many) { ctx->many_fits = are_many; }
+int64_t hr_count_unconverged(const hr_context *ctx) { return ctx->n_unconverged; }
+
+/* Warnings of one format differ only in their numbers. */
+static bool is_withheld(hr_context *ctx, hr_warning kind, const char *format) {
+    if (kind == HR_WARN_CONVERGENCE) {
+        ctx->n_unconverged++;
+        return true;
+    }
+    for (int64_t i = 0; i < ctx->n_warned; i++)
+        if (ctx->warned[i] == format) return true;
+    if (ctx->n_warned < HR_MAX_WARNED) ctx->warned[ctx->n_warned++] = format;
+    return false;
+}
+
 void hr_warn(hr_context *ctx, hr_warning kind, const char *format, ...) {
-    if (!ctx->on_warning) return;
+    if ((ctx->many_fits && is_withheld(ctx, kind, format)) || !ctx->on_warning) return;
     char message[HR_MESSAGE_BYTES];
+    char *rest = stpcpy(message, ctx->many_fits && kind == HR_WARN_DATA ? "on a fold, " : "");
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(message, sizeof message, format, arguments);
+    (void)vsnprintf(rest, sizeof message - (rest - message), format, arguments);
     va_end(arguments);
     ctx->on_warning(ctx->warning_user, kind, message);
 }
 
-void hr_set_progress(hr_context *ctx, const char *stage, double fraction) {
+/* A fraction of the running part, as one of the whole call. */
+static double overall(const hr_context *ctx, double fraction) {
+    const hr_phase *phase = &ctx->phase;
     const double share = 1.0 - ctx->progress_before - ctx->progress_after;
-    ctx->progress =
-        (hr_progress){.stage = stage, .fraction = ctx->progress_before + fraction * share};
+    const double of_job = ctx->progress_before + fraction * share;
+    return phase->is_open ? phase->from + of_job * (phase->to - phase->from) : of_job;
+}
+
+void hr_set_progress(hr_context *ctx, const char *stage, double fraction) {
+    const double reached = overall(ctx, fraction);
+    if (ctx->phase.is_open) ctx->progress.fraction = fmin(fmax(ctx->progress.fraction, reached), 1);
+    else ctx->progress = (hr_progress){.stage = stage, .fraction = reached};
+}
+
+hr_phase hr_phase_begin(hr_context *ctx, double from, double to, double deadline) {
+    hr_phase outer = ctx->phase;
+    outer.bytes_held = ctx->bytes_held;
+    hr_set_progress_part(ctx, 0.0, 1.0);
+    ctx->phase = (hr_phase){.is_open = true,
+                            .from = overall(ctx, from),
+                            .to = overall(ctx, to),
+                            .deadline = fmin(deadline, hr_deadline(ctx))};
+    hr_set_progress(ctx, "training", 0.0);
+    return outer;
+}
+
+void hr_phase_end(hr_context *ctx, hr_phase outer) {
+    hr_set_progress_part(ctx, 0.0, 1.0);
+    ctx->phase = outer;
+    ctx->bytes_held = outer.bytes_held;
 }
 
 void hr_set_progress_part(hr_context *ctx, double from, double to) {

@@ -56,6 +56,25 @@ static inline int hr_threads_for(const hr_context *ctx, int64_t n_values) {
 double hr_now(void);
 double hr_deadline(const hr_context *ctx);
 
+/* A phase of a call that is made of other calls, such as one fit of a search. */
+typedef struct hr_phase {
+    bool is_open;
+    double from, to, deadline;
+    int64_t bytes_held; /* When the phase inside it began. */
+} hr_phase;
+
+/* Until hr_phase_end() is given what this returns, hr_deadline() is no later than `deadline`, and
+ * progress is of the part [from, to] of the enclosing phase, in which it never falls. Phases nest.
+ * The end returns to the budget all that the phase took, since models and data sets that are freed
+ * do not return theirs. */
+hr_phase hr_phase_begin(hr_context *ctx, double from, double to, double deadline);
+void hr_phase_end(hr_context *ctx, hr_phase outer);
+
+/* While fits are many, warnings of convergence are only counted, and any other is given once in a
+ * call. */
+void hr_set_many_fits(hr_context *ctx, bool are_many);
+int64_t hr_count_unconverged(const hr_context *ctx);
+
 /* The processes that each hold a part of the rows. Sums over rows pass through it. */
 typedef struct hr_collective {
     int rank, n_ranks;

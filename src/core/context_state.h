@@ -9,7 +9,7 @@
 #include "core/options.h"
 
 enum { HR_SET_DEVICE, HR_SET_THREADS, HR_SET_MAX_MEMORY, HR_SET_TIME_LIMIT, HR_N_SETTINGS };
-enum { HR_MAX_GPUS = 64, HR_MESSAGE_BYTES = 2048 };
+enum { HR_MAX_GPUS = 64, HR_MESSAGE_BYTES = 2048, HR_MAX_WARNED = 32 };
 
 /* The `device` setting. "auto" and "all" list the CPU and GPU 0. */
 typedef struct hr_device_list {
@@ -41,6 +41,10 @@ struct hr_context {
     double started, last_report;
     hr_progress progress;
     double progress_before, progress_after; /* The shares of the job around its running part. */
+    hr_phase phase;
+    bool many_fits;
+    int64_t n_unconverged, n_warned;
+    const char *warned[HR_MAX_WARNED]; /* The formats of the warnings that those fits gave. */
     atomic_bool interrupted;
     _Atomic int64_t bytes_held;
     _Atomic int64_t bytes_allowed; /* 0 until the system has been asked. */

@@ -28,6 +28,26 @@ done:
     return status;
 }
 
+hr_status hr_options_copy(hr_context *ctx, const hr_options *from, hr_options **options) {
+    hr_status status = HR_OK;
+    hr_options *made = NULL;
+    HR_TRY(HR_ALLOC_ZERO(ctx, &made, 1));
+    made->table = from->table;
+    HR_TRY(HR_ALLOC_ZERO(ctx, &made->values, from->table->n_rows));
+    for (int64_t i = 0; i < from->table->n_rows; i++) {
+        const hr_option_value *old = &from->values[i];
+        hr_option_value *value = &made->values[i];
+        *value = (hr_option_value){
+            .callback = old->callback, .user = old->user, .model = old->model, .data = old->data};
+        HR_TRY(hr_option_parse(ctx, &from->table->rows[i], old->text, value));
+    }
+    *options = made;
+    made = NULL;
+done:
+    hr_options_free(made);
+    return status;
+}
+
 void hr_options_free(hr_options *options) {
     if (!options) return;
     for (int64_t i = 0; options->values && i < options->table->n_rows; i++)

@@ -42,6 +42,9 @@ struct hr_options {
 hr_status hr_options_from_table(hr_context *ctx, const hr_option_table *table,
                                 hr_options **options);
 
+/* The copy borrows the same callbacks, models and data sets. */
+hr_status hr_options_copy(hr_context *ctx, const hr_options *from, hr_options **options);
+
 /* The position of the row with that name or alias; fails with the names there are. */
 hr_status hr_options_find(hr_context *ctx, const hr_options *options, const char *name,
                           int64_t *row);

@@ -4,10 +4,10 @@
 #include "core/options.h"
 
 /* Rows of a data set, by number. They may repeat, and the two lists may overlap. */
-typedef struct hr_split {
+typedef struct hr_row_split {
     const int64_t *train, *test;
     int64_t n_train, n_test;
-} hr_split;
+} hr_row_split;
 
 /* What one candidate, trained on one split, says of that split's test rows, in their order. Classes
  * are numbered as in the whole data, also where the training rows lack some. */
@@ -21,14 +21,18 @@ typedef struct hr_trial {
 
     /* NULL unless wanted, of a classifier, and the model has them. Probabilities have a column for
      * each class; so have decisions, but two classes share one. A class that training lacked has
-     * the probability 0 and the decision -DBL_MAX. */
+     * the probability 0 and the decision -DBL_MAX. A one-class model has its own one and two. */
     const double *decisions, *probabilities;
 } hr_trial;
+
+static inline int64_t hr_decision_width(int64_t n_classes) {
+    return n_classes == 2 ? 1 : n_classes;
+}
 
 typedef struct hr_trials {
     const hr_options *const *candidates; /* Of one learner and one task, the cheapest first. */
     int64_t n_candidates;
-    const hr_split *splits;
+    const hr_row_split *splits;
     int64_t n_splits;
     hr_task_kind task; /* As settled on the whole data. */
     bool wants_decisions, wants_probabilities;

@@ -8,7 +8,7 @@
 
 enum { WEIGHT, OUTLIERS, N_LABELLED, N_UNSIGNED, N_SUMS };
 
-static bool has_sign(const hr_target *target, int64_t row) {
+bool hr_has_sign(const hr_target *target, int64_t row) {
     return target->n_targets == 1 && target->numbers && fabs(target->numbers[row]) == 1.0;
 }
 
@@ -22,7 +22,7 @@ static hr_status score_signs(hr_context *ctx, const hr_collective *collective, c
     HR_TRY(hr_strings_add(ctx, &names, "1"));
     HR_TRY(HR_ALLOC(ctx, &row_class, data->matrix.n_rows));
     for (int64_t row = 0; row < data->matrix.n_rows; row++) {
-        row_class[row] = has_sign(&data->target, row) && data->target.numbers[row] > 0.0;
+        row_class[row] = hr_has_sign(&data->target, row) && data->target.numbers[row] > 0.0;
         predicted[row] = predicted[row] > 0.0;
     }
     HR_TRY(
@@ -42,7 +42,7 @@ hr_status hr_score_outliers(hr_context *ctx, const hr_collective *collective, co
         sums[WEIGHT] += weight;
         sums[OUTLIERS] += predicted[row] < 0.0 ? weight : 0.0;
         sums[N_LABELLED] += data->target.n_targets > 0;
-        sums[N_UNSIGNED] += !has_sign(&data->target, row);
+        sums[N_UNSIGNED] += !hr_has_sign(&data->target, row);
     }
     HR_CHECK(collective->sum(ctx, sums, N_SUMS));
     HR_CHECK(hr_check_total_weight(ctx, sums[WEIGHT]));

@@ -1,0 +1,48 @@
+/* A search as it runs: candidates meet in rounds, the last of which is on all the rows. */
+#pragma once
+
+#include "select/card.h"
+
+typedef enum hr_fate { HR_SCORED, HR_DROPPED, HR_FAILED, HR_OUT_OF_TIME } hr_fate;
+
+typedef struct hr_contest {
+    const hr_search *search;
+    hr_problem problem;
+    hr_scoring scoring;
+    hr_candidates candidates;
+    hr_strings varied; /* The options that tell the candidates apart. */
+    hr_splits splits;
+    const char *split_kind;
+    int64_t *row_split; /* For answers out of fold, the last split to test each row; else NULL. */
+
+    /* For each candidate. */
+    hr_card *cards;
+    hr_fate *fates;
+    int64_t *ranks;
+    int64_t best;
+} hr_contest;
+
+typedef struct hr_round {
+    const hr_contest *contest;
+    const hr_splits *splits;
+    hr_card *cards;    /* For each candidate; open for those that enter. */
+    int64_t *entrants; /* The cheapest first. */
+    int64_t n_entrants;
+} hr_round;
+
+/* Runs the trials that some entrants lack, all on the same splits, until the deadline. */
+hr_status hr_round_try(hr_context *ctx, const hr_round *round, const int64_t *entrants, int64_t n,
+                       double deadline);
+
+/* Runs the trials that the round lacks, or as many as fit before the deadline. */
+hr_status hr_round_run(hr_context *ctx, const hr_round *round, double deadline);
+
+/* Holds the rounds, and fills in the cards, fates, ranks and the best. Under a time limit it leaves
+ * enough for a fit on all the rows, if that follows. */
+hr_status hr_contest_run(hr_context *ctx, hr_contest *contest, bool fit_follows);
+
+/* Warns of what went amiss; fails if no candidate can be chosen. */
+hr_status hr_contest_review(hr_context *ctx, const hr_contest *contest);
+
+/* Adds the arrays that docs/search.md lists. */
+hr_status hr_contest_report(hr_context *ctx, const hr_contest *contest, hr_arrays *results);

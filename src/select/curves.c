@@ -1,0 +1,55 @@
+/* Areas under the curves that a moving threshold traces. */
+#include "select/curves.h"
+
+#include <math.h>
+
+static void merge(const hr_point *from, int64_t first, int64_t middle, int64_t last, hr_point *to) {
+    int64_t a = first;
+    int64_t b = middle;
+    hr_point *out = to + first;
+    while (a < middle && b < last) {
+        const bool second = from[b].score > from[a].score;
+        *out++ = from[second ? b : a];
+        b += second;
+        a += !second;
+    }
+    while (a < middle) *out++ = from[a++];
+    while (b < last) *out++ = from[b++];
+}
+
+/* Highest score first, in either half of the room. Unlike qsort() it is stable, which fixes the
+ * order of the sums, and does not branch on the scores. */
+static const hr_point *sort(hr_point *points, int64_t n) {
+    hr_point *spare = points + n;
+    for (int64_t run = 1; run < n; run *= 2) {
+        for (int64_t first = 0; first < n; first += 2 * run)
+            merge(points, first, hr_min(first + run, n), hr_min(first + 2 * run, n), spare);
+        hr_point *merged = spare;
+        spare = points;
+        points = merged;
+    }
+    return points;
+}
+
+hr_areas hr_curve_areas(hr_point *points, int64_t n) {
+    const hr_point *sorted = sort(points, n);
+    double all_hits = 0.0;
+    for (int64_t i = 0; i < n; i++) all_hits += sorted[i].weight > 0.0 ? sorted[i].weight : 0.0;
+    if (all_hits == 0.0) return (hr_areas){NAN, NAN};
+
+    hr_areas sums = {0.0, 0.0};
+    double hits = 0.0;
+    double misses = 0.0;
+    for (int64_t first = 0, i = 0; first < n; first = i) {
+        const double hits_before = hits;
+        const double misses_before = misses;
+        do {
+            const double weight = sorted[i++].weight;
+            hits += weight > 0.0 ? weight : 0.0;
+            misses -= weight < 0.0 ? weight : 0.0;
+        } while (i < n && sorted[i].score == sorted[first].score);
+        sums.roc += (misses - misses_before) * (0.5 * (hits + hits_before) / all_hits);
+        sums.precision_recall += (hits - hits_before) * (hits / (hits + misses));
+    }
+    return (hr_areas){misses > 0.0 ? sums.roc / misses : NAN, sums.precision_recall / all_hits};
+}

@@ -1,0 +1,18 @@
+/* Areas under the curves that a moving threshold traces. */
+#pragma once
+
+#include "core/base.h"
+
+/* A row's score, and its weight: above 0 if it is of the class, and below 0 if not. */
+typedef struct hr_point {
+    double score, weight;
+} hr_point;
+
+typedef struct hr_areas {
+    double roc, precision_recall;
+} hr_areas;
+
+/* As scikit-learn's roc_auc_score and average_precision_score: tied rows pass the threshold
+ * together. Both are NaN without rows of the class, and `roc` also without others. `points` has
+ * room for 2n, and is overwritten. */
+hr_areas hr_curve_areas(hr_point *points, int64_t n);
