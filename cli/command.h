@@ -49,4 +49,5 @@ typedef struct command {
     void (*run)(const arguments *args); /* Returns only if it succeeds. */
 } command;
 
-extern const command train_command, predict_command, eval_command, info_command, devices_command;
+extern const command train_command, predict_command, eval_command, inspect_command, info_command,
+    devices_command;

@@ -99,11 +99,16 @@ static bool takes_valid_file(const char *learner) {
     return false;
 }
 
+bool option_names_answer_file(const hr_option_info *option) {
+    const char *name = option->name;
+    return !strcmp(name, "labels") || !strcmp(name, "weights") || !strcmp(name, "groups");
+}
+
 static void add_valid_reader(flag_table *flags) {
-    add_heading(flags, "Reading the file of --valid, with DATA's format, index base and encoding:");
+    add_heading(flags, "Reading the file of --valid, which is written as DATA is:");
     const hr_option_info *option = NULL;
     for (int64_t i = 0; (option = hr_option_describe("reader", i)); i++)
-        if (strcmp(option->name, "labels") == 0 || strcmp(option->name, "weights") == 0)
+        if (option_names_answer_file(option))
             add_spelling(flags, "valid-", option->name,
                          (setting){OWNER_VALID_READER, option, NULL});
 }

@@ -27,6 +27,9 @@ typedef struct flag_table {
 /* `learner` is NULL if the command takes none, or none was named. The table is never freed. */
 flag_table flags_of(const command *cmd, const char *learner);
 
+/* Whether a reader's option is a file with something for each row, as --labels is. */
+bool option_names_answer_file(const hr_option_info *option);
+
 /* The flag whose long name is exactly the `length` bytes at `name`, or NULL. */
 const struct argp_option *flags_find(const flag_table *flags, const char *name, size_t length);
 

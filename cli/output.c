@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "flags.h"
 #include "process.h"
 
 static noreturn void cannot_write(const char *name) {
@@ -37,9 +38,8 @@ void output_protect_inputs(const arguments *args) {
     protect(args->data, &target);
     for (const setting *set = args->settings; set < args->settings + args->n_settings; set++)
         if (set->option->type == HR_OPT_MODEL || set->option->type == HR_OPT_DATA ||
-            set->owner == OWNER_VALID_READER ||
-            (set->owner == OWNER_READER && set->option->type == HR_OPT_TEXT))
-            protect(set->value, &target); /* Such as --labels FILE. */
+            option_names_answer_file(set->option))
+            protect(set->value, &target);
 }
 
 bool output_is_stdout(const char *path) {

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "flags.h"
 #include "process.h"
 #include "progress.h"
 #include "report.h"
@@ -90,8 +91,9 @@ hr_data *session_read_data(const session *s) {
 }
 
 /* Whether a reader's option says how a file is written, and not which rows to take from where. */
-static bool describes_format(const char *name) {
-    return !strcmp(name, "format") || !strcmp(name, "index_base") || !strcmp(name, "encoding");
+static bool describes_format(const hr_option_info *option) {
+    return !option_names_answer_file(option) && strcmp(option->name, "byte_start") != 0 &&
+           strcmp(option->name, "byte_end") != 0;
 }
 
 void session_read_valid(const session *s, hr_options *options) {
@@ -102,8 +104,7 @@ void session_read_valid(const session *s, hr_options *options) {
     for (const setting *set = args->settings; set < args->settings + args->n_settings; set++) {
         if (set->option->type == HR_OPT_DATA) file = strcmp(set->value, "none") ? set : NULL;
         if (set->owner == OWNER_VALID_READER) extra = set;
-        if (set->owner == OWNER_READER && describes_format(set->option->name))
-            set_option(s, reader, set);
+        if (set->owner == OWNER_READER && describes_format(set->option)) set_option(s, reader, set);
     }
     if (!file && extra) fail(EXIT_USAGE, "--valid-%s needs --valid FILE", extra->option->name);
     if (!file) return;

@@ -126,8 +126,9 @@ typedef enum hr_option_type {
 } hr_option_type;
 
 enum {
-    HR_OPTION_UNSAVED = 1,   /**< Does not change the result, so a model does not keep it. */
-    HR_OPTION_PREDICTION = 2 /**< Acts at prediction, so it may be changed after training. */
+    HR_OPTION_UNSAVED = 1,    /**< Does not change the result, so a model does not keep it. */
+    HR_OPTION_PREDICTION = 2, /**< Acts at prediction, so it may be changed after training. */
+    HR_OPTION_LIST = 4 /**< Text that lists names, with commas between. A backslash quotes. */
 };
 
 typedef struct hr_option_info {
@@ -300,7 +301,7 @@ HR_API const char *hr_data_target_name(const hr_data *data, int64_t index);
 HR_API const char *hr_data_kept_name(const hr_data *data, int64_t index);
 HR_API const char *hr_data_kept_text(const hr_data *data, int64_t row, int64_t index);
 
-/* ---- Readers: LIBSVM text and .npy ----
+/* ---- Readers: CSV, TSV, LIBSVM text and .npy ----
  * `path` "-" is standard input. `options` is of the group "reader", or NULL for its defaults. */
 
 /** Reads a whole file, on all cores, into a data set that owns its values. */
@@ -314,6 +315,14 @@ HR_API hr_status hr_reader_open(hr_context *ctx, const char *path, const hr_opti
  *  frees. At the end of the input `*chunk` is NULL. */
 HR_API hr_status hr_reader_next(hr_context *ctx, hr_reader *reader, hr_data **chunk);
 HR_API void hr_reader_free(hr_reader *reader);
+
+/** Reads a file as hr_data_read() does, but goes on past the faults of a table's rows and cells.
+ *  `report`, which the caller frees, holds the counts "n_rows", "n_cols" and "n_problems", and the
+ *  text "problems", which lists the first few of each column and of whole rows. For each feature,
+ *  target, weight and group it holds the text "names", "roles" and "kinds" and the HR_F64 "n_gaps",
+ *  "n_categories", "min" and "max", which are NaN where they do not apply. */
+HR_API hr_status hr_data_inspect(hr_context *ctx, const char *path, const hr_options *options,
+                                 hr_arrays **report);
 
 /* ---- Models ---- */
 

@@ -23,6 +23,8 @@ static void clear_table(hr_table *table) {
     hr_strings_clear(&table->targets);
     hr_strings_clear(&table->weight);
     hr_strings_clear(&table->group);
+    hr_strings_clear(&table->gap_words);
+    free(table->answer_fault);
     hr_strings_clear(&table->kept_names);
     hr_strings_clear(&table->kept);
 }

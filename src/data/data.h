@@ -41,6 +41,7 @@ typedef struct hr_reading {
     int32_t decimal, thousands; /* The characters that options named, or 0. */
     int32_t n_fields;           /* Of a file without a header, whose columns go by number; or 0. */
     int32_t text_target;        /* Whether the target is text even where it looks like numbers. */
+    int32_t own_gap_words;      /* Whether the table's `gap_words` replace the usual ones. */
 } hr_reading;
 
 /* What a table has beside the names and categories of its columns. All zeros for other data. */
@@ -50,6 +51,11 @@ typedef struct hr_table {
     /* The names of the columns that are not features; at most one weight and one group. */
     hr_strings targets, weight, group;
     hr_reading reading;
+    hr_strings gap_words;
+
+    /* Why a file read by a schema has no target, weights or groups though it has their columns; or
+     * NULL. Prediction does not care, and whatever needs them fails with this. */
+    char *answer_fault;
 
     hr_strings kept_names;
     hr_strings kept; /* n_rows x kept_names.n cells, row-major. */

@@ -11,6 +11,7 @@
 #define TARGETS "transform/table/targets"
 #define WEIGHT "transform/table/weight"
 #define GROUP "transform/table/group"
+#define GAP_WORDS "transform/table/gap_words"
 #define READING "transform/table/reading"
 
 enum { READING_SIZE = sizeof(hr_reading) / sizeof(int32_t) };
@@ -28,6 +29,7 @@ hr_status hr_schema_save(hr_context *ctx, const hr_data *table, hr_arrays *array
     HR_CHECK(put_if_any(ctx, arrays, TARGETS, &table->table.targets));
     HR_CHECK(put_if_any(ctx, arrays, WEIGHT, &table->table.weight));
     HR_CHECK(put_if_any(ctx, arrays, GROUP, &table->table.group));
+    HR_CHECK(put_if_any(ctx, arrays, GAP_WORDS, &table->table.gap_words));
     return hr_arrays_put(ctx, arrays, READING, HR_I32, HR_VECTOR(READING_SIZE),
                          &table->table.reading);
 }
@@ -61,6 +63,7 @@ static hr_status load_reading(hr_context *ctx, const hr_arrays *arrays, hr_table
     HR_CHECK(get_if_any(ctx, arrays, TARGETS, INT64_MAX, &table->targets));
     HR_CHECK(get_if_any(ctx, arrays, WEIGHT, 1, &table->weight));
     HR_CHECK(get_if_any(ctx, arrays, GROUP, 1, &table->group));
+    HR_CHECK(get_if_any(ctx, arrays, GAP_WORDS, INT64_MAX, &table->gap_words));
     HR_CHECK(hr_arrays_need(ctx, arrays, READING, HR_I32, HR_VECTOR(READING_SIZE), &values));
     hr_reading *reading = &table->reading;
     memcpy(reading, values, sizeof *reading);

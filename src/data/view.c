@@ -59,6 +59,8 @@ static hr_status copy_table(hr_context *ctx, const hr_table *from, int64_t n_col
     HR_CHECK(HR_ALLOC(ctx, &to->is_date, n_cols));
     memcpy(to->is_date, from->is_date, n_cols);
     to->reading = from->reading;
+    if (from->answer_fault) HR_CHECK(hr_strdup(ctx, from->answer_fault, &to->answer_fault));
+    HR_CHECK(copy_strings(ctx, &from->gap_words, &to->gap_words));
     HR_CHECK(copy_strings(ctx, &from->targets, &to->targets));
     HR_CHECK(copy_strings(ctx, &from->weight, &to->weight));
     return copy_strings(ctx, &from->group, &to->group);

@@ -3,20 +3,27 @@
 #pragma once
 
 #include "data/data.h"
+#include "io/problems.h"
 #include "io/reader_options.h"
-#include "io/stream.h"
+#include "io/text.h"
 
 typedef struct hr_input {
     hr_stream stream;
     int64_t byte_start, byte_end; /* Only rows that start in this range are read. */
     int64_t next_row;             /* Counted in the whole file, as is the following. */
     int64_t n_rows;               /* HR_UNKNOWN until the format knows. */
-    void *state;                  /* The format's own. */
+    hr_problems problems;
+    bool lists_problems; /* Whether a format that can is to go on after one. */
+    void *state;         /* The format's own. */
 } hr_input;
 
 static inline bool hr_input_is_ranged(const hr_input *input) {
     return input->byte_start > 0 || input->byte_end < INT64_MAX;
 }
+
+/* For a format of text: opens the input in the encoding of the options. */
+hr_status hr_input_open_text(hr_context *ctx, const hr_options *options, hr_input *input,
+                             hr_text *text);
 
 typedef struct hr_format {
     const char *suffix; /* Which chooses this format if the option does not. */
@@ -27,4 +34,4 @@ typedef struct hr_format {
     void (*close)(void *state); /* Also after a failed open. */
 } hr_format;
 
-extern const hr_format hr_libsvm_format, hr_npy_format;
+extern const hr_format hr_libsvm_format, hr_npy_format, hr_csv_format, hr_tsv_format;

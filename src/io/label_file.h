@@ -6,12 +6,14 @@
 /* All zeros is none. */
 typedef struct hr_label_file {
     bool holds_weights; /* Then its text must be numbers, and messages speak of weights. */
+    bool holds_groups;
     int64_t n_rows;
     hr_target target;
     hr_origin origin;
 } hr_label_file;
 
 static inline const char *hr_label_file_noun(const hr_label_file *file) {
+    if (file->holds_groups) return "groups";
     return file->holds_weights ? "weights" : "labels";
 }
 

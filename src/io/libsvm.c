@@ -10,13 +10,6 @@
 #include "io/format.h"
 #include "io/libsvm_slice.h"
 
-enum {
-    SLICE_BYTES = 1 << 16,
-    MAX_SLICES = 256,
-    SLICES_PER_THREAD = 16,  /* In one block, which then stays in the threads' caches. */
-    CAP_PER_BLOCK_BYTE = 64, /* Keeps the scratch of a block to a small part of `max_memory`. */
-};
-
 /* Positions among the words of the option. */
 typedef enum index_base { BASE_AUTO, BASE_0, BASE_1 } index_base;
 
@@ -29,7 +22,7 @@ typedef struct libsvm {
     bool has_qid;
     int64_t max_index, zero_line;
 
-    hr_libsvm_slice slices[MAX_SLICES];
+    hr_libsvm_slice slices[HR_MAX_SLICES];
     int64_t n_slices;
 } libsvm;
 
@@ -44,19 +37,14 @@ typedef struct builder {
 
 enum { VALUES, INDICES, ROW_STARTS }; /* Positions in `owned`. */
 
-static int64_t block_bytes(const hr_context *ctx) {
-    int64_t n_slices = hr_min(SLICES_PER_THREAD * hr_threads(ctx), MAX_SLICES);
-    const int64_t cap = hr_memory_cap(ctx);
-    if (cap > 0) n_slices = hr_min(n_slices, hr_ceil_div(cap, CAP_PER_BLOCK_BYTE * SLICE_BYTES));
-    return n_slices * SLICE_BYTES;
-}
-
 /* Takes the next block of lines that start before byte `end`, and cuts it into slices. */
 static hr_status next_block(hr_context *ctx, libsvm *in, int64_t end) {
     hr_token rest = {0};
-    HR_CHECK(hr_text_next(ctx, &in->text, hr_min(end - in->text.offset, block_bytes(ctx)), &rest));
+    HR_CHECK(hr_text_next(ctx, &in->text, hr_min(end - in->text.offset, hr_text_block_bytes(ctx)),
+                          &rest));
     for (in->n_slices = 0; rest.first < rest.last; in->n_slices++) {
-        const char *cut = hr_next_line(rest.first + hr_min(SLICE_BYTES, hr_token_size(rest)) - 1);
+        const char *cut =
+            hr_next_line(rest.first + hr_min(HR_SLICE_BYTES, hr_token_size(rest)) - 1);
         in->slices[in->n_slices] =
             (hr_libsvm_slice){.text = {rest.first, cut}, .refuse_zero = in->base == BASE_1};
         rest.first = cut;
@@ -252,11 +240,7 @@ static hr_status libsvm_open(hr_context *ctx, const hr_options *options, hr_inpu
     input->state = in;
     in->base = (index_base)options->values[HR_READER_INDEX_BASE].word;
     in->max_index = -1;
-    const char *encoding = options->values[HR_READER_ENCODING].text;
-    HR_CHECK(hr_text_open(ctx, &input->stream, encoding, &in->text));
-    if (in->text.encoding && hr_input_is_ranged(input))
-        return hr_fail(ctx, HR_ERR_OPTION,
-                       "byte_start and byte_end need the encoding UTF-8, not %s", encoding);
+    HR_CHECK(hr_input_open_text(ctx, options, input, &in->text));
     return skip_to_range(ctx, in, input);
 }
 

@@ -4,7 +4,7 @@
 #include "core/context.h"
 #include "io/libsvm_slice.h"
 
-#define NOT_READ ", which hedgerow does not read: give LIBSVM text (label index:value ...) or .npy"
+#define SAY_SO ": end its name in .csv, or give --format csv"
 
 /* The line around `p`, up to any comment. */
 static hr_token line_around(const hr_libsvm_slice *slice, const char *p) {
@@ -16,16 +16,16 @@ static hr_token line_around(const hr_libsvm_slice *slice, const char *p) {
 
 static const char *label_cause(hr_token word, hr_token line) {
     if (!hr_token_is_printable(word)) return "has a control character";
-    if (!hr_token_has(line, ":")) return "is not a label; the file looks like CSV" NOT_READ;
+    if (!hr_token_has(line, ":")) return "is not a label; the file looks like CSV" SAY_SO;
     return "is not one label: a row has one, with no comma or semicolon in it";
 }
 
 static const char *index_cause(hr_token word, hr_token line) {
     if (strncmp(word.first, "qid:", 4) == 0) return "must come straight after the label";
-    if (hr_token_has(word, ",;")) return "is not index:value; the file looks like CSV" NOT_READ;
+    if (hr_token_has(word, ",;")) return "is not index:value; the file looks like CSV" SAY_SO;
     if (hr_token_has(word, ":")) return "is not index:value with a whole, unsigned index";
     if (hr_token_has(line, ":")) return "is not index:value";
-    return "is not index:value; the file looks like CSV or a table of plain columns" NOT_READ;
+    return "is not index:value; the file looks like CSV or a table of plain columns" SAY_SO;
 }
 
 static const char *value_cause(hr_token word) {

@@ -33,6 +33,14 @@ static inline const char *hr_next_line(const char *p) {
     return p + 1;
 }
 
+/* Where `word` ends if the text at `p` starts with it, in any case of ASCII letters; else NULL.
+ * strncasecmp() would follow the host's locale. */
+static inline const char *hr_skip_word(const char *p, const char *word) {
+    for (; *word; p++, word++)
+        if (hr_ascii_lower(*p) != hr_ascii_lower(*word) || *p == '\n') return NULL;
+    return p;
+}
+
 /* From `p` to the next blank or the end of the line. */
 static inline hr_token hr_word_at(const char *p) {
     hr_token word = {p, p};

@@ -1,37 +1,75 @@
 /* The public readers: what is the same for every format. */
+#include "io/reader.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/context.h"
 #include "core/memory.h"
 #include "io/format.h"
+#include "io/group_file.h"
 #include "io/weight_file.h"
 
 /* In the order of the words of the option `format`, after "auto". The first is the default. */
-static const hr_format *const formats[] = {&hr_libsvm_format, &hr_npy_format, NULL};
+static const hr_format *const formats[] = {&hr_libsvm_format, &hr_npy_format, &hr_csv_format,
+                                           &hr_tsv_format, NULL};
 
 struct hr_reader {
     const hr_format *format;
     hr_input input;
-    hr_label_file labels, weights;
+    hr_label_file labels, weights, groups;
     int64_t chunk_size;
     bool failed; /* Rows were lost with the failure, so reading on would skip them. */
 };
 
-static hr_status choose_format(hr_context *ctx, const hr_options *options, hr_reader *reader) {
-    const hr_stream *stream = &reader->input.stream;
+static const hr_format *format_of(const hr_options *options, const hr_stream *stream) {
     const int word = options->values[HR_READER_FORMAT].word;
-    reader->format = formats[hr_max(word - 1, 0)];
-    if (word > 0) return HR_OK;
+    if (word > 0) return formats[word - 1];
     for (int64_t i = 0; formats[i]; i++)
-        if (hr_stream_is_named(stream, formats[i]->suffix)) reader->format = formats[i];
-    /* These names are kept free, so that what they mean never has to change. */
-    if (hr_stream_is_named(stream, ".csv") || hr_stream_is_named(stream, ".tsv"))
-        return hr_fail(ctx, HR_ERR_DATA,
-                       "%s is named as CSV, which hedgerow does not read: give LIBSVM text or "
-                       ".npy, or set the option format to libsvm if that is what it holds",
-                       stream->file.name);
+        if (hr_stream_is_named(stream, formats[i]->suffix)) return formats[i];
+    return formats[0];
+}
+
+/* An option for tables would otherwise do nothing to a table that is taken for another format. */
+static hr_status check_format(hr_context *ctx, const hr_options *options, const hr_reader *reader) {
+    if (reader->format == &hr_csv_format || reader->format == &hr_tsv_format) return HR_OK;
+    for (int row = HR_READER_TARGET; row <= HR_READER_TOTALS; row++) {
+        const hr_option_info *option = &options->table->rows[row].info;
+        if (strcmp(options->values[row].text, option->default_text) != 0)
+            return hr_fail(ctx, HR_ERR_OPTION,
+                           "%s is an option for tables, but %s is not named .csv or .tsv; give "
+                           "--format csv if it is one",
+                           option->name, reader->input.stream.file.name);
+    }
     return HR_OK;
+}
+
+/* Answers come from a file of their own or from a column. */
+static hr_status check_sources(hr_context *ctx, const char *path, const hr_options *options) {
+    static const int pairs[][2] = {{HR_READER_LABELS, HR_READER_TARGET},
+                                   {HR_READER_WEIGHTS, HR_READER_WEIGHT},
+                                   {HR_READER_GROUPS, HR_READER_GROUP}};
+    int n_piped = !strcmp(path, "-");
+    for (int64_t i = 0; i < HR_COUNT_OF(pairs); i++) {
+        const char *file = options->values[pairs[i][0]].text;
+        n_piped += !strcmp(file, "-");
+        if (*file && *options->values[pairs[i][1]].text)
+            return hr_fail(ctx, HR_ERR_OPTION, "give either %s, a file, or %s, a column",
+                           options->table->rows[pairs[i][0]].info.name,
+                           options->table->rows[pairs[i][1]].info.name);
+    }
+    if (n_piped <= 1) return HR_OK;
+    return hr_fail(ctx, HR_ERR_OPTION,
+                   "only one of data, labels, weights and groups can be standard input");
+}
+
+hr_status hr_input_open_text(hr_context *ctx, const hr_options *options, hr_input *input,
+                             hr_text *text) {
+    const char *encoding = options->values[HR_READER_ENCODING].text;
+    HR_CHECK(hr_text_open(ctx, &input->stream, encoding, text));
+    if (!text->encoding || !hr_input_is_ranged(input)) return HR_OK;
+    return hr_fail(ctx, HR_ERR_OPTION, "byte_start and byte_end need the encoding UTF-8, not %s",
+                   encoding);
 }
 
 static hr_status set_range(hr_context *ctx, const hr_options *options, hr_input *input) {
@@ -53,25 +91,25 @@ static hr_status start(hr_context *ctx, const char *path, const hr_options *opti
                        hr_reader *reader) {
     const char *labels = options->values[HR_READER_LABELS].text;
     const char *weights = options->values[HR_READER_WEIGHTS].text;
+    const char *groups = options->values[HR_READER_GROUPS].text;
     const char *encoding = options->values[HR_READER_ENCODING].text;
-    if (!strcmp(path, "-") + !strcmp(labels, "-") + !strcmp(weights, "-") > 1)
-        return hr_fail(ctx, HR_ERR_OPTION,
-                       "only one of data, labels and weights can be standard input");
+    HR_CHECK(check_sources(ctx, path, options));
     reader->chunk_size = (int64_t)options->values[HR_READER_CHUNK_SIZE].number;
     reader->input.n_rows = HR_UNKNOWN;
 
     HR_CHECK(hr_stream_open(ctx, path, &reader->input.stream));
-    HR_CHECK(choose_format(ctx, options, reader));
+    reader->format = format_of(options, &reader->input.stream);
+    HR_CHECK(check_format(ctx, options, reader));
     HR_CHECK(set_range(ctx, options, &reader->input));
     HR_CHECK(reader->format->open(ctx, options, &reader->input));
     if (*labels) HR_CHECK(hr_label_file_read(ctx, labels, encoding, &reader->labels));
     if (*weights) HR_CHECK(hr_weight_file_read(ctx, weights, encoding, &reader->weights));
+    if (*groups) HR_CHECK(hr_group_file_read(ctx, groups, encoding, &reader->groups));
     return HR_OK;
 }
 
-hr_status hr_reader_open(hr_context *ctx, const char *path, const hr_options *options,
-                         hr_reader **reader) {
-    HR_REQUIRE(ctx, path && reader);
+static hr_status open_reader(hr_context *ctx, const char *path, const hr_options *options,
+                             bool lists_problems, hr_reader **reader) {
     *reader = NULL;
     if (options && options->table != &hr_reader_options)
         return hr_fail(ctx, HR_ERR_ARGUMENT, "a reader needs options of \"reader\", not of \"%s\"",
@@ -83,6 +121,7 @@ hr_status hr_reader_open(hr_context *ctx, const char *path, const hr_options *op
 
     if (!options) HR_TRY(hr_options_from_table(ctx, &hr_reader_options, &defaults));
     HR_TRY(HR_ALLOC_ZERO(ctx, &made, 1));
+    made->input.lists_problems = lists_problems;
     HR_TRY(start(ctx, path, options ? options : defaults, made));
     *reader = made;
     made = NULL;
@@ -92,16 +131,24 @@ done:
     return hr_leave(ctx, status);
 }
 
+hr_status hr_reader_open(hr_context *ctx, const char *path, const hr_options *options,
+                         hr_reader **reader) {
+    HR_REQUIRE(ctx, path && reader);
+    return open_reader(ctx, path, options, false, reader);
+}
+
 void hr_reader_free(hr_reader *reader) {
     if (!reader) return;
     if (reader->format) reader->format->close(reader->input.state);
     hr_stream_close(&reader->input.stream);
     hr_label_file_clear(&reader->labels);
     hr_label_file_clear(&reader->weights);
+    hr_label_file_clear(&reader->groups);
+    hr_problems_clear(&reader->input.problems);
     free(reader);
 }
 
-/* A file of labels or weights, if there is one, has as many as there are rows. */
+/* A file of labels, weights or groups, if there is one, has as many as there are rows. */
 static hr_status check_count(hr_context *ctx, const hr_input *input, const hr_label_file *file) {
     const bool known = input->n_rows != HR_UNKNOWN;
     const int64_t n_rows = known ? input->n_rows : input->next_row;
@@ -117,6 +164,7 @@ static hr_status check_counts(hr_context *ctx, const hr_reader *reader) {
     if (input->n_rows == 0)
         return hr_fail(ctx, HR_ERR_DATA, "%s has no rows", input->stream.file.name);
     HR_CHECK(check_count(ctx, input, &reader->labels));
+    HR_CHECK(check_count(ctx, input, &reader->groups));
     return check_count(ctx, input, &reader->weights);
 }
 
@@ -134,6 +182,7 @@ static hr_status read_chunk(hr_context *ctx, hr_reader *reader, int64_t size, hr
     HR_TRY(check_counts(ctx, reader));
     if (reader->labels.origin.name) HR_TRY(hr_label_file_attach(ctx, &reader->labels, made));
     if (reader->weights.origin.name) HR_TRY(hr_weight_file_attach(ctx, &reader->weights, made));
+    if (reader->groups.origin.name) HR_TRY(hr_group_file_attach(ctx, &reader->groups, made));
 done:
     return hr_data_hand_over(made, status, chunk);
 }
@@ -163,14 +212,23 @@ hr_status hr_reader_next(hr_context *ctx, hr_reader *reader, hr_data **chunk) {
     return hr_leave(ctx, status);
 }
 
-hr_status hr_data_read(hr_context *ctx, const char *path, const hr_options *options,
-                       hr_data **data) {
-    HR_REQUIRE(ctx, path && data);
+hr_status hr_read_whole(hr_context *ctx, const char *path, const hr_options *options,
+                        hr_problems *problems, hr_data **data) {
     *data = NULL;
     hr_reader *reader = NULL;
     hr_enter(ctx);
-    hr_status status = hr_reader_open(ctx, path, options, &reader);
+    hr_status status = open_reader(ctx, path, options, problems != NULL, &reader);
     if (reader) status = read_chunk(ctx, reader, INT64_MAX, data);
+    if (reader && problems) {
+        *problems = reader->input.problems;
+        reader->input.problems = (hr_problems){0};
+    }
     hr_reader_free(reader);
     return hr_leave(ctx, status);
+}
+
+hr_status hr_data_read(hr_context *ctx, const char *path, const hr_options *options,
+                       hr_data **data) {
+    HR_REQUIRE(ctx, path && data);
+    return hr_read_whole(ctx, path, options, NULL, data);
 }

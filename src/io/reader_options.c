@@ -6,10 +6,95 @@
 static const hr_option rows[] = {
     [HR_READER_FORMAT] = {.info = {.name = "format",
                                    .type = HR_OPT_WORD,
-                                   .words = "auto|libsvm|npy",
+                                   .words = "auto|libsvm|npy|csv|tsv",
                                    .default_text = "auto",
-                                   .help = "The format of the data. auto takes a name ending in "
-                                           ".npy as NumPy's, and others as LIBSVM text."}},
+                                   .help =
+                                       "The format of the data. auto goes by a name that ends in "
+                                       ".csv, .tsv or .npy, and takes others as LIBSVM text."}},
+    [HR_READER_TARGET] = {.info = {.name = "target",
+                                   .type = HR_OPT_TEXT,
+                                   .flags = HR_OPTION_LIST,
+                                   .default_text = "",
+                                   .help =
+                                       "The column of a table to learn, or several with commas "
+                                       "between. Without a header, columns go by number, from 1."}},
+    [HR_READER_WEIGHT] = {.info = {.name = "weight",
+                                   .type = HR_OPT_TEXT,
+                                   .default_text = "",
+                                   .help = "The column of a table that holds row weights."}},
+    [HR_READER_GROUP] = {.info = {.name = "group",
+                                  .type = HR_OPT_TEXT,
+                                  .default_text = "",
+                                  .help = "The column of a table that names each row's group, such "
+                                          "as a query or a customer."}},
+    [HR_READER_IGNORE] = {.info = {.name = "ignore",
+                                   .type = HR_OPT_TEXT,
+                                   .flags = HR_OPTION_LIST,
+                                   .default_text = "",
+                                   .help =
+                                       "Columns of a table to leave out, with commas between."}},
+    [HR_READER_CATEGORICAL] =
+        {.info = {.name = "categorical",
+                  .type = HR_OPT_TEXT,
+                  .flags = HR_OPTION_LIST,
+                  .default_text = "",
+                  .help = "Columns of a table to read as categories, whatever they look like."}},
+    [HR_READER_KEEP] = {.info = {.name = "keep",
+                                 .type = HR_OPT_TEXT,
+                                 .flags = HR_OPTION_LIST,
+                                 .default_text = "",
+                                 .help = "Columns of a table to carry along as text, such as "
+                                         "identifiers to copy beside predictions."}},
+    [HR_READER_HEADER] = {.info = {.name = "header",
+                                   .type = HR_OPT_BOOL,
+                                   .words = "auto",
+                                   .default_text = "auto",
+                                   .help = "Whether a table has a row of column names. auto is as "
+                                           "in training or, for training, that it has."}},
+    [HR_READER_DELIMITER] = {.info = {.name = "delimiter",
+                                      .type = HR_OPT_TEXT,
+                                      .words = "auto|tab",
+                                      .default_text = "auto",
+                                      .help = "What parts the fields of a table. auto chooses "
+                                              "among comma, semicolon, tab and |."}},
+    [HR_READER_QUOTING] = {.info = {.name = "quoting",
+                                    .type = HR_OPT_BOOL,
+                                    .default_text = "true",
+                                    .help =
+                                        "Whether a field of a table may stand in double quotes."}},
+    [HR_READER_DECIMAL] = {.info = {.name = "decimal",
+                                    .type = HR_OPT_WORD,
+                                    .words = "auto|.|,",
+                                    .default_text = "auto",
+                                    .help = "The decimal mark of a table's numbers. auto takes it "
+                                            "from those that can be read just one way."}},
+    [HR_READER_THOUSANDS] =
+        {.info = {.name = "thousands",
+                  .type = HR_OPT_WORD,
+                  .words = "auto|,|.",
+                  .default_text = "auto",
+                  .help = "The mark between thousands in a table's numbers, which settles 1,234."}},
+    [HR_READER_DATE_ORDER] = {.info = {.name = "date_order",
+                                       .type = HR_OPT_WORD,
+                                       .words = "auto|day-first|month-first",
+                                       .default_text = "auto",
+                                       .help = "What 03/04/2020 means in a table. auto takes it "
+                                               "from dates that can be read just one way."}},
+    [HR_READER_NA_VALUES] =
+        {.info = {.name = "na_values",
+                  .type = HR_OPT_TEXT,
+                  .words = "auto",
+                  .flags = HR_OPTION_LIST,
+                  .default_text = "auto",
+                  .help = "The words that mark a gap in a table, beside an empty cell, with commas "
+                          "between. auto is NA, ?, N/A, NaN, NULL and the like."}},
+    [HR_READER_TOTALS] = {.info = {.name = "totals",
+                                   .type = HR_OPT_WORD,
+                                   .words = "auto|skip|keep",
+                                   .default_text = "auto",
+                                   .help =
+                                       "What to do with rows of a table that start with a word "
+                                       "such as Total. auto refuses a last row that alone does."}},
     [HR_READER_LABELS] = {.info = {.name = "labels",
                                    .type = HR_OPT_TEXT,
                                    .default_text = "",
@@ -20,6 +105,11 @@ static const hr_option rows[] = {
                                     .default_text = "",
                                     .help = "A file with a weight for each row: .npy, or text with "
                                             "one number a line. A row of weight 0 is left out."}},
+    [HR_READER_GROUPS] = {.info = {.name = "groups",
+                                   .type = HR_OPT_TEXT,
+                                   .default_text = "",
+                                   .help = "A file with a group for each row: .npy, or text with "
+                                           "one number or word a line."}},
     [HR_READER_INDEX_BASE] = {.info = {.name = "index_base",
                                        .type = HR_OPT_WORD,
                                        .words = "auto|0|1",

@@ -49,7 +49,7 @@ hr_status hr_stream_refuse_packed(hr_context *ctx, const hr_stream *stream, cons
     if (hr_bytes_start_with(head, "PK\3\4"))
         return hr_fail(ctx, HR_ERR_DATA,
                        "%s is a zip archive, such as .npz or .xlsx; unpack it or save it as "
-                       "LIBSVM text or .npy",
+                       "CSV, LIBSVM text or .npy",
                        name);
     return HR_OK;
 }

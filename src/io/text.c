@@ -110,6 +110,19 @@ hr_status hr_text_next(hr_context *ctx, hr_text *text, int64_t size, hr_token *l
     return HR_OK;
 }
 
+void hr_text_give_back(hr_text *text, int64_t n) {
+    text->n_taken -= n;
+    text->offset -= n;
+}
+
+int64_t hr_text_block_bytes(const hr_context *ctx) {
+    enum { SLICES_PER_THREAD = 16, CAP_PER_BLOCK_BYTE = 64 };
+    int64_t n_slices = hr_min(SLICES_PER_THREAD * hr_threads(ctx), HR_MAX_SLICES);
+    const int64_t cap = hr_memory_cap(ctx);
+    if (cap > 0) n_slices = hr_min(n_slices, hr_ceil_div(cap, CAP_PER_BLOCK_BYTE * HR_SLICE_BYTES));
+    return n_slices * HR_SLICE_BYTES;
+}
+
 bool hr_text_is_over(const hr_text *text) {
     return text->at_end && text->n_taken == text->buffer.size;
 }
@@ -128,10 +141,10 @@ hr_status hr_text_refuse_binary(hr_context *ctx, const hr_text *text, int64_t li
     if (hr_bytes_start_with(&head, "\xff\xfe") || hr_bytes_start_with(&head, "\xfe\xff"))
         return hr_fail(ctx, HR_ERR_DATA,
                        "%s, line 1: the text begins with the byte-order mark of UTF-16; set the "
-                       "option encoding to UTF-16, or save the file as UTF-8",
+                       "option encoding to UTF-16 (--encoding UTF-16), or save the file as UTF-8",
                        name);
     return hr_fail(ctx, HR_ERR_DATA,
                    "%s, line %" PRId64 ": %s is not %s text; if the file is text, set the option "
-                   "encoding (to CP1252 or UTF-16LE, for example)",
+                   "encoding (--encoding CP1252 or UTF-16LE, for example)",
                    name, line, hr_quote(token).text, text->encoding ? text->encoding : "UTF-8");
 }

@@ -29,6 +29,13 @@ void hr_text_close(hr_text *text);
  * line has its end, and all last until the next call. */
 hr_status hr_text_next(hr_context *ctx, hr_text *text, int64_t size, hr_token *lines);
 
+/* Makes the last `n` bytes of the last block, which are whole lines, the start of the next. */
+void hr_text_give_back(hr_text *text, int64_t n);
+
+/* Threads share a block as slices. This size keeps it in their caches, and within `max_memory`. */
+enum { HR_SLICE_BYTES = 1 << 16, HR_MAX_SLICES = 256 };
+int64_t hr_text_block_bytes(const hr_context *ctx);
+
 bool hr_text_is_over(const hr_text *text);
 
 /* For a token of the last block that cannot be read: if it is not text at all, fails with why. */

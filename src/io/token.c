@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <wctype.h>
 
 enum { INVALID = -1, LONGEST_QUOTE = 48 };
 
@@ -33,6 +34,15 @@ static int32_t take_character(hr_token *token) {
         return INVALID;
     token->first += n_more;
     return code;
+}
+
+int64_t hr_token_fold(hr_token token, locale_t locale, int32_t *codes) {
+    int64_t n = 0;
+    while (token.first < token.last) {
+        const int32_t code = take_character(&token);
+        codes[n++] = locale ? (int32_t)towlower_l(code, locale) : hr_ascii_lower(code);
+    }
+    return n;
 }
 
 static bool is_control(int32_t code) { return code < 0x20 || (code >= 0x7f && code < 0xa0); }
@@ -71,4 +81,17 @@ hr_quoted hr_quote(hr_token token) {
     (void)snprintf(quoted.text + n, sizeof quoted.text - n, "%s'",
                    token.first < token.last ? "..." : "");
     return quoted;
+}
+
+hr_quoted_list hr_quote_list(const hr_strings *names) {
+    hr_quoted_list list = {""};
+    const size_t limit = sizeof list.text - sizeof(hr_quoted) - sizeof " and 1234567890 more";
+    size_t n = 0;
+    int64_t i = 0;
+    for (; i < names->n && n < limit; i++)
+        n += snprintf(list.text + n, sizeof list.text - n, "%s%s", i > 0 ? ", " : "",
+                      hr_quote(hr_token_of(hr_strings_at(names, i))).text);
+    if (i < names->n)
+        (void)snprintf(list.text + n, sizeof list.text - n, " and %" PRId64 " more", names->n - i);
+    return list;
 }

@@ -109,7 +109,7 @@ static void a_name_that_belies_the_contents_is_explained(void **state) {
     assert_fails(ctx, try_read(ctx, named_file("a", npy), ""), HR_ERR_DATA, "NumPy", "format");
     assert_fails(ctx, try_read(ctx, named_file("a.npz", BLOB("PK\3\4-\0")), ""), HR_ERR_DATA,
                  "zip");
-    assert_fails(ctx, try_read(ctx, named_file("a.csv", BLOB(TEXT)), ""), HR_ERR_DATA, "CSV");
+    assert_true(hr_data_is_table(read_data(ctx, named_file("a.csv", BLOB("a\n1\n")), "")));
     assert_ok(ctx, try_read(ctx, named_file("a.csv", BLOB(TEXT)), "format=libsvm"));
 }
 

@@ -1,0 +1,148 @@
+/* What a column's levels show about it: its kind, and how its numbers or dates are written. */
+#include "core/context.h"
+#include "core/memory.h"
+#include "io/table/dates.h"
+#include "io/table/numbers.h"
+#include "io/table/table.h"
+
+/* Counts of cells. */
+typedef struct census {
+    int64_t n_filled, n_numbers, n_dates, n_symbols, n_units;
+    int64_t n_whole, n_codes; /* Among the numbers. */
+    hr_token unit;            /* The first cell that has one. */
+} census;
+
+static void count_level(census *c, hr_token text, int64_t n) {
+    hr_date_order shown = HR_ORDER_UNKNOWN;
+    const unsigned styles = hr_number_styles(text);
+    c->n_filled += n;
+    if (styles) {
+        c->n_numbers += n;
+        c->n_whole += styles == HR_ALL_STYLES ? n : 0;
+        c->n_codes += hr_number_is_code(text) ? n : 0;
+    } else if (hr_date_fits(text, &shown)) {
+        c->n_dates += n;
+    } else {
+        const hr_ornament ornament = hr_number_ornament(text);
+        if (ornament == HR_UNIT && c->n_units == 0) c->unit = text;
+        c->n_symbols += ornament == HR_SYMBOL ? n : 0;
+        c->n_units += ornament == HR_UNIT ? n : 0;
+    }
+}
+
+static hr_status take_census(hr_context *ctx, const hr_table_reader *in, const hr_grid *grid,
+                             const hr_table_column *column, census *c) {
+    int64_t *counts = NULL;
+    HR_CHECK(HR_ALLOC_ZERO(ctx, &counts, column->levels.texts.n));
+    for (int64_t row = 0; row < grid->n_rows; row++) {
+        const int64_t level = hr_cell_level(hr_grid_cell(in, grid, row, column));
+        if (level != HR_NO_LEVEL) counts[level]++;
+    }
+    for (int64_t level = 0; level < column->levels.texts.n; level++) {
+        const hr_token text = hr_level_text(&column->levels, level);
+        if (!hr_table_is_gap(in, HR_UNDECIDED, text)) count_level(c, text, counts[level]);
+    }
+    hr_free(ctx, counts);
+    return HR_OK;
+}
+
+/* A column that is at least half numbers or dates is of those, and its other cells are faults. */
+static hr_cell_kind kind_of(const census *c, hr_role role) {
+    if (c->n_filled == 0) return HR_UNDECIDED;
+    if (c->n_codes > 0 && c->n_whole == c->n_numbers) return HR_WORDS;
+    if (2 * (c->n_numbers + c->n_symbols) >= c->n_filled) return HR_NUMBERS;
+    return 2 * c->n_dates >= c->n_filled && role == HR_ROLE_FEATURE ? HR_DATES : HR_WORDS;
+}
+
+static hr_status settle_kind(hr_context *ctx, const hr_table_reader *in, const hr_grid *grid,
+                             hr_table_column *column, bool is_sample) {
+    census c = {0};
+    HR_CHECK(take_census(ctx, in, grid, column, &c));
+    const hr_cell_kind kind = kind_of(&c, column->role);
+    const int64_t n_values = hr_max(c.n_numbers, c.n_dates);
+    const bool mixed = n_values < c.n_filled && 10 * n_values > c.n_filled;
+    if (is_sample && mixed) return HR_OK;
+    column->kind = kind;
+    column->may_be_code = kind == HR_NUMBERS && c.n_whole == c.n_numbers;
+    if (kind == HR_WORDS && 2 * c.n_units > c.n_filled) {
+        const hr_quoted name = hr_column_quote(in, column);
+        hr_warn(ctx, HR_WARN_DATA,
+                "%s: the column %s has numbers with a unit, such as %s, and is read as categories; "
+                "remove the unit, or confirm it with --categorical %s",
+                in->name, name.text, hr_quote(c.unit).text, name.text);
+    }
+    return HR_OK;
+}
+
+/* Keeps the styles that read the column's numbers. One that would leave none is a fault later. */
+static void narrow_styles(hr_table_reader *in, hr_table_column *column) {
+    for (int64_t level = 0; level < column->levels.texts.n; level++) {
+        const hr_token text = hr_level_text(&column->levels, level);
+        const unsigned styles = hr_number_styles(text);
+        if (!(styles & column->styles) || hr_table_is_gap(in, HR_NUMBERS, text)) continue;
+        /* Only a cell such as 1,234.5 proves it: among 2.5 and 3.75, 1,234 may be a slip. */
+        column->grouping = column->grouping || !(styles & HR_PLAIN_STYLES);
+        column->styles &= styles;
+    }
+    if (!(column->styles & HR_COMMA_STYLES)) in->marks_seen |= HR_POINT;
+    if (!(column->styles & HR_POINT_STYLES)) in->marks_seen |= HR_COMMA;
+}
+
+/* The decimal mark that the rest of the file suggests, as a plain style; or 0. */
+static unsigned likely_mark(const hr_table_reader *in, unsigned styles) {
+    if (in->marks_seen == HR_POINT || in->marks_seen == HR_COMMA) return in->marks_seen;
+    if (in->marks_seen) return 0;
+    if (in->trained_styles != HR_ALL_STYLES)
+        return in->trained_styles & HR_POINT_STYLES ? HR_POINT : HR_COMMA;
+    /* Semicolons are a sign of decimal commas. With tabs, whole numbers can wait for a sign. */
+    if (in->dialect.delimiter == ';') return 0;
+    return in->dialect.delimiter == ',' || styles != HR_ALL_STYLES ? HR_POINT : 0;
+}
+
+static void choose_style(const hr_table_reader *in, hr_table_column *column) {
+    unsigned styles = column->styles;
+    if ((styles & HR_POINT_STYLES) && (styles & HR_COMMA_STYLES)) {
+        const unsigned mark = likely_mark(in, styles);
+        styles &= mark == HR_POINT ? HR_POINT_STYLES : mark == HR_COMMA ? HR_COMMA_STYLES : 0;
+    }
+    const bool stated = styles == in->allowed_styles || styles == in->trained_styles;
+    if (styles & HR_PLAIN_STYLES) column->style = styles & HR_PLAIN_STYLES;
+    else if (styles && (column->grouping || stated)) column->style = styles;
+    else if (styles && styles == column->styles)
+        column->style = styles == HR_POINT_GROUPED ? HR_POINT : HR_COMMA;
+    else return;
+    column->styles = styles;
+    column->reads_bare = !(column->style & HR_COMMA_STYLES) && !in->own_gap_words;
+}
+
+static void find_date_order(hr_table_reader *in, const hr_table_column *column) {
+    for (int64_t level = 0; !in->date_order && level < column->levels.texts.n; level++)
+        hr_date_fits(hr_level_text(&column->levels, level), &in->date_order);
+}
+
+/* If one of several targets is text, all are. */
+static void unite_targets(hr_table_reader *in) {
+    hr_table_column *end = in->columns + in->n_fields;
+    bool any_text = false;
+    for (const hr_table_column *column = in->columns; column < end; column++)
+        any_text = any_text || (column->role == HR_ROLE_TARGET && column->kind == HR_WORDS);
+    in->like->table.reading.text_target = any_text;
+}
+
+hr_status hr_table_settle(hr_context *ctx, hr_table_reader *in, const hr_grid *grid,
+                          bool is_sample) {
+    hr_table_column *end = in->columns + in->n_fields;
+    for (hr_table_column *column = in->columns; column < end; column++) {
+        if (column->role == HR_ROLE_NONE) continue;
+        HR_CHECK(hr_poll(ctx));
+        if (column->kind == HR_UNDECIDED) HR_CHECK(settle_kind(ctx, in, grid, column, is_sample));
+        if (column->kind == HR_NUMBERS) narrow_styles(in, column);
+        if (column->kind == HR_DATES) find_date_order(in, column);
+    }
+    for (hr_table_column *column = in->columns; column < end; column++)
+        if (column->kind == HR_NUMBERS) choose_style(in, column);
+    if (!in->date_order) in->date_order = in->trained_order;
+    in->like->table.reading.date_order = in->date_order;
+    unite_targets(in);
+    return HR_OK;
+}

@@ -1,0 +1,146 @@
+/* Turning the records of a slice into cells. */
+#include "io/table/slice.h"
+
+#include <math.h>
+
+#include "core/memory.h"
+#include "io/decimal.h"
+#include "io/table/dates.h"
+#include "io/table/numbers.h"
+
+static bool is_row(const hr_table_reader *in, const char *record) {
+    return !hr_record_is_blank(in->dialect, record) &&
+           !(in->totals == HR_TOTALS_SKIP && hr_record_is_totals(in->dialect, record));
+}
+
+void hr_table_slice_measure(const hr_table_reader *in, hr_table_slice *slice, int64_t most_rows) {
+    hr_cursor cursor = {slice->first, slice->last, in->dialect, .line = 0};
+    const char *end = slice->first;
+    int64_t n_rows = 0;
+    int64_t n_lines = 0;
+    while (end < slice->limit && n_rows < most_rows) {
+        hr_record_skip(&cursor);
+        if (cursor.fault == HR_QUOTE_OPEN && !slice->is_final) break;
+        n_rows += is_row(in, end);
+        n_lines = cursor.line;
+        end = cursor.at;
+    }
+    slice->end = end;
+    slice->n_rows = n_rows;
+    slice->n_lines = n_lines;
+}
+
+/* Most cells of most tables: a bare number with a point, read without first finding its end. */
+static inline bool take_bare_number(const hr_table_column *column, hr_cursor *cursor, double *cell,
+                                    hr_token *field) {
+    const char *first = cursor->at;
+    if (!column->reads_bare || (!hr_is_digit(*first) && *first != '-')) return false;
+    const char *end = hr_scan_decimal(first, cursor->last, cell);
+    if (!end || !hr_ends_field(cursor->dialect, *end) || !hr_is_digit(end[-1])) return false;
+    *field = (hr_token){first, end};
+    if (column->may_be_code && (first[*first == '-'] == '0' || end - first > 15) &&
+        hr_number_is_code(*field))
+        return false;
+    hr_field_leave(cursor, end);
+    return true;
+}
+
+static bool read_value(const hr_table_reader *in, const hr_table_column *column, hr_token text,
+                       double *cell) {
+    if (column->kind != HR_NUMBERS && column->kind != HR_DATES) return false;
+    if (in->own_gap_words && hr_table_is_gap(in, HR_WORDS, text)) return false;
+    if (column->kind == HR_DATES) return hr_date_read(text, in->date_order, cell);
+    if (column->may_be_code && hr_number_is_code(text)) return false;
+    return hr_number_read(text, column->style, cell);
+}
+
+static void note_new_level(hr_context *ctx, hr_table_slice *slice, hr_new_level level) {
+    if (slice->n_new_levels == slice->capacity) {
+        const int64_t capacity = hr_max(64, 2 * slice->capacity);
+        if (slice->status == HR_OK) slice->status = HR_RESIZE(ctx, &slice->new_levels, capacity);
+        if (slice->status != HR_OK) return;
+        slice->capacity = capacity;
+    }
+    slice->new_levels[slice->n_new_levels++] = level;
+}
+
+typedef struct parser {
+    hr_context *ctx;
+    const hr_table_reader *in;
+    const hr_grid *grid;
+    hr_table_slice *slice;
+    hr_cursor cursor;
+} parser;
+
+static inline hr_token take_cell(parser *p, hr_table_column *column, double *cell) {
+    hr_token field;
+    if (take_bare_number(column, &p->cursor, cell, &field)) return field;
+    field = hr_field_next(&p->cursor);
+    const hr_token text = hr_field_trim(field);
+    if (column->kind != HR_WORDS && read_value(p->in, column, text, cell)) return field;
+    const int64_t level = hr_levels_find(&column->levels, text);
+    if (level != HR_NO_LEVEL) hr_cell_set_level(cell, level);
+    else note_new_level(p->ctx, p->slice, (hr_new_level){text, &column->levels, cell});
+    return field;
+}
+
+/* Takes the fields past the last column, and says whether they are just trailing delimiters. */
+static bool take_surplus(const hr_table_reader *in, hr_cursor *cursor, int64_t *n_fields) {
+    bool empty = true;
+    for (; !cursor->record_over; ++*n_fields)
+        if (hr_token_size(hr_field_trim(hr_field_next(cursor))) > 0) empty = false;
+    return empty && (*n_fields <= hr_max(in->n_fields, in->usual_width) || !in->may_end_in_gap);
+}
+
+/* A bad record keeps its row, with gaps, so that the rows after it stay in their places. */
+static void blank_out(parser *p, int64_t row, hr_token *texts) {
+    const hr_table_reader *in = p->in;
+    for (int64_t i = 0; i < in->n_features; i++) p->grid->features[row * in->n_features + i] = NAN;
+    for (int64_t i = 0; i < in->n_answers; i++) p->grid->answers[row * in->n_answers + i] = NAN;
+    for (int64_t i = 0; i < in->n_targets + in->n_kept; i++) texts[i] = hr_token_of("");
+}
+
+static void take_row(parser *p, int64_t row, hr_token *texts) {
+    const hr_table_reader *in = p->in;
+    hr_table_slice *slice = p->slice;
+    const int64_t line = p->grid->lines[row] = p->cursor.line;
+    const int64_t n_new_levels = slice->n_new_levels;
+    double *features = p->grid->features + row * in->n_features;
+    double *answers = p->grid->answers + row * in->n_answers;
+    p->cursor.fault = HR_QUOTES_FINE;
+    p->cursor.record_over = false;
+
+    int64_t n = 0;
+    for (; n < in->n_fields && !p->cursor.record_over; n++) {
+        hr_table_column *column = &in->columns[n];
+        double *cell = (column->role == HR_ROLE_FEATURE ? features : answers) + column->slot;
+        const hr_token field =
+            column->role == HR_ROLE_NONE ? hr_field_next(&p->cursor) : take_cell(p, column, cell);
+        if (column->role == HR_ROLE_TARGET) texts[column->label_slot] = hr_field_trim(field);
+        if (column->kept_slot != HR_NOWHERE) texts[in->n_targets + column->kept_slot] = field;
+    }
+    if (take_surplus(in, &p->cursor, &n) && n >= in->n_fields && !p->cursor.fault) return;
+    if (slice->n_bad < HR_MOST_BAD_RECORDS)
+        slice->bad[slice->n_bad] = (hr_bad_record){line, n, p->cursor.fault};
+    slice->n_bad++;
+    slice->n_new_levels = n_new_levels;
+    blank_out(p, row, texts);
+}
+
+void hr_table_slice_parse(hr_context *ctx, const hr_table_reader *in, const hr_grid *grid,
+                          hr_table_slice *slice) {
+    parser p = {ctx,
+                in,
+                grid,
+                slice,
+                {slice->first, slice->last, in->dialect, slice->first_line, .spare = slice->spare}};
+    slice->n_new_levels = slice->n_bad = slice->n_totals = 0;
+    for (int64_t i = 0; i < slice->n_rows; i++) {
+        while (!is_row(in, p.cursor.at)) hr_record_skip(&p.cursor);
+        if (in->totals == HR_TOTALS_AUTO && hr_record_is_totals(in->dialect, p.cursor.at)) {
+            slice->n_totals++;
+            slice->totals_line = p.cursor.line;
+        }
+        take_row(&p, slice->first_row + i, slice->texts + i * (in->n_targets + in->n_kept));
+    }
+}
