@@ -2,6 +2,7 @@
 #include "answers.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,6 +10,10 @@
 #include "core/number.h"
 #include "process.h"
 #include "text.h"
+
+static const char *how_to_get_probabilities(const char *learner) {
+    return strcmp(learner, "svm") ? "--loss logistic, and not --multi-class ovo" : "--probability";
+}
 
 void answers_check(const arguments *args, const hr_model *model) {
     const bool regresses = hr_model_task(model) == HR_TASK_REGRESS;
@@ -27,31 +32,37 @@ void answers_check(const arguments *args, const hr_model *model) {
                  ? "; if it was trained with --probability, 'hedgerow info' gives its noise_scale"
                  : "");
     fail(EXIT_FAILURE, "%s has no probabilities; train it with %s", args->model,
-         is_svm ? "--probability" : "--loss logistic, and not --multi-class ovo");
+         how_to_get_probabilities(hr_model_learner(model)));
 }
+
+/* What answers are about, whether a model gives them or a cross-validation. */
+typedef struct subject {
+    hr_task_kind task;
+    int64_t n_outputs, n_probabilities;
+    const hr_array *classes; /* Text; NULL unless the task is to classify. */
+    const hr_array *starts;  /* Each output's first class; read only if there are several. */
+} subject;
 
 /* A program gets a label's very bytes, unless it has one of the `breaks`; a terminal gets no
  * control characters. A one-class model's names are what it predicts. */
-static char **class_names(const hr_model *model, const output *out, const char *breaks) {
+static char **class_names(const subject *about, const output *out, const char *breaks) {
     static char *signs[] = {"-1", "1"};
-    if (hr_model_task(model) == HR_TASK_DETECT) return signs;
+    if (about->task == HR_TASK_DETECT) return signs;
     const bool on_terminal = isatty(fileno(out->stream));
-    const int64_t n_classes = hr_model_n_classes(model);
-    char **names = need(calloc(n_classes, sizeof *names));
-    for (int64_t c = 0; c < n_classes; c++) {
-        const char *name = hr_model_class_name(model, c);
+    const char *name = about->classes->values;
+    const char *end = name + about->classes->n_values;
+    char **names = need(calloc(end - name, sizeof *names)); /* A name takes a byte at least. */
+    for (int64_t c = 0; name < end; c++, name += strlen(name) + 1)
         names[c] = on_terminal || strpbrk(name, breaks) ? text_printable(name) : need(strdup(name));
-    }
     return names;
 }
 
 /* Among several outputs, a class is named with its output's number from 1: "2:cat". */
-static char **probability_names(const hr_model *model, const output *out) {
-    char **names = class_names(model, out, "\r\n\t");
-    const int64_t n_outputs = hr_model_n_outputs(model);
-    for (int64_t k = 0; n_outputs > 1 && k < n_outputs; k++) {
-        for (int64_t c = hr_model_first_class(model, k); c < hr_model_first_class(model, k + 1);
-             c++) {
+static char **probability_names(const subject *about, const output *out) {
+    char **names = class_names(about, out, "\r\n\t");
+    for (int64_t k = 0; about->n_outputs > 1 && k < about->n_outputs; k++) {
+        const int64_t *starts = about->starts->values;
+        for (int64_t c = starts[k]; c < starts[k + 1]; c++) {
             char *label = names[c];
             names[c] = formatted("%" PRId64 ":%s", k + 1, label);
             free(label);
@@ -60,24 +71,52 @@ static char **probability_names(const hr_model *model, const output *out) {
     return names;
 }
 
-answers answers_of(const arguments *args, const hr_model *model, const output *out) {
-    answers a = {.model = model,
-                 .args = args,
-                 .width = hr_model_n_outputs(model),
+static answers answers_about(const arguments *args, const subject *about, const output *out) {
+    answers a = {.args = args,
+                 .width = about->n_outputs,
                  .out = out,
                  .separator = '\t' /* A label may hold spaces. */};
     if (args->proba) {
-        a.width = hr_model_n_probabilities(model);
-        a.header = probability_names(model, out);
-    } else if (args->decision) {
+        a.width = about->n_probabilities;
+        a.header = probability_names(about, out);
+    } else if (about->task == HR_TASK_CLASSIFY && !args->decision && !args->interval) {
+        a.labels = class_names(about, out, a.width > 1 ? "\r\n\t" : "\r\n");
+    }
+    return a;
+}
+
+answers answers_of(const arguments *args, const hr_model *model, const output *out) {
+    const hr_arrays *arrays = hr_model_arrays(model);
+    const subject about = {hr_model_task(model), hr_model_n_outputs(model),
+                           hr_model_n_probabilities(model),
+                           hr_arrays_find(arrays, "transform/class_names"),
+                           hr_arrays_find(arrays, "transform/class_starts")};
+    answers a = answers_about(args, &about, out);
+    a.model = model;
+    if (args->decision) {
         a.width = hr_model_n_decisions(model);
         a.separator = ' ';
     } else if (args->interval) {
         a.width *= 2;
-    } else if (hr_model_task(model) == HR_TASK_CLASSIFY) {
-        a.labels = class_names(model, out, a.width > 1 ? "\r\n\t" : "\r\n");
     }
     return a;
+}
+
+void answers_write_out_of_fold(const arguments *args, const hr_arrays *results, const output *out) {
+    const hr_array *predictions = hr_arrays_find(results, "predictions");
+    const hr_array *values = args->proba ? hr_arrays_find(results, "probabilities") : predictions;
+    const char *task = hr_arrays_find(results, "task")->values;
+    const bool has_classes = !strcmp(task, "classify") || !strcmp(task, "detect");
+    if (!values && !has_classes)
+        fail(EXIT_FAILURE, "the task is to %s, which has no classes for --proba", task);
+    if (!values)
+        fail(EXIT_FAILURE, "these models have no probabilities; give %s",
+             how_to_get_probabilities(args->learner));
+    subject about = {HR_TASK_REGRESS, predictions->shape[1], values->shape[1],
+                     hr_arrays_find(results, "classes"), hr_arrays_find(results, "class_starts")};
+    if (has_classes) about.task = strcmp(task, "detect") ? HR_TASK_CLASSIFY : HR_TASK_DETECT;
+    answers a = answers_about(args, &about, out);
+    answers_write(&a, values->values, values->shape[0]);
 }
 
 hr_status answers_compute(hr_context *ctx, const answers *a, const hr_data *rows, double *values) {
@@ -100,9 +139,11 @@ void answers_write(answers *a, const double *values, int64_t n_rows) {
     a->begun = true;
     for (int64_t row = 0; row < n_rows && !ferror_unlocked(a->out->stream); row++) {
         stop_if_signalled();
-        for (int64_t i = 0; i < a->width; i++, values++)
-            write_field(a, a->labels ? a->labels[(int64_t)*values] : hr_format_real(*values).text,
-                        i);
+        for (int64_t i = 0; i < a->width; i++, values++) {
+            if (isnan(*values)) write_field(a, "nan", i);
+            else if (a->labels) write_field(a, a->labels[(int64_t)*values], i);
+            else write_field(a, hr_format_real(*values).text, i);
+        }
     }
     output_flush(a->out);
 }

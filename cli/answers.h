@@ -25,3 +25,7 @@ hr_status answers_compute(hr_context *ctx, const answers *a, const hr_data *rows
 
 /* Writes a line for each row, the first time after the header, and flushes them. */
 void answers_write(answers *a, const double *values, int64_t n_rows);
+
+/* Writes a cross-validation's predictions or probabilities in the same form. A row that no split
+ * tested gets "nan". */
+void answers_write_out_of_fold(const arguments *args, const hr_arrays *results, const output *out);

@@ -10,7 +10,8 @@ typedef enum option_owner {
     OWNER_CONTEXT,
     OWNER_READER,
     OWNER_VALID_READER,
-    OWNER_LEARNER
+    OWNER_LEARNER,
+    OWNER_SEARCH
 } option_owner;
 
 typedef struct setting {
@@ -37,6 +38,9 @@ enum {
     TAKES_JSON = 8,
     TAKES_ANSWER_KIND = 16, /* --decision, --proba or --interval. */
     TAKES_IMPORTANCES = 32,
+    TAKES_FOLDS = 64, /* The options of a search, but for `narrow`. */
+    TAKES_GRID = 128, /* That too; and lists of values for the learner's options. */
+    TAKES_PROBA = 256 /* --proba alone. */
 };
 
 typedef struct command {
@@ -49,5 +53,5 @@ typedef struct command {
     void (*run)(const arguments *args); /* Returns only if it succeeds. */
 } command;
 
-extern const command train_command, predict_command, eval_command, inspect_command, info_command,
-    devices_command;
+extern const command train_command, predict_command, eval_command, cv_command, tune_command,
+    inspect_command, info_command, devices_command;

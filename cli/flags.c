@@ -113,6 +113,19 @@ static void add_valid_reader(flag_table *flags) {
                          (setting){OWNER_VALID_READER, option, NULL});
 }
 
+/* `cv` sets `out_of_fold` by its -o, and the learner's --seed serves the folds too. */
+static void add_search(flag_table *flags, bool has_grid) {
+    add_heading(flags, "Folds and scores (--seed also shuffles the folds):");
+    const hr_option_info *option = NULL;
+    for (int64_t i = 0; (option = hr_option_describe("search", i)); i++) {
+        const char *name = option->name;
+        if (!strcmp(name, "out_of_fold") || !strcmp(name, "seed")) continue;
+        if (!has_grid && !strcmp(name, "narrow")) continue;
+        add_name(flags, OWNER_SEARCH, option, name);
+        if (option->alias) add_name(flags, OWNER_SEARCH, option, option->alias);
+    }
+}
+
 flag_table flags_of(const command *cmd, const char *learner) {
     flag_table flags = {0};
     add_own(&flags, "help", KEY_HELP, NULL, "Show this help.");
@@ -129,12 +142,16 @@ flag_table flags_of(const command *cmd, const char *learner) {
                 "Write a low and a high bound, separated by a tab, that hold this share of "
                 "targets, such as 0.9. For boosted regression.");
     }
+    if (cmd->takes & TAKES_PROBA)
+        add_own(&flags, "proba", KEY_PROBA, NULL,
+                "Write probabilities to that file instead, as 'predict --proba' does.");
     if (cmd->takes & TAKES_IMPORTANCES)
         add_own(&flags, "importances", KEY_IMPORTANCES, NULL,
                 "Add each column's share of what the trees' splits gain and, for boosting, of "
                 "their cover and of their count.");
     if (!(cmd->takes & TAKES_DATA)) return flags;
 
+    if (cmd->takes & TAKES_FOLDS) add_search(&flags, cmd->takes & TAKES_GRID);
     if (learner) {
         add_heading(&flags, "The learner:");
         add_group(&flags, OWNER_LEARNER, learner, 0);

@@ -8,8 +8,8 @@
 #include "process.h"
 
 static const command *const commands[] = {
-    &train_command, &predict_command, &eval_command, &inspect_command,
-    &info_command,  &devices_command, NULL,
+    &train_command,   &predict_command, &eval_command,    &cv_command, &tune_command,
+    &inspect_command, &info_command,    &devices_command, NULL,
 };
 
 static void print_help(FILE *out) {
@@ -30,6 +30,8 @@ static void print_help(FILE *out) {
           "  hedgerow train forest train.svm -o model.hr --oob-score\n"
           "  hedgerow train boost train.svm -o model.hr --budget 1.5\n"
           "  hedgerow train linear train.svm -o model.hr --loss logistic\n"
+          "  hedgerow tune svm train.svm -o model.hr\n"
+          "  hedgerow cv forest train.svm\n"
           "  hedgerow eval model.hr test.svm\n"
           "  hedgerow predict model.hr new.svm -o labels.txt\n"
           "  hedgerow train svm --help\n",

@@ -93,11 +93,10 @@ void report_model(json_object *report, const hr_model *model) {
     }
 }
 
-/* A boolean or a number where the option holds one, and otherwise its text. So is a share, since
- * a reader of JSON may not tell 1.0 from the count 1. */
-static json_object *option_value(const hr_option_info *option, const char *text) {
+/* A share stays text, since a reader of JSON may not tell 1.0 from the count 1. */
+json_object *report_option_value(const hr_option_info *option, const char *text) {
     if (option->type == HR_OPT_BOOL && strcmp(text, "auto") != 0)
-        return need(json_object_new_boolean(strcmp(text, "true") == 0));
+        return report_boolean(strcmp(text, "true") == 0);
     char *end = NULL;
     if (option->type == HR_OPT_INT || option->type == HR_OPT_AMOUNT) {
         const int64_t integer = strtoll(text, &end, 10);
@@ -120,7 +119,7 @@ void report_model_options(json_object *report, const hr_model *model) {
     for (int64_t i = 0; (option = hr_option_describe(hr_model_learner(model), i)); i++) {
         if (!is_kept(option)) continue;
         const char *text = hr_options_get(hr_model_options(model), option->name);
-        report_set(options, option->name, option_value(option, text));
+        report_set(options, option->name, report_option_value(option, text));
     }
     report_set(report, "options", options);
 }

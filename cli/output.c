@@ -96,6 +96,14 @@ void output_probe(const char *path) {
     forget_temporary(&out);
 }
 
+void output_check_beside_report(const arguments *args, const char *what) {
+    output_protect_inputs(args);
+    if (output_is_stdout(args->output))
+        fail(EXIT_USAGE, "-o %s: %s cannot share standard output with the report", args->output,
+             what);
+    output_probe(args->output);
+}
+
 output output_open(const char *path) {
     if (output_is_stdout(path)) return (output){.stream = stdout, .name = "standard output"};
     const mode_t mode = writable_mode(path);

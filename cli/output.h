@@ -20,6 +20,9 @@ bool output_is_stdout(const char *path);
 /* Fails if `path` could not be written, and leaves nothing behind. */
 void output_probe(const char *path);
 
+/* Both checks, for a command that prints a report: `what` -o names may not go there too. */
+void output_check_beside_report(const arguments *args, const char *what);
+
 /* A regular file is written under a temporary name until output_commit(). */
 output output_open(const char *path);
 

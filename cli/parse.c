@@ -146,6 +146,8 @@ static void check_complete(const parser *p) {
     if (cmd->needs_output && !p->args.output)
         fail(EXIT_USAGE, "-o %s is missing; see '%s --help'", cmd->output_name, p->title);
     if (p->args.output && !*p->args.output) fail(EXIT_USAGE, "the file name after -o is empty");
+    if ((cmd->takes & TAKES_PROBA) && p->args.proba && !p->args.output)
+        fail(EXIT_USAGE, "--proba needs -o FILE to write to");
     if (p->args.decision && p->args.proba)
         fail(EXIT_USAGE, "--decision and --proba cannot be given together");
     if (p->args.interval && (p->args.decision || p->args.proba))

@@ -19,6 +19,12 @@ json_object *report_list(void) { return need(json_object_new_array()); }
 
 json_object *report_integer(int64_t value) { return need(json_object_new_int64(value)); }
 
+json_object *report_boolean(bool value) { return need(json_object_new_boolean(value)); }
+
+json_object *report_member(json_object *object, const char *key) {
+    return json_object_get(json_object_object_get(object, key));
+}
+
 json_object *report_text(const char *bytes) {
     char *text = text_valid(bytes);
     json_object *value = need(json_object_new_string(text));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <json.h>
+#include <stdbool.h>
 
 #include "hedgerow.h"
 
@@ -10,6 +11,10 @@ json_object *report_object(void);
 json_object *report_list(void);
 json_object *report_text(const char *bytes);
 json_object *report_integer(int64_t value);
+json_object *report_boolean(bool value);
+
+/* A member of `object`, to be put in another as well. */
+json_object *report_member(json_object *object, const char *key);
 
 /* JSON has no NaN or infinity, so those become null. */
 json_object *report_real(double value);

@@ -46,7 +46,7 @@ session session_start(const arguments *args) {
 
 /* An option that holds a model is given the name of its file. One that holds data waits for
  * session_read_valid(), so that no mistake on the command line comes to light after a long read. */
-static void set_option(const session *s, hr_options *options, const setting *set) {
+void session_set_option(const session *s, hr_options *options, const setting *set) {
     const char *name = set->option->name;
     if (set->option->type == HR_OPT_MODEL && strcmp(set->value, "none") != 0) {
         hr_model *model = NULL;
@@ -62,7 +62,7 @@ static hr_options *options_of(const session *s, option_owner owner, const char *
     hr_options *options = NULL;
     check(s, hr_options_new(s->ctx, group, &options));
     for (const setting *set = args->settings; set < args->settings + args->n_settings; set++)
-        if (set->owner == owner) set_option(s, options, set);
+        if (set->owner == owner) session_set_option(s, options, set);
     return options;
 }
 
@@ -72,6 +72,10 @@ hr_options *session_reader_options(const session *s) {
 
 hr_options *session_learner_options(const session *s) {
     return options_of(s, OWNER_LEARNER, s->args->learner);
+}
+
+hr_options *session_search_options(const session *s) {
+    return options_of(s, OWNER_SEARCH, "search");
 }
 
 hr_model *session_load_model(const session *s) {
@@ -104,7 +108,8 @@ void session_read_valid(const session *s, hr_options *options) {
     for (const setting *set = args->settings; set < args->settings + args->n_settings; set++) {
         if (set->option->type == HR_OPT_DATA) file = strcmp(set->value, "none") ? set : NULL;
         if (set->owner == OWNER_VALID_READER) extra = set;
-        if (set->owner == OWNER_READER && describes_format(set->option)) set_option(s, reader, set);
+        if (set->owner == OWNER_READER && describes_format(set->option))
+            session_set_option(s, reader, set);
     }
     if (!file && extra) fail(EXIT_USAGE, "--valid-%s needs --valid FILE", extra->option->name);
     if (!file) return;
@@ -118,6 +123,12 @@ void session_read_valid(const session *s, hr_options *options) {
 void session_report_device(const session *s, json_object *report) {
     report_set(report, "device", report_text(hr_context_device(s->ctx)));
     report_set(report, "device_reason", report_text(hr_context_device_reason(s->ctx)));
+}
+
+void session_report_fit(const session *s, json_object *report, double reading, double fitting) {
+    session_report_device(s, report);
+    report_set(report, "read_seconds", report_seconds(reading));
+    report_set(report, "fit_seconds", report_seconds(fitting));
 }
 
 double seconds_now(void) {

@@ -17,9 +17,13 @@ session session_start(const arguments *args);
 /* Fails with the library's message unless `status` is HR_OK; stops if Ctrl-C was pressed. */
 void check(const session *s, hr_status status);
 
-/* The options of the reader, or of the learner, with the command line's settings. */
+/* The options of the reader, the learner or the search, with the command line's settings. */
 hr_options *session_reader_options(const session *s);
 hr_options *session_learner_options(const session *s);
+hr_options *session_search_options(const session *s);
+
+/* Applies one of those settings. */
+void session_set_option(const session *s, hr_options *options, const setting *set);
 
 /* Loads MODEL, and applies the settings that act at prediction. */
 hr_model *session_load_model(const session *s);
@@ -32,6 +36,9 @@ void session_read_valid(const session *s, hr_options *options);
 
 /* Adds to a report where the last work ran, and why there. */
 void session_report_device(const session *s, json_object *report);
+
+/* The same, and how long it took to read the data and to train. */
+void session_report_fit(const session *s, json_object *report, double reading, double fitting);
 
 /* Seconds on a monotonic clock. */
 double seconds_now(void);

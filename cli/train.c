@@ -1,17 +1,12 @@
 /* hedgerow train: from a data file to a model file. */
 #include "model_report.h"
 #include "output.h"
-#include "process.h"
 #include "session.h"
 
 static void train(const arguments *args) {
     const session s = session_start(args);
     hr_options *options = session_learner_options(&s);
-    output_protect_inputs(args);
-    if (output_is_stdout(args->output))
-        fail(EXIT_USAGE, "-o %s: the model cannot share standard output with the report",
-             args->output);
-    output_probe(args->output);
+    output_check_beside_report(args, "the model");
 
     const double started = seconds_now();
     session_read_valid(&s, options);
@@ -25,9 +20,7 @@ static void train(const arguments *args) {
     json_object *report = report_object();
     report_set(report, "model", report_text(args->output));
     report_model(report, model);
-    session_report_device(&s, report);
-    report_set(report, "read_seconds", report_seconds(read - started));
-    report_set(report, "fit_seconds", report_seconds(fitted - read));
+    session_report_fit(&s, report, read - started, fitted - read);
     if (args->json) {
         report_model_options(report, model);
         report_set(report, "warnings", s.warnings);

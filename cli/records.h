@@ -1,0 +1,7 @@
+/* A list of alike records as a table for people. */
+#pragma once
+
+#include <json.h>
+
+/* `rows` is a list of objects with the same keys, which head the columns. It is not empty. */
+void print_records(json_object *rows);

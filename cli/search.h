@@ -1,0 +1,24 @@
+/* What `cv` and `tune` share: the search that a command line describes, and reading its results. */
+#pragma once
+
+#include "session.h"
+
+/* A search with the command line's settings, and with the learner's seed for its folds. */
+hr_search *search_start(const session *s, bool out_of_fold);
+
+/* Element i of a numeric result, or string i of one that is text. */
+double result_number(const hr_arrays *results, const char *name, int64_t i);
+const char *result_text(const hr_arrays *results, const char *name, int64_t i);
+
+typedef struct result_sizes {
+    int64_t n_candidates, n_splits, n_metrics;
+} result_sizes;
+
+result_sizes result_sizes_of(const hr_arrays *results);
+
+/* Adds what was learned, from how many rows, and how they were split. */
+void report_splits(json_object *report, const session *s, const hr_data *data,
+                   const hr_arrays *results);
+
+/* For each metric, by name, a candidate's "mean", its "std", and its "scores" on each split. */
+json_object *report_metrics(const hr_arrays *results, int64_t candidate);
