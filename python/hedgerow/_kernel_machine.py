@@ -12,8 +12,8 @@ from sklearn.base import is_classifier
 from sklearn.utils import assert_all_finite
 
 from ._data import Features
-from ._estimator import Estimator
 from ._examples import Examples
+from ._margins import MarginModel
 from ._model import FilePath, Model
 
 PARAMETERS = """\
@@ -67,7 +67,7 @@ def _call_kernel(kernel: Callable[..., Any], X: Any, training_rows: Any) -> Any:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class KernelMachine(Estimator):
+class KernelMachine(MarginModel):
     """Its fitted attributes are read-only views of the model's arrays."""
 
     _learner = "svm"
@@ -103,11 +103,6 @@ class KernelMachine(Estimator):
         if callable(self.kernel):
             options["kernel"] = "precomputed"
         return options
-
-    def _offers_probabilities(self) -> bool:
-        if self.probability in (False, "deprecated"):
-            raise AttributeError("predict_proba is not available when probability=False")
-        return True
 
     def _name_bad_values_first(self, X: Any, n_cols: int | None = None) -> None:
         """scikit-learn's checks expect to hear of a kernel matrix's NaN before its shape."""
@@ -182,11 +177,6 @@ class KernelMachine(Estimator):
         return matrix
 
     @property
-    def intercept_(self) -> NDArray[np.float64]:
-        """The constant in the decision function: one value, or one for each pair of classes."""
-        return self._fitted().array("learner/intercept")
-
-    @property
     def coef_(self) -> Any:
         """With a linear kernel, the weight of each feature for each pair of classes."""
         if self._fitted().texts("learner/kernel") != ["linear"]:
@@ -209,11 +199,6 @@ class KernelMachine(Estimator):
         """The solver's steps: for a classifier, on each pair of classes."""
         steps = self._fitted().array("report/n_iter")
         return steps if hasattr(self, "classes_") else int(steps[0])
-
-    @property
-    def layout_(self) -> str:
-        """The layout that the rows were held in for training."""
-        return self._fitted().texts("report/layout")[0]
 
     @property
     def layout_bytes_(self) -> int:

@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ._estimator import Estimator
 from ._examples import Examples
+from ._margins import MarginModel
 from ._model import Model
 from ._options import Option
 
@@ -18,9 +18,10 @@ tol : float, default=1e-4
 max_iter : int, default=-1
     A limit on iterations. -1 is 1,000 of "newton", or 100,000 of another solver.
 solver : {"auto", "newton", "bb", "accelerated"}, default="auto"
-    "auto" is "newton", which solves everything. "bb" is Barzilai and Borwein's method on the dual,
-    for the penalty "l2" with a hinge or an epsilon-insensitive loss. "accelerated" is Nesterov's,
-    for a smooth loss.
+    "newton" solves everything. "auto" is that, except that on the CPU sparse rows with several
+    classes and a hinge loss start with dual coordinate descent. "bb" is Barzilai and Borwein's
+    method on the dual, for the penalty "l2" with a hinge or an epsilon-insensitive loss.
+    "accelerated" is Nesterov's, for a smooth loss.
 precision : {"auto", "float", "double"}, default="auto"
     What products are computed in. "auto" is the type of `X`, or double where float is not enough.
 layout : {"auto", "dense", "csr", "ellpack-r", "ertilp", "sertilp"}, default="auto"
@@ -45,7 +46,7 @@ def _loss_of(model: Model) -> str:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class LinearModel(Estimator):
+class LinearModel(MarginModel):
     """Its fitted attributes are read-only views of the model's arrays."""
 
     _learner = "linear"
@@ -83,11 +84,6 @@ class LinearModel(Estimator):
         return self._fitted().derived("coef")
 
     @property
-    def intercept_(self) -> Any:
-        """The constant that goes with each row of `coef_`."""
-        return self._fitted().array("learner/intercept")
-
-    @property
     def objective_(self) -> NDArray[np.float64]:
         """The penalty plus C times the weighted losses, for each problem that was solved apart."""
         return self._fitted().array("report/objective")
@@ -106,11 +102,6 @@ class LinearModel(Estimator):
     def n_passes_(self) -> int:
         """How often training read the data."""
         return int(self._fitted().array("report/n_passes"))
-
-    @property
-    def layout_(self) -> str:
-        """The layout that the rows were held in for training."""
-        return self._fitted().texts("report/layout")[0]
 
     @property
     def precision_(self) -> str:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils.metaestimators import available_if
 
 from ._estimator import documented
 from ._examples import Examples
@@ -18,8 +17,9 @@ from ._linear import (
     LinearModel,
     SupervisedLinearModel,
 )
+from ._margins import MarginDetector, Probabilistic
 from ._model import Model
-from ._tasks import Classifier, Detector, Regressor
+from ._tasks import Classifier, Regressor
 
 __all__ = ["HuberSVC", "LinearOneClassSVM", "LinearSVC", "LinearSVR", "LogisticRegression"]
 
@@ -171,7 +171,7 @@ class HuberSVC(_LinearClassifier):
 
 @documented(_PLAIN_PARAMETERS, _CLASSIFIER_PARAMETERS, SUPERVISED_PARAMETERS, PARAMETERS)
 @dataclass(kw_only=True, eq=False, repr=False)
-class LogisticRegression(_LinearClassifier):
+class LogisticRegression(_LinearClassifier, Probabilistic):
     """Logistic regression, on a GPU or on all cores.
 
     `solver` also takes scikit-learn's names. They mean "auto", and "liblinear" brings LIBLINEAR's
@@ -224,17 +224,6 @@ class LogisticRegression(_LinearClassifier):
     def _offers_probabilities(self) -> bool:
         return self.multi_class != "ovo"
 
-    @available_if(_offers_probabilities)  # type: ignore[untyped-decorator]
-    def predict_proba(self, X: Any) -> Any:
-        """Each row's probability of each class, on the GPU if `X` is."""
-        return self._predict_proba(X)[0]
-
-    @available_if(_offers_probabilities)  # type: ignore[untyped-decorator]
-    def predict_log_proba(self, X: Any) -> Any:
-        """The logarithm of `predict_proba(X)`."""
-        probabilities, producer = self._predict_proba(X)
-        return producer.log(probabilities)
-
     @property
     def n_iter_(self) -> NDArray[np.int64]:
         """The most iterations that any problem took, in an array of one."""
@@ -267,7 +256,7 @@ class LinearSVR(Regressor, LinearMachine):
 
 @documented(PARAMETERS)
 @dataclass(kw_only=True, eq=False, repr=False)
-class LinearOneClassSVM(Detector, LinearModel):
+class LinearOneClassSVM(MarginDetector, LinearModel):
     """The model of `OneClassSVM(kernel="linear")`, for many rows, on a GPU or on all cores.
 
     It parts the rows from the origin by a plane, so they should not be centred.
@@ -281,16 +270,3 @@ class LinearOneClassSVM(Detector, LinearModel):
     _losses = ("one_class",)
 
     nu: float = 0.5
-
-    @property
-    def offset_(self) -> Any:
-        """What `decision_function` subtracts from `score_samples`."""
-        return -self.intercept_
-
-    def decision_function(self, X: Any) -> Any:
-        """A value for each row, positive for a normal one; on the GPU if `X` is."""
-        return self._decide(X)
-
-    def score_samples(self, X: Any) -> Any:
-        """The product of each row with `coef_`, which is lower for a less normal one."""
-        return self._decide(X) + float(self.offset_[0])

@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils.metaestimators import available_if
 
 from ._estimator import documented
 from ._kernel_machine import PARAMETERS, KernelMachine
-from ._tasks import Classifier, Detector, Regressor
+from ._margins import MarginDetector, Probabilistic
+from ._tasks import Classifier, Regressor
 from .linear import LinearSVC, LinearSVR
 
 __all__ = ["SVC", "SVR", "LinearSVC", "LinearSVR", "NuSVC", "NuSVR", "OneClassSVM"]
@@ -32,31 +32,13 @@ probability : bool, default=False
 """
 
 
-class _Separator(KernelMachine):
+class _Separator(KernelMachine, Probabilistic):
     """A machine whose decision values mean sides, and may be turned into probabilities."""
 
-    def decision_function(self, X: Any) -> Any:
-        """The decision values of each row, on the GPU if `X` is.
-
-        Two classes give shape (n_samples,), positive for `classes_[1]`. More give a column for
-        each class or, with `decision_function_shape="ovo"`, for each pair. One class gives shape
-        (n_samples,), positive for a normal row.
-        """
-        return self._decide(X)
-
-    @available_if(KernelMachine._offers_probabilities)  # type: ignore[untyped-decorator]
-    def predict_proba(self, X: Any) -> Any:
-        """Each row's probability of each class, or of -1 and 1; on the GPU if `X` is.
-
-        `predict` does not use them, so the likeliest class may not be the predicted one.
-        """
-        return self._predict_proba(X)[0]
-
-    @available_if(KernelMachine._offers_probabilities)  # type: ignore[untyped-decorator]
-    def predict_log_proba(self, X: Any) -> Any:
-        """The logarithm of `predict_proba(X)`."""
-        probabilities, producer = self._predict_proba(X)
-        return producer.log(probabilities)
+    def _offers_probabilities(self) -> bool:
+        if self.probability in (False, "deprecated"):
+            raise AttributeError("predict_proba is not available when probability=False")
+        return True
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -64,6 +46,14 @@ class _KernelClassifier(Classifier, _Separator):
     class_weight: Mapping[Any, float] | str | None = None
     decision_function_shape: str = "ovr"
     break_ties: bool = False
+
+    def decision_function(self, X: Any) -> Any:
+        """The decision values of each row, on the GPU if `X` is.
+
+        Two classes give shape (n_samples,), positive for `classes_[1]`. More give a column for
+        each class or, with `decision_function_shape="ovo"`, for each pair.
+        """
+        return self._decide(X)
 
     @property
     def class_weight_(self) -> NDArray[np.float64]:
@@ -166,7 +156,7 @@ class NuSVR(_KernelRegressor):
 
 @documented(PARAMETERS)
 @dataclass(kw_only=True, eq=False, repr=False)
-class OneClassSVM(Detector, _Separator):
+class OneClassSVM(MarginDetector, _Separator):
     """Outlier detection without labels, on a GPU or on all cores.
 
     Parameters
@@ -180,12 +170,3 @@ class OneClassSVM(Detector, _Separator):
     _fixed_options: ClassVar = {"type": "one-class"}
 
     nu: float = 0.5
-
-    @property
-    def offset_(self) -> NDArray[np.float64]:
-        """What `decision_function` subtracts from `score_samples`."""
-        return -self.intercept_
-
-    def score_samples(self, X: Any) -> Any:
-        """The kernel sum of each row, which is lower for a less normal one."""
-        return self._decide(X) + float(self.offset_[0])
