@@ -13,6 +13,7 @@ __all__ = [
     "DeviceError",
     "ExtraTreesClassifier",
     "ExtraTreesRegressor",
+    "GridSearchCV",
     "HuberSVC",
     "LinearOneClassSVM",
     "LinearSVC",
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
         RandomForestRegressor,
     )
     from .linear import HuberSVC, LinearOneClassSVM, LinearSVC, LinearSVR, LogisticRegression
+    from .model_selection import GridSearchCV
     from .svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 else:
     # Imported on first use: the command starts here too, and scikit-learn takes a second to load.
@@ -55,6 +57,7 @@ else:
         **dict.fromkeys(["BoostClassifier", "BoostRanker", "BoostRegressor"], ".boost"),
         **dict.fromkeys(["HuberSVC", "LinearOneClassSVM", "LinearSVC", "LinearSVR"], ".linear"),
         "LogisticRegression": ".linear_model",
+        "GridSearchCV": ".model_selection",
     }
 
     def __getattr__(name: str) -> object:

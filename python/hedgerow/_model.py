@@ -57,6 +57,24 @@ def _view(arrays: c_void_p, name: str, owner: _Owner) -> NDArray[Any]:
     return np.asarray(_View(array, owner))
 
 
+def _texts(array: NDArray[np.uint8]) -> list[str]:
+    return array.tobytes().decode(errors="surrogateescape").split("\0")[:-1]
+
+
+class Results:
+    """Receives, at `handle`, a set of arrays that the library makes."""
+
+    def __init__(self) -> None:
+        self._owner = _Owner(lib.hr_arrays_free)
+        self.handle = self._owner.handle
+
+    def array(self, name: str) -> NDArray[Any]:
+        return _view(self.handle, name, self._owner)
+
+    def texts(self, name: str) -> list[str]:
+        return _texts(self.array(name))
+
+
 class Model:
     """A trained model. It never changes, so threads and copies of an estimator may share it."""
 
@@ -160,16 +178,16 @@ class Model:
     def derived(self, name: str) -> NDArray[Any]:
         """A read-only array that the library works out on the first request."""
         if name not in self._kept:
-            owner = _Owner(lib.hr_arrays_free)
-            _uncapped().run(lib.hr_model_derive, self.handle, name.encode(), owner.handle)
-            self._kept[name] = _view(owner.handle, name, owner)
+            results = Results()
+            _uncapped().run(lib.hr_model_derive, self.handle, name.encode(), results.handle)
+            self._kept[name] = results.array(name)
         return self._kept[name].view()
 
     def score(self, context: Context, data: c_void_p, name: str) -> float:
         """One of the numbers of hr_model_evaluate."""
-        owner = _Owner(lib.hr_arrays_free)
-        context.run(lib.hr_model_evaluate, self.handle, data, owner.handle)
-        return float(_view(owner.handle, name, owner))
+        scores = Results()
+        context.run(lib.hr_model_evaluate, self.handle, data, scores.handle)
+        return float(scores.array(name))
 
     def texts(self, name: str) -> list[str]:
-        return self.array(name).tobytes().decode(errors="surrogateescape").split("\0")[:-1]
+        return _texts(self.array(name))
