@@ -125,6 +125,7 @@ class Report:
             self._loss_targets(),
             self._share_targets(),
             self._gpu_targets(),
+            self._loop_targets(),
             self._races(),
             self._mixes(),
             self._latency_targets(),
@@ -243,6 +244,14 @@ class Report:
                 what = f"The same, less an empty CUDA program's {empty:.3g} s"
                 extra = train - empty
                 yield _target(what, f"{extra:.3g} s", f"{PROCESS_MUST} s", extra <= PROCESS_MUST)
+
+    def _loop_targets(self) -> Iterator[Row]:
+        for result in self._ours() if self.device != "cpu" else ():
+            must = WORKLOADS[result.workload].loop_must
+            if must and (seconds := self._seconds(result.library, result.workload, "fit")):
+                ratio = result.figures["loop_seconds"] / seconds
+                what = f"Speed-up of {result.workload} over hedgerow's separate fits"
+                yield _target(what, f"{ratio:.3g}", f"{must:g}", ratio >= must)
 
     def _races(self) -> Iterator[Row]:
         for title, peer, names, phase, must, device, margin in RACES:

@@ -23,6 +23,7 @@ FIGURES = {
     "log_loss": ("Log loss", ".4f"),
     "coverage": ("Coverage", ".4f"),
     "difference": ("Difference", ".1e"),
+    "loop_seconds": ("Separate fits", ".3g"),
     "n_rounds": ("Rounds", ","),
     "stop_reason": ("Ended by", ""),
     "n_trees": ("Trees", ","),
@@ -127,6 +128,8 @@ class Workload:
     fit_must: float | None = None
     """Seconds on an H100, as is `predict_must`."""
     predict_must: float | None = None
+    loop_must: float | None = None
+    """The speed-up of a search over a loop of hedgerow's own fits, on a GPU."""
     loss_must: float | None = None
     """The test RMSE or log loss that is hedgerow's target, on any device."""
     share_musts: dict[str, float] = field(default_factory=dict)

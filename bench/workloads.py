@@ -1,8 +1,8 @@
 """Gathers the workloads of every learner."""
 
-from . import boost, forest, linear, svm
+from . import boost, forest, linear, search, svm
 
-TABLES = {**svm.TABLES, **linear.TABLES, **forest.TABLES, **boost.TABLES}
+TABLES = {**svm.TABLES, **search.TABLES, **linear.TABLES, **forest.TABLES, **boost.TABLES}
 """The workloads that are reported together, by a name that the command line takes too."""
 
 GROUPS = {
@@ -11,7 +11,7 @@ GROUPS = {
 }
 """Names for several tables at once."""
 
-RACES = [*svm.RACES, *linear.RACES, *forest.RACES, *boost.RACES]
+RACES = [*svm.RACES, *search.RACES, *linear.RACES, *forest.RACES, *boost.RACES]
 
 MIXES = forest.MIXES
 
