@@ -117,6 +117,8 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
         scorers, refit_metric = self._get_scorers()
         if self.return_train_score:
             raise NeedsLoop("return_train_score is set")
+        if getattr(self, "_skl_callbacks", None):
+            raise NeedsLoop("the search has callbacks")
         target = target_for(self.estimator, y, params)
         grid = list(ParameterGrid({} if self.param_grid is None else self.param_grid))
         if not grid:

@@ -14,7 +14,8 @@ from sklearn.datasets import dump_svmlight_file, make_blobs
 
 PROGRAM = Path(os.environ.get("HEDGEROW_BUILD", "build")).resolve() / "hedgerow"
 DEVICE = os.environ.get("HEDGEROW_TEST_DEVICE", "cpu")
-TRAININGS = [["train", learner] for learner in ("svm", "linear", "forest", "boost")]
+LEARNERS = ("svm", "linear", "forest", "boost")
+TRAININGS = [[command, learner] for command in ("train", "cv", "tune") for learner in LEARNERS]
 PATIENCE = 120  # Seconds after which a process counts as hung.
 
 
@@ -53,7 +54,7 @@ class Command:
         argv = [*line.split(), *words]
         computes = argv[:1] in (["predict"], ["eval"]) or argv[:2] in TRAININGS
         if computes and "--device" not in argv:
-            argv.insert(2 if argv[0] == "train" else 1, f"--device={DEVICE}")
+            argv.insert(2 if argv[:2] in TRAININGS else 1, f"--device={DEVICE}")
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
         process = subprocess.Popen(
             [PROGRAM, *argv], env=os.environ | (env or {}), **pipes | streams
