@@ -68,8 +68,7 @@ static int by_size_then_group(const void *a, const void *b) {
     return (x->group > y->group) - (x->group < y->group);
 }
 
-/* Lists the rows group by group, the largest first, and returns the number of groups with weight.
- */
+/* Lists the rows group by group, the largest first, and counts the groups that have weight. */
 static int64_t list_members(const dealer *d, member *members) {
     const hr_data *data = d->problem->data;
     const int64_t n = d->problem->n_rows;

@@ -101,6 +101,8 @@ static hr_status receive(void *user, const hr_trial *trial) {
     hr_status status = trial->status;
     if (status == HR_OK) {
         status = enter(b->ctx, round, s, trial, card);
+        /* A metric that the model cannot have is a mistake in the request: no fit should follow. */
+        if (status == HR_ERR_UNSUPPORTED) return status;
     } else if (status == HR_ERR_DATA) {
         const int32_t lone = find_lone_class(&round->contest->problem, &round->splits->items[s]);
         if (lone != HR_NO_CLASS) status = enter_constant(b->ctx, round, s, lone, card);

@@ -1,7 +1,6 @@
 /* Sharing out the time of a round. Without a deadline it is one batch. With one, batches run in
  * slices of the time left. The candidate that a slice ends on goes to the back of the queue unless
- * it is soon done, keeps the splits that it has finished, and gets a longer slice when it returns.
- */
+ * it is soon done, keeps its finished splits, and gets a longer slice when it returns. */
 #include <math.h>
 #include <string.h>
 

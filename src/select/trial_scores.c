@@ -14,9 +14,13 @@ static hr_status score_numbers(hr_context *ctx, const hr_problem *problem,
                                const hr_row_split *split, const hr_trial *trial, int64_t output,
                                double *scores) {
     const hr_collective *collective = hr_context_collective(ctx);
-    hr_data bare = *problem->data; /* Without the text that a view would copy. */
-    bare.target.text = bare.names = (hr_strings){0};
-    bare.n_categorical = 0;
+    const hr_data *all = problem->data;
+    /* Without the text that a view would copy. */
+    const hr_data bare = {
+        .matrix = all->matrix,
+        .target = {.n_targets = all->target.n_targets, .numbers = all->target.numbers},
+        .weights = all->weights,
+        .groups = all->groups};
     hr_status status = HR_OK;
     hr_data *test = NULL;
     hr_data one = {0};

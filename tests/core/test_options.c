@@ -186,6 +186,7 @@ static void assert_group_is_described(hr_context *ctx, const char *group) {
 
 static void every_group_describes_options_that_it_accepts(void **state) {
     assert_group_is_described(*state, "reader");
+    assert_group_is_described(*state, "search");
     for (int64_t i = 0; hr_learner_name(i); i++)
         assert_group_is_described(*state, hr_learner_name(i));
     hr_options *options = NULL;
