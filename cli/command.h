@@ -22,7 +22,7 @@ typedef struct setting {
 
 /* A parsed command line. What was not given is NULL or false. */
 typedef struct arguments {
-    const char *learner, *model, *data, *output;
+    const char *learner, *model, *data, *output, *format;
     bool json, decision, proba, interval, importances;
     double coverage;   /* Of --interval. */
     setting *settings; /* In the order given, so that the last one wins. */
@@ -38,9 +38,10 @@ enum {
     TAKES_JSON = 8,
     TAKES_ANSWER_KIND = 16, /* --decision, --proba or --interval. */
     TAKES_IMPORTANCES = 32,
-    TAKES_FOLDS = 64, /* The options of a search, but for `narrow`. */
-    TAKES_GRID = 128, /* That too; and lists of values for the learner's options. */
-    TAKES_PROBA = 256 /* --proba alone. */
+    TAKES_FOLDS = 64,  /* The options of a search, but for `narrow`. */
+    TAKES_GRID = 128,  /* That too; and lists of values for the learner's options. */
+    TAKES_PROBA = 256, /* --proba alone. */
+    TAKES_FORMAT = 512,
 };
 
 typedef struct command {
@@ -54,4 +55,4 @@ typedef struct command {
 } command;
 
 extern const command train_command, predict_command, eval_command, cv_command, tune_command,
-    inspect_command, info_command, devices_command;
+    inspect_command, info_command, export_command, devices_command;

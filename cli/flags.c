@@ -130,6 +130,10 @@ flag_table flags_of(const command *cmd, const char *learner) {
     flag_table flags = {0};
     add_own(&flags, "help", KEY_HELP, NULL, "Show this help.");
     if (cmd->output_name) add_own(&flags, "output", KEY_OUTPUT, cmd->output_name, cmd->output_help);
+    if (cmd->takes & TAKES_FORMAT)
+        add_own(&flags, "format", KEY_FORMAT, "FORMAT",
+                "libsvm for a kernel SVM, which ThunderSVM reads too, or liblinear for a linear "
+                "model. liblinear:TYPE chooses among the types of -s that fit. Required.");
     if (cmd->takes & TAKES_JSON)
         add_own(&flags, "json", KEY_JSON, NULL, "Print the report as one JSON object.");
     if (cmd->takes & TAKES_ANSWER_KIND) {

@@ -15,6 +15,7 @@ enum {
     KEY_PROBA,
     KEY_INTERVAL,
     KEY_IMPORTANCES,
+    KEY_FORMAT,
     KEY_SETTING,
 };
 

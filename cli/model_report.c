@@ -46,6 +46,7 @@ static const struct fact {
     const char *key, *array;
     json_object *(*summarise)(const hr_array *array);
 } facts[] = {
+    {"imported_from", "report/imported_from", word_of},
     {"task", "transform/task", word_of},
     {"task_reason", "report/task_reason", word_of},
     {"n_rows", "report/n_rows", count_of},

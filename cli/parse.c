@@ -124,6 +124,7 @@ static error_t take(int key, char *value, struct argp_state *state) {
     switch (key) {
     case KEY_HELP: show_help(p);
     case KEY_OUTPUT: p->args.output = value; return 0;
+    case KEY_FORMAT: p->args.format = value; return 0;
     case KEY_JSON: p->args.json = true; return 0;
     case KEY_DECISION: p->args.decision = true; return 0;
     case KEY_PROBA: p->args.proba = true; return 0;

@@ -52,6 +52,8 @@ n_folds : int, default=3
     The folds that choose among `alphas`.
 decision_function_shape : {"ovr", "ovo"}, default="ovr"
     With `multi_class="ovo"`, whether `decision_function` has a column for each class or pair.
+class_order : {"sorted", "first-seen", "libsvm"}, default="sorted"
+    Which class is the earliest, for ties and in an exported model. `classes_` always ascends.
 break_ties : bool, default=False
     Whether tied votes of pairs go to the largest decision value, instead of the earliest class.
 """
@@ -64,6 +66,7 @@ class _LinearClassifier(Classifier, SupervisedLinearModel):
     alphas: Sequence[float] | NDArray[Any] | str | None = None
     n_folds: int = 3
     decision_function_shape: str = "ovr"
+    class_order: str = "sorted"
     break_ties: bool = False
 
     def decision_function(self, X: Any) -> Any:

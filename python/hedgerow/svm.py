@@ -20,6 +20,8 @@ probability : bool, default=False
     Whether to offer `predict_proba`. That takes five more fits, on folds.
 decision_function_shape : {"ovr", "ovo"}, default="ovr"
     Whether `decision_function` has a column for each class or for each pair.
+class_order : {"sorted", "first-seen", "libsvm"}, default="sorted"
+    Which class is the earliest, for ties and in an exported model. `classes_` always ascends.
 break_ties : bool, default=False
     Whether tied votes go to the largest decision value, instead of the earliest class.
 """
@@ -45,6 +47,7 @@ class _Separator(KernelMachine, Probabilistic):
 class _KernelClassifier(Classifier, _Separator):
     class_weight: Mapping[Any, float] | str | None = None
     decision_function_shape: str = "ovr"
+    class_order: str = "sorted"
     break_ties: bool = False
 
     def decision_function(self, X: Any) -> Any:

@@ -3,13 +3,14 @@
 
 #include "core/arrays.h"
 #include "core/options.h"
-#include "data/labels.h"
+#include "data/class_order.h"
 
 /* What a learner's options ask it to do. */
 typedef struct hr_purpose {
     hr_task_kind task;
     bool pairwise; /* The columns are the training rows, and the learner checks them itself. */
     bool open;     /* The options leave it to the target whether to classify or to regress. */
+    hr_class_order class_order;
     const hr_model *earlier; /* That training is to continue, or NULL. It may be of any learner. */
     const hr_data *valid;    /* Rows that training is to be judged by, or NULL. */
 } hr_purpose;
@@ -36,7 +37,10 @@ typedef struct hr_signature {
     int64_t n_cols, n_classes, n_outputs;
     const int64_t *class_starts; /* These two are as in hr_training, and outlive the predictor. */
     const uint8_t *categorical;
-    bool trusted; /* The arrays come straight from the learner. */
+    const int64_t
+        *class_order; /* The class at each place, for ties; or NULL. It too outlives it. */
+    bool open_ended;  /* Data may be wider, and the model is 0 in the further columns. */
+    bool trusted;     /* The arrays come straight from the learner. */
 } hr_signature;
 
 typedef enum hr_wanted {
@@ -62,6 +66,7 @@ typedef struct hr_learner {
     bool several_outputs;           /* Whether a target may have several columns. */
     bool ranks;                     /* Whether it can learn to rank. */
     bool has_intervals;             /* Whether its regressions may be asked for them. */
+    bool may_be_open_ended;         /* Whether it predicts from data wider than a model. */
     bool has_log_loss;              /* Whether its probabilities are also scored by that. */
 
     hr_purpose (*purpose)(const hr_options *options);

@@ -30,11 +30,13 @@ static hr_status open_model(hr_context *ctx, const hr_arrays *arrays, const hr_s
         (hr_linear_model){.task = signature->purpose.task,
                           .is_logistic = strcmp(loss, hr_linear_kind_name(HR_LOGISTIC_LOSS)) == 0,
                           .n_cols = signature->n_cols,
-                          .n_classes = signature->n_classes};
+                          .n_classes = signature->n_classes,
+                          .class_order = signature->class_order};
     while (strcmp(scheme, hr_scheme_name(model->scheme)) != 0)
         if (++model->scheme == HR_N_SCHEMES)
             return hr_arrays_refuse(ctx, "learner/multi_class", "is unknown");
-    if (model->task == HR_TASK_CLASSIFY && model->n_classes < 2)
+    if (model->task == HR_TASK_CLASSIFY && model->n_classes < 2 &&
+        !hr_arrays_find(arrays, "report/imported_from"))
         return hr_arrays_refuse(ctx, "transform/class_names", "has fewer than two classes");
     const int64_t n = model->n_vectors = hr_count_vectors(model->scheme, model->n_classes);
     HR_CHECK(need_finite(ctx, arrays, signature, "learner/coef", HR_MATRIX(model->n_cols, n),

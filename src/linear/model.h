@@ -8,6 +8,7 @@ typedef struct hr_linear_model {
     hr_scheme scheme;
     bool is_logistic;
     int64_t n_cols, n_classes, n_vectors;
+    const int64_t *class_order; /* Or NULL. */
     const double *coef, *intercepts;
 } hr_linear_model;
 

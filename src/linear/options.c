@@ -156,6 +156,7 @@ static const hr_option rows[HR_LINEAR_N_OPTIONS] = {
                                    .default_text = "auto",
                                    .help = "How rows and columns are held in training. It changes "
                                            "speed and memory, and the result only within tol."}},
+    [HR_LINEAR_CLASS_ORDER] = HR_CLASS_ORDER_OPTION,
     [HR_LINEAR_DECISION_SHAPE] = {.info = {.name = "decision_function_shape",
                                            .type = HR_OPT_WORD,
                                            .words = "ovr|ovo",
@@ -202,7 +203,8 @@ const char *hr_scheme_name(hr_scheme scheme) {
 hr_purpose hr_linear_purpose(const hr_options *options) {
     const hr_linear_kind kind = hr_linear_kind_of(options);
     if (kind == HR_ONE_CLASS_LOSS) return (hr_purpose){.task = HR_TASK_DETECT};
-    return (hr_purpose){.task = kind < HR_INSENSITIVE ? HR_TASK_CLASSIFY : HR_TASK_REGRESS};
+    return (hr_purpose){.task = kind < HR_INSENSITIVE ? HR_TASK_CLASSIFY : HR_TASK_REGRESS,
+                        .class_order = (hr_class_order)options->values[HR_LINEAR_CLASS_ORDER].word};
 }
 
 int64_t hr_count_vectors(hr_scheme scheme, int64_t n_classes) {

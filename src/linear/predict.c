@@ -47,10 +47,13 @@ static double predict_row(const request *r, const double *scores) {
     const hr_linear_model *model = r->model;
     if (model->task == HR_TASK_REGRESS) return scores[0];
     if (model->task == HR_TASK_DETECT) return scores[0] > 0.0 ? 1.0 : -1.0;
-    if (model->n_vectors == 1) return scores[0] > 0.0;
+    const int64_t *order = model->class_order;
+    if (model->n_classes == 2)
+        return order && scores[0] == 0.0 ? (double)order[1] : scores[0] > 0.0;
     int64_t best = 0;
     double most = -INFINITY;
-    for (int64_t c = 0; c < model->n_classes; c++) {
+    for (int64_t place = 0; place < model->n_classes; place++) {
+        const int64_t c = order ? order[place] : place;
         const double score = class_score(r, scores, c);
         if (score > most) best = c, most = score;
     }

@@ -22,10 +22,11 @@ static hr_status settle_index_base(hr_context *ctx, const hr_columns *known, hr_
 static hr_status check_columns(hr_context *ctx, const hr_columns *known, const hr_data *data) {
     const char *name = data->origin.name ? data->origin.name : "the data";
     if (data->text_columns.open_ended) return HR_OK;
+    if (known->open_ended && data->matrix.n_cols >= known->n_cols) return HR_OK;
     if (data->matrix.n_cols != known->n_cols)
         return hr_fail(ctx, HR_ERR_SHAPE,
-                       "%s has %" PRId64 " columns, and the model needs %" PRId64, name,
-                       data->matrix.n_cols, known->n_cols);
+                       "%s has %" PRId64 " columns, and the model needs %s%" PRId64, name,
+                       data->matrix.n_cols, known->open_ended ? "at least " : "", known->n_cols);
     for (int64_t c = 0; c < hr_min(data->names.n, known->names->n); c++) {
         const char *given = hr_strings_at(&data->names, c);
         const char *trained = hr_strings_at(known->names, c);

@@ -6,6 +6,7 @@
 typedef struct hr_columns {
     int64_t n_cols, index_base;
     const hr_strings *names; /* Empty if they have none. */
+    bool open_ended;         /* Data of any form may be wider. */
 } hr_columns;
 
 /* Settles where the indices of text start in `data`, a shallow copy, and checks its width and its

@@ -8,6 +8,7 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "io/token.h"
+#include "model/exchange/import.h"
 #include "model/model.h"
 
 #define LEARNER_NAME "learner_name"
@@ -133,6 +134,9 @@ static hr_status assemble(hr_context *ctx, contents *kept, hr_model **model) {
 static hr_status load(hr_context *ctx, hr_file_source *source, hr_model **model) {
     hr_status status = HR_OK;
     contents kept = {0};
+    bool is_foreign = false;
+    HR_CHECK(hr_import_recognise(ctx, source, &is_foreign));
+    if (is_foreign) return hr_import_model(ctx, source, model);
 
     HR_TRY(hr_arrays_new(ctx, &kept.arrays));
     HR_TRY(hr_arrays_new(ctx, &kept.settings));

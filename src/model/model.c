@@ -16,12 +16,16 @@ static hr_status open_columns(hr_context *ctx, hr_model *model) {
     const int64_t *n_rows = NULL;
     HR_CHECK(hr_arrays_need(ctx, arrays, "transform/n_cols", HR_I64, HR_SCALAR, &n_cols));
     HR_CHECK(hr_arrays_need(ctx, arrays, "transform/index_base", HR_I64, HR_SCALAR, &base));
-    HR_CHECK(hr_arrays_need(ctx, arrays, "report/n_rows", HR_I64, HR_SCALAR, &n_rows));
+    if (!hr_arrays_find(arrays, "report/imported_from"))
+        HR_CHECK(hr_arrays_need(ctx, arrays, "report/n_rows", HR_I64, HR_SCALAR, &n_rows));
     if (*n_cols < 1) return hr_arrays_refuse(ctx, "transform/n_cols", "is not positive");
     if (*base != 0 && *base != 1)
         return hr_arrays_refuse(ctx, "transform/index_base", "is neither 0 nor 1");
     model->n_cols = *n_cols;
     model->index_base = *base;
+    model->open_ended = hr_arrays_find(arrays, "transform/open_ended");
+    if (model->open_ended && !model->learner->may_be_open_ended)
+        return hr_arrays_refuse(ctx, "transform/open_ended", "does not suit the learner");
 
     if (!hr_arrays_find(arrays, "transform/column_names")) return HR_OK;
     HR_CHECK(hr_arrays_need_strings(ctx, arrays, "transform/column_names", &model->column_names));
@@ -97,6 +101,7 @@ hr_status hr_model_assemble(hr_context *ctx, hr_options *options, hr_arrays *arr
     HR_TRY(open_columns(ctx, made));
     HR_TRY(open_task(ctx, made));
     if (made->purpose.task == HR_TASK_CLASSIFY) HR_TRY(open_classes(ctx, arrays, &made->classes));
+    HR_TRY(hr_class_order_open(ctx, arrays, made->classes.names.n, &made->class_order));
     HR_TRY(open_outputs(ctx, made));
     HR_TRY(hr_dictionaries_open(ctx, arrays, made->n_cols, &made->dictionaries));
     const hr_signature signature = {.purpose = made->purpose,
@@ -106,6 +111,8 @@ hr_status hr_model_assemble(hr_context *ctx, hr_options *options, hr_arrays *arr
                                     .class_starts =
                                         made->classes.names.n ? made->class_starts : NULL,
                                     .categorical = made->dictionaries.categorical,
+                                    .class_order = made->class_order,
+                                    .open_ended = made->open_ended,
                                     .trusted = trained};
     HR_TRY(made->learner->open(ctx, arrays, &signature, &made->predictor));
     *model = made;

@@ -14,12 +14,14 @@ struct hr_model {
     /* Checked views of `arrays`. */
     hr_purpose purpose;
     int64_t n_cols, index_base, n_outputs;
+    bool open_ended;
     hr_strings column_names;
     hr_dictionaries dictionaries;
     hr_classes classes;
     const int64_t *class_starts; /* In `arrays`, or `one_output`. */
     int64_t one_output[2];
-    void *predictor; /* The learner's own. */
+    const int64_t *class_order; /* In `arrays`, or NULL. */
+    void *predictor;            /* The learner's own. */
 };
 
 /* A task as "transform/task" spells it. */

@@ -4,6 +4,7 @@
 #include "core/number.h"
 #include "data/learner.h"
 #include "model/columns.h"
+#include "model/index_zero.h"
 #include "model/model.h"
 
 static int64_t model_bytes(const hr_model *model) {
@@ -37,13 +38,23 @@ static hr_status predict_within_cap(hr_context *ctx, const hr_model *model,
 }
 
 static hr_status run(hr_context *ctx, const hr_model *model, hr_prediction prediction) {
-    hr_data matched = *prediction.data; /* Borrows everything. */
-    const hr_columns columns = {model->n_cols, model->index_base, &model->column_names};
-    if (!model->purpose.pairwise) HR_CHECK(hr_columns_match(ctx, &columns, &matched));
+    hr_status status = HR_OK;
+    hr_data matched = *prediction.data; /* Borrows everything but `copies`. */
+    void *copies[HR_DATA_MAX_OWNED] = {NULL};
+    const hr_columns columns = {model->n_cols, model->index_base, &model->column_names,
+                                model->open_ended};
+    hr_enter(ctx);
+    if (!model->purpose.pairwise) {
+        if (model->open_ended && model->index_base == 1)
+            HR_TRY(hr_index_zero_move(ctx, model->n_cols, &matched, copies));
+        HR_TRY(hr_columns_match(ctx, &columns, &matched));
+    }
     prediction.options = model->options;
     prediction.data = &matched;
-    hr_enter(ctx);
-    return hr_leave(ctx, predict_within_cap(ctx, model, &prediction));
+    status = predict_within_cap(ctx, model, &prediction);
+done:
+    for (int i = 0; i < HR_DATA_MAX_OWNED; i++) hr_free(ctx, copies[i]);
+    return hr_leave(ctx, status);
 }
 
 hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const hr_data *data,
@@ -58,7 +69,7 @@ hr_status hr_model_decide(hr_context *ctx, const hr_model *model, const hr_data 
     HR_REQUIRE(ctx, model && data);
     if (hr_model_n_decisions(model) == 0)
         return hr_fail(ctx, HR_ERR_UNSUPPORTED, "a %s model has no decision values",
-                       hr_model_learner(model));
+                       hr_model_n_classes(model) == 1 ? "single-class" : hr_model_learner(model));
     HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
     return run(ctx, model, (hr_prediction){.data = data, .wanted = HR_WANT_DECISIONS, .out = out});
 }

@@ -25,10 +25,10 @@ static hr_status check_size(hr_context *ctx, const hr_data *data) {
 
 static hr_columns columns_of(const hr_data *data, hr_purpose purpose) {
     static const hr_strings no_names;
-    if (purpose.pairwise) return (hr_columns){data->matrix.n_rows, 1, &no_names};
+    if (purpose.pairwise) return (hr_columns){data->matrix.n_rows, 1, &no_names, false};
     /* A model that has seen no text expects text in its usual form, with indices from 1. */
     const int64_t base = data->text_columns.open_ended ? data->matrix.index_base : 1;
-    return (hr_columns){data->matrix.n_cols, base, &data->names};
+    return (hr_columns){data->matrix.n_cols, base, &data->names, false};
 }
 
 /* Stores how the columns of later data are to be read, and what is predicted from them. */
@@ -76,6 +76,9 @@ static hr_status train_classifier(hr_context *ctx, const fit *f, hr_training tra
     training.class_starts = labels.class_starts;
     training.row_class = labels.row_class;
     if (status == HR_OK) status = store_classes(ctx, &training, f->arrays);
+    if (status == HR_OK)
+        status = hr_class_order_store(ctx, f->purpose.class_order, training.data, &labels.classes,
+                                      labels.row_class, f->arrays);
     if (status == HR_OK) status = call_learner(ctx, f, training);
     hr_labels_clear(ctx, &labels);
     return status;

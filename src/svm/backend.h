@@ -78,6 +78,7 @@ typedef struct hr_svm_machine {
     const double *intercept;
     const double *calibration; /* For hr_ballot. */
     int64_t n_calibration;
+    const int64_t *class_order; /* For hr_ballot. */
 
     /* For a precomputed kernel, the column of a query that holds each vector's kernel value. The
      * vectors' matrix then has only its shape: vectors x training rows. */

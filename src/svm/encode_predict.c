@@ -139,7 +139,9 @@ static hr_status predict_whole(const prediction *p, const hr_svm_machine *machin
 static hr_status predict_with_plain_vectors(const prediction *p) {
     hr_context *ctx = p->worker->ctx;
     hr_encoding *plain = NULL;
-    HR_CHECK(hr_encoding_new_plain(ctx, &p->vectors->input, p->vectors->plan.request, &plain));
+    hr_matrix vectors = p->vectors->input;
+    vectors.n_cols = p->matrix->n_cols; /* More only if they are sparse. */
+    HR_CHECK(hr_encoding_new_plain(ctx, &vectors, p->vectors->plan.request, &plain));
     hr_svm_machine machine = *p->machine;
     machine.vectors = plain->source;
     const hr_status status = predict_whole(p, &machine);

@@ -96,6 +96,8 @@ static hr_status open_source(hr_context *ctx, const hr_arrays *arrays, hr_purpos
     HR_CHECK(open_kernel(ctx, arrays, &source->kernel));
     if ((source->kernel.kind == HR_PRECOMPUTED) != purpose.pairwise)
         return hr_arrays_refuse(ctx, "learner/kernel", "does not agree with the options");
+    if (self->open_ended && hr_arrays_find(arrays, "learner/vectors"))
+        return hr_arrays_refuse(ctx, "transform/open_ended", "needs sparse vectors");
     return purpose.pairwise ? open_columns(ctx, arrays, self)
                             : open_vectors(ctx, arrays, &self->vectors);
 }
@@ -104,7 +106,7 @@ static hr_status add_calibration(hr_context *ctx, const hr_arrays *arrays, const
                                  int64_t n, hr_svm_model *self) {
     const double *values = NULL;
     HR_CHECK(hr_arrays_need(ctx, arrays, name, HR_F64, HR_VECTOR(n), &values));
-    HR_CHECK(HR_RESIZE(ctx, &self->calibration, self->machine.n_calibration + n));
+    HR_CHECK(HR_RESIZE(ctx, &self->calibration, hr_max(1, self->machine.n_calibration + n)));
     self->machine.calibration = self->calibration;
     for (int64_t i = 0; i < n; i++) {
         if (!isfinite(values[i])) return hr_arrays_refuse(ctx, name, "is not finite");
@@ -151,7 +153,9 @@ hr_status hr_svm_open(hr_context *ctx, const hr_arrays *arrays, const hr_signatu
     const hr_task_kind task = signature->purpose.task;
     const int64_t k = task == HR_TASK_CLASSIFY ? signature->n_classes : 2;
     const int64_t n_counts = task == HR_TASK_CLASSIFY ? k : 1;
-    if (k < 2) return hr_arrays_refuse(ctx, "transform/class_names", "has only one class");
+    const bool is_imported = hr_arrays_find(arrays, "report/imported_from");
+    if (k < 2 && !is_imported)
+        return hr_arrays_refuse(ctx, "transform/class_names", "has only one class");
     hr_svm_model *self = NULL;
     HR_CHECK(HR_ALLOC_ZERO(ctx, &self, 1));
     *predictor = self;
@@ -160,17 +164,20 @@ hr_status hr_svm_open(hr_context *ctx, const hr_arrays *arrays, const hr_signatu
     const int64_t n_vectors = self->class_starts[k];
     hr_svm_machine *machine = &self->machine;
     self->task = task;
+    self->open_ended = signature->open_ended;
     self->vectors =
         (hr_matrix){.n_rows = n_vectors, .n_cols = signature->n_cols, .gpu = HR_ON_HOST};
-    *machine = (hr_svm_machine){
-        .vectors.matrix = &self->vectors, .n_classes = k, .class_starts = self->class_starts};
+    *machine = (hr_svm_machine){.vectors.matrix = &self->vectors,
+                                .n_classes = k,
+                                .class_starts = self->class_starts,
+                                .class_order = signature->class_order};
     HR_CHECK(open_source(ctx, arrays, signature->purpose, self));
     HR_CHECK(hr_arrays_need(ctx, arrays, "learner/dual_coef", HR_F64, HR_MATRIX(k - 1, n_vectors),
                             &machine->coef));
     HR_CHECK(hr_arrays_need(ctx, arrays, "learner/intercept", HR_F64, HR_VECTOR(hr_pair_count(k)),
                             &machine->intercept));
     HR_CHECK(open_calibration(ctx, arrays, self));
-    return check_report(ctx, arrays, n_counts, self);
+    return is_imported ? HR_OK : check_report(ctx, arrays, n_counts, self);
 }
 
 void hr_svm_close(void *predictor) {

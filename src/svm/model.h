@@ -17,6 +17,7 @@ typedef struct hr_svm_prepared {
 
 typedef struct hr_svm_model {
     hr_task_kind task;
+    bool open_ended;        /* Then the vectors are sparse, or precomputed. */
     hr_matrix vectors;      /* As stored. With a precomputed kernel, only their shape. */
     hr_svm_machine machine; /* Over those, so not for a back end. */
     int64_t *class_starts;

@@ -16,6 +16,7 @@ static hr_vote_output probability_output(const hr_svm_model *model) {
 
 int64_t hr_svm_n_decisions(const void *predictor, const hr_options *options) {
     const hr_svm_model *model = predictor;
+    if (model->machine.n_classes == 1) return 0;
     return hr_vote_width(decision_output(options), model->machine.n_classes);
 }
 
@@ -95,14 +96,38 @@ done:
     return status;
 }
 
+/* The one class of such a model is number 0, and has the probability 1. */
+static hr_status predict_only_class(hr_context *ctx, const hr_prediction *prediction) {
+    const hr_matrix *m = &prediction->data->matrix;
+    hr_status status = HR_OK;
+    hr_worker worker;
+    double *staged = NULL;
+    HR_TRY(hr_worker_choose(ctx, m->gpu, (hr_cost){0}, &worker));
+    if (m->gpu != HR_ON_HOST) HR_TRY(HR_ALLOC(ctx, &staged, m->n_rows));
+    double *answers = staged ? staged : prediction->out;
+    for (int64_t row = 0; row < m->n_rows; row++)
+        answers[row] = prediction->wanted == HR_WANT_PROBABILITIES;
+    if (staged)
+        status = worker.backend->matrix->deliver(&worker, staged, m->n_rows, prediction->out);
+done:
+    hr_free(ctx, staged);
+    return status;
+}
+
 hr_status hr_svm_predict(hr_context *ctx, const void *predictor, const hr_prediction *prediction) {
     const hr_svm_model *model = predictor;
     const hr_data *data = prediction->data;
     const hr_kernel_kind kind = model->machine.vectors.kernel.kind;
-    if (kind == HR_PRECOMPUTED)
-        HR_CHECK(hr_precomputed_check_width(ctx, data, model->vectors.n_cols));
+    if (model->machine.n_classes == 1) return predict_only_class(ctx, prediction);
+    hr_matrix matrix = data->matrix;
+    if (kind == HR_PRECOMPUTED) {
+        /* An open-ended model knows only that there were at least so many training rows. */
+        const int64_t n = model->vectors.n_cols;
+        if (model->open_ended && matrix.n_cols >= n) matrix.n_cols = n;
+        else HR_CHECK(hr_precomputed_check_width(ctx, data, n));
+    }
     const hr_status status = kind == HR_PRECOMPUTED && data->matrix.layout == HR_CSR
                                  ? predict_gathered(ctx, model, prediction)
-                                 : predict_rows(ctx, model, prediction, &data->matrix);
+                                 : predict_rows(ctx, model, prediction, &matrix);
     return hr_svm_explain(ctx, data, kind, status);
 }

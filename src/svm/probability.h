@@ -48,8 +48,9 @@ HR_HD double hr_coupling_slope(hr_duels duels, const double *p, int64_t t, doubl
 
 /* Finds the class probabilities p that best agree with the pairs': with sum(p) = 1, they minimise
  * p' M p, the sum over pairs of (r(j, i) p_i - r(i, j) p_j)^2. This is the second method of Wu, Lin
- * and Weng (2004), with M left unformed so that it needs no memory. */
-HR_HD void hr_couple(hr_duels duels, double *p) {
+ * and Weng (2004), with M left unformed so that it needs no memory. It stops early, so the result
+ * depends a little on `order`, in which a sweep takes the classes; NULL is ascending. */
+HR_HD void hr_couple(hr_duels duels, const int64_t *order, double *p) {
     const int64_t k = duels.n_classes;
     for (int64_t t = 0; t < k; t++) p[t] = 1.0 / (double)k;
     for (int64_t sweep = 0; sweep < hr_max(HR_MIN_COUPLING_SWEEPS, k); sweep++) {
@@ -65,7 +66,8 @@ HR_HD void hr_couple(hr_duels duels, double *p) {
         }
         /* At the optimum every slope equals the loss. */
         if (fmax(highest - loss, loss - lowest) < 0.005 / (double)k) return;
-        for (int64_t t = 0; t < k; t++) {
+        for (int64_t place = 0; place < k; place++) {
+            const int64_t t = order ? order[place] : place;
             const double slope = hr_coupling_slope(duels, p, t, &diagonal);
             const double step = (loss - slope) / diagonal;
             const double shrink = 1.0 / (1.0 + step);

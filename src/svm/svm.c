@@ -129,6 +129,7 @@ static const hr_option rows[HR_SVM_N_OPTIONS] = {
                       "Seeds the folds that probabilities are fitted on. Nothing else is random."},
          .min = 0,
          .max = 0x1p53},
+    [HR_SVM_CLASS_ORDER] = HR_CLASS_ORDER_OPTION,
     [HR_SVM_DECISION_SHAPE] = {.info = {.name = "decision_function_shape",
                                         .type = HR_OPT_WORD,
                                         .words = "ovr|ovo",
@@ -153,13 +154,15 @@ static hr_purpose find_purpose(const hr_options *chosen) {
                                          [HR_EPSILON_SVR] = HR_TASK_REGRESS,
                                          [HR_NU_SVR] = HR_TASK_REGRESS};
     return (hr_purpose){.task = tasks[hr_svm_type_of(chosen)],
-                        .pairwise = hr_svm_kernel_of(chosen) == HR_PRECOMPUTED};
+                        .pairwise = hr_svm_kernel_of(chosen) == HR_PRECOMPUTED,
+                        .class_order = (hr_class_order)chosen->values[HR_SVM_CLASS_ORDER].word};
 }
 
 const hr_learner hr_svm_learner = {
     .options = &options,
     .regression_hint = "set type to epsilon-svr",
     .probability_hint = "train it with probability set to true",
+    .may_be_open_ended = true,
     .purpose = find_purpose,
     .train = hr_svm_train,
     .open = hr_svm_open,

@@ -26,6 +26,7 @@ typedef struct hr_ballot {
     double *sums; /* S[c][r] is at (c * (n_classes - 1) + r) * stride. Voting may overwrite it. */
     int64_t stride;
     const double *calibration; /* What turns values into probabilities, or NULL. */
+    const int64_t *order; /* The classes from earliest to latest, for ties; NULL if ascending. */
 } hr_ballot;
 
 HR_HD int64_t hr_vote_width(hr_vote_output output, int64_t n_classes) {
@@ -41,6 +42,14 @@ HR_HD double hr_pair_value(const hr_ballot *ballot, int64_t i, int64_t j) {
     return sum + ballot->intercept[hr_pair_index(k, i, j)];
 }
 
+/* Of two classes the later wins their pair, if its value is 0. */
+HR_HD bool hr_wins_tie(const hr_ballot *ballot, int64_t c, int64_t other) {
+    if (!ballot->order) return c > other;
+    const int64_t *first = ballot->order;
+    while (*first != c && *first != other) first++;
+    return *first == other;
+}
+
 /* The votes for class c, and in `margin` the sum of the pair values, signed in its favour. */
 HR_HD int64_t hr_class_votes(const hr_ballot *ballot, int64_t c, double *margin) {
     int64_t votes = 0;
@@ -48,7 +57,7 @@ HR_HD int64_t hr_class_votes(const hr_ballot *ballot, int64_t c, double *margin)
     for (int64_t other = 0; other < ballot->n_classes; other++) {
         if (other == c) continue;
         const double value = hr_pair_value(ballot, hr_min(c, other), hr_max(c, other));
-        votes += (value > 0.0) == (c < other);
+        votes += value == 0.0 ? hr_wins_tie(ballot, c, other) : (value > 0.0) == (c < other);
         *margin += c < other ? value : -value;
     }
     return votes;
@@ -57,7 +66,8 @@ HR_HD int64_t hr_class_votes(const hr_ballot *ballot, int64_t c, double *margin)
 HR_HD bool hr_vote_by_class(const hr_ballot *ballot, hr_vote_output output, double *out) {
     bool finite = true;
     double best = -1.0;
-    for (int64_t c = 0; c < ballot->n_classes; c++) {
+    for (int64_t place = 0; place < ballot->n_classes; place++) {
+        const int64_t c = ballot->order ? ballot->order[place] : place;
         double margin = 0.0;
         double score = (double)hr_class_votes(ballot, c, &margin);
         finite = finite && isfinite(margin);
@@ -90,7 +100,7 @@ HR_HD bool hr_vote_by_pair(const hr_ballot *ballot, hr_vote_output output, doubl
             *hr_duel(duels, j, i) = 1.0 - *hr_duel(duels, i, j);
         }
     }
-    if (output == HR_VOTE_PROBABILITIES && finite) hr_couple(duels, out);
+    if (output == HR_VOTE_PROBABILITIES && finite) hr_couple(duels, ballot->order, out);
     return finite;
 }
 
@@ -98,7 +108,9 @@ HR_HD bool hr_vote_on_one_value(const hr_ballot *ballot, hr_vote_output output, 
     const double value = hr_pair_value(ballot, 0, 1);
     switch (output) {
     case HR_VOTE_WINNER:
-    case HR_VOTE_BEST_SCORE: *out = (double)(value >= 0.0); break;
+    case HR_VOTE_BEST_SCORE:
+        *out = (double)(value == 0.0 ? hr_wins_tie(ballot, 1, 0) : value > 0.0);
+        break;
     case HR_VOTE_SIGN: *out = value > 0.0 ? 1.0 : -1.0; break;
     case HR_VOTE_PROBABILITIES:
         out[0] = hr_pair_probability(ballot->calibration[0], ballot->calibration[1], -value);

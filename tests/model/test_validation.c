@@ -17,7 +17,7 @@ static hr_status prepare(hr_context *ctx, const hr_model *model, hr_task_kind ta
                                   .n_outputs = model->n_outputs,
                                   .classes = classes ? &model->classes : NULL,
                                   .class_starts = classes ? model->class_starts : NULL};
-    const hr_columns columns = {model->n_cols, model->index_base, &model->column_names};
+    const hr_columns columns = {model->n_cols, model->index_base, &model->column_names, false};
     hr_validation *valid = keep(SCRATCH(hr_validation, 1), release_validation);
     *rows = &valid->rows;
     hr_enter(ctx);

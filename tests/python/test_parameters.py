@@ -14,7 +14,7 @@ from hedgerow import SVC, DeviceError
 from hedgerow._options import option_table
 
 PYTHON_ONLY = {"verbose", "gpu_id", "max_mem_size"}
-OF_CLASSIFIERS = {"class_weight", "decision_function_shape", "break_ties"}
+OF_CLASSIFIERS = {"class_weight", "class_order", "decision_function_shape", "break_ties"}
 NOT_SHARED = {
     "SVC": {"C", *OF_CLASSIFIERS},
     "NuSVC": {"nu", *OF_CLASSIFIERS},

@@ -112,8 +112,9 @@ static void predict_block(hr_member *self, void *untyped, int64_t index) {
                       : sum_packed(self, job, &mine, first, n);
     for (int64_t i = 0; finite && i < n; i++) {
         if (job->ballot_size >= SLOW_BALLOT_SIZE && hr_team_stopped(self)) return;
-        const hr_ballot ballot = {machine->n_classes, machine->intercept,
-                                  mine.ballots + i * job->ballot_size, 1, machine->calibration};
+        const hr_ballot ballot = {
+            machine->n_classes,   machine->intercept,  mine.ballots + i * job->ballot_size, 1,
+            machine->calibration, machine->class_order};
         finite = hr_vote(&ballot, query->output, query->out + (first + i) * width);
     }
     if (!finite) hr_team_fail(self, HR_ERR_NUMERIC);

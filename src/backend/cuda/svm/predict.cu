@@ -23,6 +23,7 @@ static __global__ void vote_kernel(hr_device_machine machine, hr_sums sums, hr_v
     ballot.n_classes = machine.n_classes;
     ballot.intercept = machine.intercept;
     ballot.calibration = machine.calibration;
+    ballot.order = machine.class_order;
     ballot.sums = first;
     ballot.stride = sums.n_rows;
     if (!hr_vote(&ballot, output, out + row * hr_vote_width(output, machine.n_classes)))

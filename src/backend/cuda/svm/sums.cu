@@ -109,6 +109,7 @@ hr_status hr_device_machine_new(hr_job *job, const hr_svm_machine *host,
     }
     HR_CHECK(hr_upload(job, &machine->class_starts, host->class_starts, k + 1));
     HR_CHECK(hr_upload(job, &machine->intercept, host->intercept, hr_pair_count(k)));
+    if (host->class_order) HR_CHECK(hr_upload(job, &machine->class_order, host->class_order, k));
     if (host->calibration)
         HR_CHECK(hr_upload(job, &machine->calibration, host->calibration, host->n_calibration));
 

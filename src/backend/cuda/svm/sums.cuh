@@ -7,7 +7,7 @@ struct hr_device_machine {
     const hr_svm_machine *host;
     hr_kernel kernel;
     int64_t n_classes, n_vectors;
-    const int64_t *class_starts;
+    const int64_t *class_starts, *class_order;
     const double *intercept, *calibration;
 
     hr_rows vectors;

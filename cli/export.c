@@ -1,0 +1,29 @@
+/* hedgerow export: a model in another library's format. */
+#include <string.h>
+
+#include "output.h"
+#include "process.h"
+#include "session.h"
+
+static void export(const arguments *args) {
+    if (!args->format) fail(EXIT_USAGE, "--format FORMAT is missing; see 'hedgerow export --help'");
+    const session s = session_start(args);
+    output_protect_inputs(args);
+    const hr_model *model = session_load_model(&s);
+    const char *path = strcmp(args->output, "-") == 0 ? "/dev/stdout" : args->output;
+    check(&s, hr_model_export(s.ctx, model, args->format, path));
+}
+
+const command export_command = {
+    .name = "export",
+    .summary = "Write a model in the format of another library",
+    .details = "Examples:\n"
+               "  hedgerow export svm.hr --format libsvm -o heart.model\n"
+               "  hedgerow export linear.hr --format liblinear -o rcv1.model\n"
+               "  hedgerow export logistic.hr --format liblinear:7 -o rcv1.model\n",
+    .takes = TAKES_MODEL | TAKES_FORMAT,
+    .output_name = "FILE",
+    .output_help = "Where to write it; - is standard output.",
+    .needs_output = true,
+    .run = export,
+};
