@@ -30,7 +30,7 @@ static inline int64_t hr_decision_width(int64_t n_classes) {
 }
 
 typedef struct hr_trials {
-    const hr_options *const *candidates; /* Of one learner and one task, the cheapest first. */
+    const hr_options *const *candidates; /* Of one learner and one task, the most wanted first. */
     int64_t n_candidates;
     const hr_row_split *splits;
     int64_t n_splits;

@@ -47,6 +47,11 @@ static void spread_probabilities(const renumbering *r, const double *own, double
     for (int64_t c = 0; c < r->starts[r->n_outputs]; c++) wide[r->position[c]] = own[c];
 }
 
+static double decision_for(const double *own, int64_t n_own, int64_t c) {
+    if (n_own != 2) return own[c];
+    return c == 0 ? -*own : *own;
+}
+
 static void spread_decisions(const renumbering *r, const double *own, double *wide) {
     for (int64_t o = 0; o < r->n_outputs; o++) {
         const int64_t *position = r->position + r->starts[o];
@@ -58,7 +63,7 @@ static void spread_decisions(const renumbering *r, const double *own, double *wi
         } else {
             for (int64_t c = 0; c < n_whole; c++) wide[c] = -DBL_MAX;
             for (int64_t c = 0; c < n_own; c++)
-                wide[position[c] - first] = n_own != 2 ? own[c] : c == 0 ? -*own : *own;
+                wide[position[c] - first] = decision_for(own, n_own, c);
         }
         own += hr_decision_width(n_own);
         wide += hr_decision_width(n_whole);

@@ -165,6 +165,8 @@ static hr_status hold_rounds(hr_context *ctx, run *r) {
 
 hr_status hr_contest_run(hr_context *ctx, hr_contest *contest, bool fit_follows) {
     const int64_t n = contest->candidates.n;
+    /* A default search is laid around a likely candidate. If time may run out, that goes first. */
+    const hr_axes *centred = isfinite(hr_deadline(ctx)) ? &contest->defaults : NULL;
     hr_status status = HR_OK;
     run r = {.contest = contest,
              .round = {.contest = contest, .splits = &contest->splits, .n_entrants = n},
@@ -172,12 +174,15 @@ hr_status hr_contest_run(hr_context *ctx, hr_contest *contest, bool fit_follows)
     HR_TRY(HR_ALLOC_ZERO(ctx, &r.round.cards, n));
     HR_TRY(HR_ALLOC(ctx, &r.round.entrants, n));
     HR_TRY(HR_ALLOC(ctx, &r.ranked, n));
-    HR_TRY(hr_grid_order(ctx, &contest->candidates, r.round.entrants));
+    HR_TRY(hr_grid_order(ctx, &contest->candidates, centred, r.round.entrants));
+    const int64_t leader = r.round.entrants[0];
     HR_TRY(hold_rounds(ctx, &r));
     for (int64_t c = 0; c < n; c++) r.ranked[c] = c;
     HR_TRY(hr_cards_rank(ctx, contest->cards, contest->scoring.metrics[0], r.ranked, n,
                          contest->ranks));
     contest->best = r.ranked[0];
+    if (contest->cards[contest->best].n_scored == 0 && contest->fates[leader] != HR_FAILED)
+        contest->best = leader;
 done:
     for (int64_t c = 0; r.round.cards && c < n; c++) hr_card_clear(ctx, &r.round.cards[c]);
     hr_free(ctx, r.levels);

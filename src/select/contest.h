@@ -9,6 +9,7 @@ typedef struct hr_contest {
     const hr_search *search;
     hr_problem problem;
     hr_scoring scoring;
+    hr_axes defaults; /* Of the default search, if this is one. */
     hr_candidates candidates;
     hr_strings varied; /* The options that tell the candidates apart. */
     hr_splits splits;
@@ -26,7 +27,7 @@ typedef struct hr_round {
     const hr_contest *contest;
     const hr_splits *splits;
     hr_card *cards;    /* For each candidate; open for those that enter. */
-    int64_t *entrants; /* The cheapest first. */
+    int64_t *entrants; /* In the order of hr_grid_order(). */
     int64_t n_entrants;
 } hr_round;
 

@@ -63,20 +63,18 @@ static hr_status list_points(hr_context *ctx, const hr_axes *axes, const hr_opti
     return HR_OK;
 }
 
-static hr_status list_defaults(hr_context *ctx, const hr_axes *pinned, const hr_problem *problem,
-                               const hr_options *first, hr_candidates *candidates,
-                               hr_strings *varied) {
+static hr_status find_defaults(hr_context *ctx, const hr_axes *pinned, const hr_problem *problem,
+                               const hr_options *first, hr_axes *open) {
     hr_status status = HR_OK;
     hr_axes all = {0};
-    hr_axes open = {0}; /* Borrows from `all`. */
     HR_TRY(hr_default_axes(ctx, problem, first, &all));
-    HR_TRY(HR_ALLOC(ctx, &open.items, all.n));
-    for (int64_t a = 0; a < all.n; a++)
-        if (!has_axis(pinned, pinned->n, first, all.items[a].name))
-            open.items[open.n++] = all.items[a];
-    status = list_points(ctx, &open, first, candidates, varied);
+    HR_TRY(HR_ALLOC(ctx, &open->items, all.n));
+    for (int64_t a = 0; a < all.n; a++) {
+        if (has_axis(pinned, pinned->n, first, all.items[a].name)) continue;
+        open->items[open->n++] = all.items[a];
+        all.items[a] = (hr_axis){0};
+    }
 done:
-    hr_free(ctx, open.items);
     hr_axes_clear(&all);
     return status;
 }
@@ -96,12 +94,16 @@ static hr_status list_given(hr_context *ctx, const hr_candidates *given, hr_cand
 }
 
 hr_status hr_grid_list(hr_context *ctx, const hr_search *search, const hr_problem *problem,
-                       const hr_options *first, hr_candidates *candidates, hr_strings *varied) {
-    if (search->candidates.n > 0)
+                       const hr_options *first, hr_axes *defaults, hr_candidates *candidates,
+                       hr_strings *varied) {
+    if (search->candidates.n > 0) {
         HR_CHECK(list_given(ctx, &search->candidates, candidates, varied));
-    else if (count_points(&search->axes) > 1)
+    } else if (count_points(&search->axes) > 1) {
         HR_CHECK(list_points(ctx, &search->axes, first, candidates, varied));
-    else HR_CHECK(list_defaults(ctx, &search->axes, problem, first, candidates, varied));
+    } else {
+        HR_CHECK(find_defaults(ctx, &search->axes, problem, first, defaults));
+        HR_CHECK(list_points(ctx, defaults, first, candidates, varied));
+    }
 
     for (int64_t c = 1; c < candidates->n; c++) {
         const hr_task_kind task = hr_task_of(problem->learner, candidates->items[c], problem->data);
@@ -122,30 +124,45 @@ static const struct {
              {"budget", 0},      {"n_estimators", 0}, {"max_depth", INFINITY},
              {"max_features", 0}};
 
+/* In half steps along the axes. */
+static int64_t distance_from_centre(const hr_axes *axes, int64_t point) {
+    int64_t distance = 0;
+    for (int64_t a = axes->n - 1; a >= 0; a--) {
+        const int64_t n = axes->items[a].values.n;
+        distance += llabs(2 * (point % n) - (n - 1));
+        point /= n;
+    }
+    return distance;
+}
+
 typedef struct priced {
+    int64_t distance;
     double costs[HR_COUNT_OF(costs)];
     int64_t candidate;
 } priced;
 
-static int by_cost(const void *a, const void *b) {
+static int by_turn(const void *a, const void *b) {
     const priced *x = a, *y = b;
+    if (x->distance != y->distance) return x->distance < y->distance ? -1 : 1;
     for (int64_t i = 0; i < HR_COUNT_OF(costs); i++)
         if (x->costs[i] != y->costs[i]) return x->costs[i] < y->costs[i] ? -1 : 1;
     return (x->candidate > y->candidate) - (x->candidate < y->candidate);
 }
 
-hr_status hr_grid_order(hr_context *ctx, const hr_candidates *candidates, int64_t *order) {
+hr_status hr_grid_order(hr_context *ctx, const hr_candidates *candidates, const hr_axes *centred,
+                        int64_t *order) {
     priced *list = NULL;
     HR_CHECK(HR_ALLOC(ctx, &list, candidates->n));
     for (int64_t c = 0; c < candidates->n; c++) {
         list[c].candidate = c;
+        list[c].distance = centred ? distance_from_centre(centred, c) : 0;
         for (int64_t i = 0; i < HR_COUNT_OF(costs); i++) {
             const char *text = hr_options_get(candidates->items[c], costs[i].name);
             if (!text || !hr_parse_real(text, &list[c].costs[i]))
                 list[c].costs[i] = costs[i].as_word;
         }
     }
-    qsort(list, candidates->n, sizeof *list, by_cost);
+    qsort(list, candidates->n, sizeof *list, by_turn);
     for (int64_t c = 0; c < candidates->n; c++) order[c] = list[c].candidate;
     hr_free(ctx, list);
     return HR_OK;

@@ -75,7 +75,7 @@ static void review_time(hr_context *ctx, const hr_contest *contest) {
                 best->n_scored, contest->splits.n);
     else if (best->n_scored == 0)
         hr_warn(ctx, HR_WARN_CONVERGENCE,
-                "time_limit was reached before any candidate was scored, so the first is taken: %s",
+                "time_limit was reached before any candidate was scored, so %s is taken untried",
                 label_of(contest, contest->best).text);
     else
         hr_warn(ctx, HR_WARN_CONVERGENCE,

@@ -68,18 +68,23 @@ static hr_status enter_constant(hr_context *ctx, const hr_round *round, int64_t 
                                 hr_card *card) {
     const hr_strings *names = &round->contest->problem.labels.classes.names;
     const int64_t n_test = round->splits->items[s].n_test;
-    double *answers = NULL;
-    HR_CHECK(HR_ALLOC_ZERO(ctx, &answers, hr_product(n_test, 1 + names->n)));
+    hr_status status = HR_OK;
+    double *predictions = NULL;
+    double *probabilities = NULL;
+    HR_TRY(HR_ALLOC(ctx, &predictions, n_test));
+    HR_TRY(HR_ALLOC_ZERO(ctx, &probabilities, hr_product(n_test, names->n)));
     for (int64_t i = 0; i < n_test; i++) {
-        answers[i] = lone;
-        answers[n_test + i * names->n + lone] = 1.0;
+        predictions[i] = lone;
+        probabilities[i * names->n + lone] = 1.0;
     }
     hr_warn(ctx, HR_WARN_DATA, "all training rows are of class %s, so only that is predicted",
             hr_strings_at(names, lone));
     const hr_trial trial = {
-        .converged = true, .predictions = answers, .probabilities = answers + n_test};
-    const hr_status status = enter(ctx, round, s, &trial, card);
-    hr_free(ctx, answers);
+        .converged = true, .predictions = predictions, .probabilities = probabilities};
+    status = enter(ctx, round, s, &trial, card);
+done:
+    hr_free(ctx, probabilities);
+    hr_free(ctx, predictions);
     return status;
 }
 

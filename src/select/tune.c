@@ -26,8 +26,8 @@ static hr_status list_candidates(hr_context *ctx, const request *asked, hr_conte
     hr_options *first = NULL;
     HR_TRY(hr_grid_first(ctx, &search->axes, base, &first));
     HR_TRY(hr_problem_settle(ctx, first, asked->data, &contest->problem));
-    HR_TRY(hr_grid_list(ctx, search, &contest->problem, first, &contest->candidates,
-                        &contest->varied));
+    HR_TRY(hr_grid_list(ctx, search, &contest->problem, first, &contest->defaults,
+                        &contest->candidates, &contest->varied));
 done:
     hr_options_free(first);
     return status;
@@ -66,6 +66,7 @@ static void close_contest(hr_context *ctx, hr_contest *contest) {
     hr_splits_clear(ctx, &contest->splits);
     hr_strings_clear(&contest->varied);
     hr_candidates_clear(&contest->candidates);
+    hr_axes_clear(&contest->defaults);
     hr_problem_clear(ctx, &contest->problem);
 }
 

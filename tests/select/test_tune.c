@@ -206,6 +206,8 @@ static void without_time_for_a_score_there_is_still_a_model(void **state) {
     assert_int_equal(count_words(words(results, "state"), "out_of_time"), 25);
     assert_true(isnan(*reals(results, "mean")) && isnan(*reals(results, "predictions")));
     assert_int_equal(hr_model_n_classes(model), 2);
+    assert_int_equal(*integers(results, "best"), 12); /* The centre, which would have run first. */
+    assert_string_equal(hr_options_get(hr_model_options(model), "C"), "4");
 }
 
 static void many_fits_need_no_more_memory_than_one(void **state) {
