@@ -26,6 +26,7 @@ static bool value_holds_commas(const hr_option_info *option) {
 static void extend(axis *a, const setting *set) {
     const char *separators = value_holds_commas(set->option) ? "" : ",";
     for (const char *item = set->value;; item++) {
+        if (item > set->value) item += strspn(item, " ");
         const size_t length = strcspn(item, separators);
         a->values = need(reallocarray(a->values, a->n_values + 1, sizeof *a->values));
         a->values[a->n_values++] = need(strndup(item, length));

@@ -54,12 +54,13 @@ const command cv_command = {
     .name = "cv",
     .summary = "Score a learner's options by cross-validation",
     .details = "Gives each metric's mean and standard deviation over the folds. Rows of one\n"
-               "group, such as a qid of LIBSVM text, stay in one fold.\n\n"
+               "group, as --group, --groups or a qid of LIBSVM text gives it, stay in one fold.\n\n"
                "Examples:\n"
                "  hedgerow cv svm train.svm --C 10 --gamma 0.05\n"
                "  hedgerow cv svm train.svm --folds 10 --scoring f1,roc_auc --json\n"
                "  hedgerow cv linear train.svm --loss logistic --proba -o probabilities.tsv\n"
                "  hedgerow cv forest x.npy --labels y.npy -o out-of-fold.txt\n"
+               "  hedgerow cv forest visits.csv --target bought --group customer\n"
                "  hedgerow cv boost prices.svm --split time --budget 0.5\n",
     .takes = TAKES_LEARNER | TAKES_DATA | TAKES_JSON | TAKES_FOLDS | TAKES_PROBA,
     .output_name = "FILE",

@@ -97,8 +97,7 @@ void print_grid(json_object *grid) {
                "samples of the rows.\n--no-narrow scores them all in full.\n",
                n_dropped, n);
     if (n_late > 0)
-        printf("\nTime ran out before %" PRId64 " of %" PRId64 " candidates were finished.\n"
-               "The model is the best so far.\n",
+        printf("\nTime ran out before %" PRId64 " of %" PRId64 " candidates were finished.\n",
                n_late, n);
     putchar('\n');
 }

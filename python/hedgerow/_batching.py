@@ -30,7 +30,10 @@ class Metric(NamedTuple):
     """What the scorer calls, and an estimator may lack."""
 
 
-_OF_CLASSES = {
+Scorers = dict[str | None, Metric]
+"""By name. None stands for the estimator's `score`."""
+
+_OF_CLASSES: Scorers = {
     "accuracy": Metric("accuracy"),
     "balanced_accuracy": Metric("balanced_accuracy"),
     "neg_log_loss": Metric("log_loss", np.negative, "predict_proba"),
@@ -39,7 +42,7 @@ _OF_MORE_CLASSES = {"f1_macro": Metric("f1")}
 _OF_TWO_CLASSES = {"roc_auc": Metric("roc_auc")}
 # These take the label 1 for the positive class, and the library takes the second.
 _OF_CLASS_ONE = {"f1": Metric("f1"), "average_precision": Metric("pr_auc")}
-_OF_NUMBERS = {
+_OF_NUMBERS: Scorers = {
     "r2": Metric("r2"),
     "neg_root_mean_squared_error": Metric("rmse", np.negative),
     "neg_mean_squared_error": Metric("rmse", lambda rmse: -np.square(rmse)),
@@ -84,13 +87,12 @@ def check_candidates(candidates: list[Estimator]) -> None:
         raise NeedsLoop("candidates differ in device, n_jobs or max_memory")
 
 
-def _known_scorers(estimator: Estimator, target: Target) -> dict[str | None, Metric]:
-    """None stands for the estimator's `score`."""
+def _known_scorers(estimator: Estimator, target: Target) -> Scorers:
     if is_ranker(estimator):
         return {None: Metric("ndcg")}
     if not isinstance(target, Labels):
         return {None: Metric("r2"), **_OF_NUMBERS}
-    known: dict[str | None, Metric] = {None: Metric("accuracy"), **_OF_CLASSES}
+    known: Scorers = {None: Metric("accuracy"), **_OF_CLASSES}
     if len(target.classes) != 2:
         return known | _OF_MORE_CLASSES
     return known | _OF_TWO_CLASSES | (_OF_CLASS_ONE if target.classes[1] == 1 else {})

@@ -126,8 +126,17 @@ class Context:
         """Calls a function that takes a context and returns a status."""
         self._conclude(function(self._handle, *arguments))
 
-    def run(self, function: Any, *arguments: object, show: ShowProgress | None = None) -> None:
-        """As `call`, for long work: it lets signal handlers run, and stops if one raises."""
+    def run(
+        self,
+        function: Any,
+        *arguments: object,
+        show: ShowProgress | None = None,
+        is_known: Callable[[bytes], object] | None = None,
+    ) -> None:
+        """As `call`, for long work: it lets signal handlers run, and stops if one raises.
+
+        `is_known` picks out warnings that the caller will give in its own words.
+        """
         raised = self.raised
         raised.clear()
         relay = _relay(show, raised)
@@ -144,6 +153,9 @@ class Context:
         if raised:
             self._warnings.clear()
             raise raised.pop()
+        for kind, text in list(self._warnings.items()):
+            if is_known and is_known(text):
+                del self._warnings[kind]
         self._conclude(status)
 
     def _conclude(self, status: int) -> None:

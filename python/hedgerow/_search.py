@@ -1,5 +1,6 @@
 """Runs a search as one call of the library."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext
 from ctypes import c_void_p
@@ -20,6 +21,9 @@ from ._options import learner_options, option_table, parameters_of, run_settings
 Split = tuple[NDArray[np.int64], NDArray[np.int64]]
 
 _WITHOUT_TEXT = (OptionType.CALLBACK, OptionType.MODEL, OptionType.DATA)
+
+# It does not count refused candidates, and scikit-learn's users expect a FitFailedWarning.
+_FAILURES = re.compile(rb"\d+ of \d+ candidates failed")
 
 
 class Outcome(NamedTuple):
@@ -119,7 +123,8 @@ class Batch:
         results, features = Results(), estimator._features(self.examples.X, ())
         bar = _context.progress_bar("searching") if self.verbose else nullcontext()
         with self.examples.lend(context, features) as data, bar as show:
-            context.run(lib.hr_tune, search, options, data, results.handle, None, show=show)
+            arguments = (search, options, data, results.handle, None)
+            context.run(lib.hr_tune, *arguments, show=show, is_known=_FAILURES.match)
         return results
 
 

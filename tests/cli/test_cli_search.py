@@ -122,6 +122,19 @@ def test_rows_of_one_query_stay_in_one_fold(hedgerow):
     assert leaky["metrics"]["accuracy"]["mean"] == 1
 
 
+def test_a_table_is_searched_with_its_names_categories_and_groups(hedgerow, write):
+    rows = (
+        f"{row % 7},{'pqr'[row % 3]},c{row // 6},{'yes' if row % 3 else 'no'}" for row in range(60)
+    )
+    write("visits.csv", " / ".join(["age,kind,customer,bought", *rows]))
+    flags = "forest visits.csv --target bought --group customer --n-estimators 5 --max-features 2"
+    assert hedgerow.json(f"cv {flags} -o labels.txt")["split"] == "grouped"
+    assert Path("labels.txt").read_text().split() == ["no", "yes", "yes"] * 20
+    depth = hedgerow.json(f"tune {flags} --max-depth 1,2 -o best.hr")["best"]["max_depth"]
+    hedgerow.ok(f"train {flags} --max-depth {depth} -o trained.hr")
+    assert Path("best.hr").read_bytes() == Path("trained.hr").read_bytes()
+
+
 def test_the_seed_settles_the_folds(hedgerow, blobs):
     first, again, other = (
         hedgerow.json(f"cv svm train.svm --seed {seed}")["metrics"] for seed in (1, 1, 2)
@@ -199,6 +212,10 @@ def test_the_default_search_leaves_out_what_was_given(hedgerow, blobs, learner, 
 def test_lists_are_made_by_commas_and_by_repeating(hedgerow, blobs, flags, name, tried):
     report = hedgerow.json(f"{TUNE} --folds 2 {flags}")
     assert options_of(report) == [{name: value} for value in tried]
+
+
+def test_a_list_may_have_spaces_after_its_commas(hedgerow, blobs):
+    assert options_of(hedgerow.json(TUNE, "--C", "1, 2")) == [{"C": 1}, {"C": 2}]
 
 
 def test_a_candidate_that_fails_is_marked_and_the_rest_go_on(hedgerow, write):

@@ -201,9 +201,10 @@ def test_failed_candidates_get_the_error_score(device, error_score):
     machine, grid = hedgerow.NuSVC(device=device, tol=TIGHT), {"nu": [7, 0.2, 0.9, -1, 0.3]}
     with pytest.warns(FitFailedWarning) as caught:
         compare(machine, grid, X, y == 0, error_score=error_score)
-    ours = next(str(w.message) for w in caught if w.category is FitFailedWarning)
-    assert "3 of 5 candidates failed" in ours
-    assert "infeasible" in ours
+    (ours,) = (warning for warning in caught if "candidates failed" in str(warning.message))
+    assert ours.category is FitFailedWarning
+    assert "3 of 5 candidates failed" in str(ours.message)
+    assert "infeasible" in str(ours.message)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -248,6 +249,12 @@ def test_what_cannot_be_a_batch_goes_by_the_loop_and_says_why(estimator, grid, s
     assert not ours.batched_
     assert reason in ours.loop_reason_
     assert_same(ours, peer)
+
+
+def test_callbacks_need_the_loop(svc):
+    monitor = pytest.importorskip("sklearn.callback").ScoringMonitor(scoring="accuracy")
+    search = GridSearchCV(svc(), {"C": [1, 2]}, cv=2).set_callbacks(monitor).fit(*classes())
+    assert search.loop_reason_ == "the search has callbacks"
 
 
 @pytest.mark.parametrize(
