@@ -192,7 +192,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             if names and trained:  # An older scikit-learn does not see a Polars frame's names.
                 raise ValueError(f"X needs the columns {trained} in the same order, not {names}")
         features, n_cols = self._features(X, self._model.categorical_columns), self._model.n_cols
-        if features.shape[1] != n_cols:
+        may_be_wider = features.shape[1] > n_cols and self._model.has("transform/open_ended")
+        if features.shape[1] != n_cols and not may_be_wider:
             raise ValueError(
                 f"X has {features.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{n_cols} features as input."

@@ -163,7 +163,7 @@ class KernelMachine(MarginModel):
             return model.array("learner/vectors", np.float64)
         values = model.array("learner/vectors/values", np.float64)
         layout = (model.array(f"learner/vectors/{part}") for part in ("indices", "row_starts"))
-        return _csr((values, *layout), shape=(len(self.support_), model.n_cols), copy=True)
+        return _csr((values, *layout), shape=(self.n_support_.sum(), model.n_cols), copy=True)
 
     @property
     def dual_coef_(self) -> Any:

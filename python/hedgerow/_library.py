@@ -155,6 +155,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hr_model_save_buffer": (_status, _ptr, _ptr, _ptr, POINTER(_size)),
     "hr_model_load": (_status, _ptr, _text, _out),
     "hr_model_load_buffer": (_status, _ptr, _ptr, _size, _out),
+    "hr_model_export": (_status, _ptr, _ptr, _text, _text),
     "hr_search_new": (_status, _ptr, _ptr, _out),
     "hr_search_free": (None, _ptr),
     "hr_search_vary": (_status, _ptr, _ptr, _text, _ptr, _size),

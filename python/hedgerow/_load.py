@@ -14,8 +14,9 @@ _ESTIMATORS = [
 def load(path: FilePath) -> Any:
     """Reads a file written by an estimator's `save` or by `hedgerow train`, with or without a GPU.
 
-    Gives an estimator of the class that trains such a model. Raises OSError if the file cannot be
-    read, and ValueError if it is not a whole model.
+    It also reads the model files of LIBSVM, ThunderSVM and LIBLINEAR. Gives an estimator of the
+    class that trains such a model. Raises OSError if the file cannot be read, and ValueError if it
+    is not a whole model.
     """
     model = Model.load(path)
     for kind in _ESTIMATORS:

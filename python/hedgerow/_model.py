@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ._context import Context, ShowProgress, current
-from ._library import DTYPES, Array, lib
+from ._library import DTYPES, Array, c_text, lib
 
 FilePath = str | os.PathLike[str]
 
@@ -21,6 +21,11 @@ def _uncapped() -> Context:
     context = current()
     context.configure(((b"max_memory", b"auto"),))
     return context
+
+
+def _to_write(path: FilePath) -> bytes:
+    Path(path).resolve().parent.stat()  # As in `Model.load`; it also refuses a zero character.
+    return os.fsencode(path)
 
 
 class _Owner:
@@ -107,8 +112,10 @@ class Model:
         return Model(owner)
 
     def save(self, path: FilePath) -> None:
-        Path(path).resolve().parent.stat()  # As in `load`; it also refuses a zero character.
-        _uncapped().call(lib.hr_model_save, self.handle, os.fsencode(path))
+        _uncapped().call(lib.hr_model_save, self.handle, _to_write(path))
+
+    def export(self, path: FilePath, format: str) -> None:
+        _uncapped().call(lib.hr_model_export, self.handle, c_text(format), _to_write(path))
 
     def to_bytes(self) -> bytes:
         context, size = _uncapped(), c_int64()
