@@ -1,5 +1,8 @@
 /* Why a record or a cell of a table cannot be read, and what would settle it. */
+#include <math.h>
+
 #include "core/context.h"
+#include "core/memory.h"
 #include "io/table/dates.h"
 #include "io/table/numbers.h"
 #include "io/table/table.h"
@@ -60,7 +63,7 @@ static cause number_cause(const hr_table_column *column, hr_token cell) {
         return (cause){"is a number with a sign or a unit beside it; save the column as plain "
                        "numbers, or give --categorical",
                        true};
-    return (cause){"is not a number, though most of the column is; correct it, give it to "
+    return (cause){"is not a number, though others in the column are; correct it, give it to "
                    "--na-values if it marks a gap, or give --categorical",
                    true};
 }
@@ -68,13 +71,14 @@ static cause number_cause(const hr_table_column *column, hr_token cell) {
 static cause date_cause(const hr_table_reader *in, const hr_table_column *column, hr_token cell) {
     hr_date_order shown = HR_ORDER_UNKNOWN;
     if (!hr_date_fits(cell, &shown))
-        return column->trained ? (cause){"is not a date, as this column must be; correct it, or "
-                                         "give it to --na-values if it marks a gap",
-                                         false}
-                               : (cause){"is not a date, though most of the column is; correct it, "
-                                         "give it to --na-values if it marks a gap, or give "
-                                         "--categorical",
-                                         true};
+        return column->trained
+                   ? (cause){"is not a date, as this column must be; correct it, or "
+                             "give it to --na-values if it marks a gap",
+                             false}
+                   : (cause){"is not a date, though others in the column are; correct it, "
+                             "give it to --na-values if it marks a gap, or give "
+                             "--categorical",
+                             true};
     if (in->date_order == HR_ORDER_UNKNOWN)
         return (cause){"is ambiguous; give --date-order day-first or --date-order month-first",
                        false};
@@ -85,11 +89,10 @@ static cause date_cause(const hr_table_reader *in, const hr_table_column *column
 }
 
 static cause cause_of(const hr_table_reader *in, const hr_table_column *column, hr_token cell) {
+    if (memchr(cell.first, 0, hr_token_size(cell)))
+        return (cause){"has a zero byte; remove it, or give --encoding if this is UTF-16", false};
     if (!hr_token_is_text(cell))
-        return (cause){in->text.encoding ? "has a zero byte; check --encoding"
-                                         : "is not UTF-8 text; give the file's --encoding, such as "
-                                           "CP1252 or UTF-16LE",
-                       false};
+        return (cause){"is not UTF-8 text; give the file's --encoding, such as CP1252", false};
     if (cell.first == cell.last)
         return (cause){"is empty, but every row needs a value there; fill it in or remove the row",
                        false};
@@ -102,14 +105,47 @@ static cause cause_of(const hr_table_reader *in, const hr_table_column *column, 
     return (cause){"has a control character, which a label cannot", false};
 }
 
-hr_status hr_table_explain(hr_context *ctx, const hr_table_reader *in,
-                           const hr_table_column *column, hr_token cell, int64_t line,
-                           hr_problems *problems) {
+static hr_status explain(hr_context *ctx, const hr_table_reader *in, const hr_table_column *column,
+                         hr_token cell, int64_t line, cause why, hr_problems *problems) {
     static const char *const roles[] = {"", "", "target ", "weight ", "group "};
-    const cause why = cause_of(in, column, cell);
     const hr_quoted name = hr_column_quote(in, column);
     return hr_problems_add(ctx, problems, in->name, line, "%s in the %scolumn %s %s%s%s",
                            cell.first == cell.last ? "the cell" : hr_quote(cell).text,
                            roles[column->role], name.text, why.text, why.names_column ? " " : "",
                            why.names_column ? name.text : "");
+}
+
+/* A fault that fills a column must not hide its other ones, so each has a share of the list. */
+enum { MOST_OF_A_TEXT = 5, MOST_OF_A_CAUSE = 20, MOST_LISTED = 100 };
+
+static int count_alike(const cause *listed, int n_listed, cause why) {
+    int n = 0;
+    for (int i = 0; i < n_listed; i++) n += listed[i].text == why.text;
+    return n;
+}
+
+hr_status hr_table_list_faults(hr_context *ctx, const hr_table_reader *in, const hr_grid *grid,
+                               const hr_table_column *column, hr_problems *problems) {
+    hr_status status = HR_OK;
+    cause listed[MOST_LISTED];
+    int n_listed = 0;
+    int64_t *n_seen = NULL;
+    HR_TRY(HR_ALLOC_ZERO(ctx, &n_seen, column->levels.texts.n));
+    for (int64_t row = 0; row < grid->n_rows; row++) {
+        double *cell = hr_grid_cell(in, grid, row, column);
+        const int64_t level = hr_cell_level(cell);
+        if (level == HR_NO_LEVEL) continue;
+        *cell = NAN;
+        problems->n_unlisted++;
+        if (n_seen[level]++ >= MOST_OF_A_TEXT || n_listed == MOST_LISTED) continue;
+        const hr_token text = hr_level_text(&column->levels, level);
+        const cause why = cause_of(in, column, text);
+        if (count_alike(listed, n_listed, why) == MOST_OF_A_CAUSE) continue;
+        listed[n_listed++] = why;
+        HR_TRY(explain(ctx, in, column, text, grid->lines[row], why, problems));
+    }
+    problems->n_unlisted -= n_listed;
+done:
+    hr_free(ctx, n_seen);
+    return status;
 }

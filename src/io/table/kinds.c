@@ -8,20 +8,24 @@
 /* Counts of cells. */
 typedef struct census {
     int64_t n_filled, n_numbers, n_dates, n_symbols, n_units;
-    int64_t n_whole, n_codes; /* Among the numbers. */
-    hr_token unit;            /* The first cell that has one. */
+    int64_t n_whole, n_codes;       /* Among the numbers. */
+    int64_t n_texts, n_value_texts; /* Different ones, and those that are numbers or dates. */
+    hr_token unit;                  /* The first cell that has one. */
 } census;
 
 static void count_level(census *c, hr_token text, int64_t n) {
     hr_date_order shown = HR_ORDER_UNKNOWN;
     const unsigned styles = hr_number_styles(text);
     c->n_filled += n;
+    c->n_texts++;
     if (styles) {
         c->n_numbers += n;
+        c->n_value_texts++;
         c->n_whole += styles == HR_ALL_STYLES ? n : 0;
         c->n_codes += hr_number_is_code(text) ? n : 0;
     } else if (hr_date_fits(text, &shown)) {
         c->n_dates += n;
+        c->n_value_texts++;
     } else {
         const hr_ornament ornament = hr_number_ornament(text);
         if (ornament == HR_UNIT && c->n_units == 0) c->unit = text;
@@ -46,12 +50,18 @@ static hr_status take_census(hr_context *ctx, const hr_table_reader *in, const h
     return HR_OK;
 }
 
-/* A column that is at least half numbers or dates is of those, and its other cells are faults. */
+enum { VALUES_PER_WORD = 9 };
+
+/* A column is of numbers or dates if half of its cells are, or nearly all of its different texts,
+ * as where most cells say "unknown". Its other cells are then faults. */
 static hr_cell_kind kind_of(const census *c, hr_role role) {
     if (c->n_filled == 0) return HR_UNDECIDED;
     if (c->n_codes > 0 && c->n_whole == c->n_numbers) return HR_WORDS;
     if (2 * (c->n_numbers + c->n_symbols) >= c->n_filled) return HR_NUMBERS;
-    return 2 * c->n_dates >= c->n_filled && role == HR_ROLE_FEATURE ? HR_DATES : HR_WORDS;
+    const bool few_words = c->n_value_texts >= VALUES_PER_WORD * (c->n_texts - c->n_value_texts);
+    if (few_words && c->n_numbers > c->n_dates) return HR_NUMBERS;
+    return (few_words || 2 * c->n_dates >= c->n_filled) && role == HR_ROLE_FEATURE ? HR_DATES
+                                                                                   : HR_WORDS;
 }
 
 static hr_status settle_kind(hr_context *ctx, const hr_table_reader *in, const hr_grid *grid,
@@ -63,6 +73,7 @@ static hr_status settle_kind(hr_context *ctx, const hr_table_reader *in, const h
     const bool mixed = n_values < c.n_filled && 10 * n_values > c.n_filled;
     if (is_sample && mixed) return HR_OK;
     column->kind = kind;
+    column->guessed_words = kind == HR_WORDS && c.n_codes == 0;
     column->may_be_code = kind == HR_NUMBERS && c.n_whole == c.n_numbers;
     if (kind == HR_WORDS && 2 * c.n_units > c.n_filled) {
         const hr_quoted name = hr_column_quote(in, column);
@@ -72,6 +83,25 @@ static hr_status settle_kind(hr_context *ctx, const hr_table_reader *in, const h
                 in->name, name.text, hr_quote(c.unit).text, name.text);
     }
     return HR_OK;
+}
+
+/* In a sorted file, the first rows may be the only ones with words. */
+static void warn_of_late_numbers(hr_context *ctx, const hr_table_reader *in,
+                                 hr_table_column *column) {
+    const int64_t n_texts = column->levels.texts.n;
+    int64_t n_words = 0;
+    for (int64_t level = 0; level < n_texts; level++) {
+        n_words += !hr_number_styles(hr_level_text(&column->levels, level));
+        if (n_texts - n_words < VALUES_PER_WORD * n_words) return;
+    }
+    if (n_texts < VALUES_PER_WORD) return;
+    column->guessed_words = false;
+    const hr_quoted name = hr_column_quote(in, column);
+    hr_warn(ctx, HR_WARN_DATA,
+            "%s: the column %s is read as categories, as its first rows have words, but later ones "
+            "have numbers; give the words to --na-values if they mark gaps, or confirm it with "
+            "--categorical %s",
+            in->name, name.text, name.text);
 }
 
 /* Keeps the styles that read the column's numbers. One that would leave none is a fault later. */
@@ -122,7 +152,7 @@ static void find_date_order(hr_table_reader *in, const hr_table_column *column) 
 
 /* If one of several targets is text, all are. */
 static void unite_targets(hr_table_reader *in) {
-    hr_table_column *end = in->columns + in->n_fields;
+    const hr_table_column *end = in->columns + in->n_fields;
     bool any_text = false;
     for (const hr_table_column *column = in->columns; column < end; column++)
         any_text = any_text || (column->role == HR_ROLE_TARGET && column->kind == HR_WORDS);
@@ -136,6 +166,7 @@ hr_status hr_table_settle(hr_context *ctx, hr_table_reader *in, const hr_grid *g
         if (column->role == HR_ROLE_NONE) continue;
         HR_CHECK(hr_poll(ctx));
         if (column->kind == HR_UNDECIDED) HR_CHECK(settle_kind(ctx, in, grid, column, is_sample));
+        if (column->guessed_words) warn_of_late_numbers(ctx, in, column);
         if (column->kind == HR_NUMBERS) narrow_styles(in, column);
         if (column->kind == HR_DATES) find_date_order(in, column);
     }

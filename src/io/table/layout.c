@@ -107,8 +107,9 @@ static const shape *choose_header(const outline *o) {
     while (header < end && (header->reach < reach || !is_mostly_filled(header, reach))) header++;
     if (header == end) header = o->records;
     if (header->has_known) return header;
-    for (const shape *s = o->records; s < end; s++)
-        if (s->has_known) return s;
+    /* Below a row of the full width, only a second row of names can be the header. */
+    for (const shape *s = o->records; s < end && s <= header + 1; s++)
+        if (s->has_known && (s < header || s->n_numbers == 0)) return s;
     /* A header with too few names must not make the first row pass for one. */
     const bool after_names = header > o->records && is_mostly_filled(header - 1, reach);
     return after_names && header->n_numbers > 0 ? header - 1 : header;
@@ -130,8 +131,16 @@ static bool counts_from_zero(const hr_strings *names) {
     return true;
 }
 
+/* A row with numbers may be data, unless it has a name that is known. A target given as a number
+ * is no such name, since it may mean a column's position. */
+static bool is_sure_header(const hr_table_reader *in, const shape *header, const char *known) {
+    if (header->n_numbers == 0 || in->header_stated || counts_from_zero(&in->field_names))
+        return true;
+    return header->has_known && (in->has_schema || !hr_number_styles(hr_token_of(known)));
+}
+
 static hr_status take_header(hr_context *ctx, hr_table_reader *in, const shape *header,
-                             hr_cursor *cursor) {
+                             const char *known, hr_cursor *cursor) {
     *cursor = header->start;
     in->n_fields = header->reach;
     for (int64_t f = 0; f < header->n_fields; f++) {
@@ -139,12 +148,10 @@ static hr_status take_header(hr_context *ctx, hr_table_reader *in, const shape *
         if (f < in->n_fields) HR_CHECK(add_name(ctx, in, name));
     }
     if (header->faulty) return hr_table_refuse_quotes(ctx, in, in->header_line, cursor->fault);
-    if (header->n_numbers < header->n_filled || in->header_stated ||
-        counts_from_zero(&in->field_names))
-        return HR_OK;
+    if (is_sure_header(in, header, known)) return HR_OK;
     return hr_fail(ctx, HR_ERR_DATA,
-                   "%s, line %" PRId64 ": the first row has only numbers; give --no-header if it "
-                   "is data, or --header if they name the columns",
+                   "%s, line %" PRId64 ": the first row has numbers in it; give --no-header if it "
+                   "is data, or --header if it names the columns",
                    in->name, in->header_line);
 }
 
@@ -179,7 +186,8 @@ static hr_status find_in_head(hr_context *ctx, hr_table_reader *in, const char *
     in->header_line = first->start.line;
     int64_t n_alike = 0;
     in->usual_width = usual(&o, width_of, &n_alike);
-    HR_CHECK(in->has_header ? take_header(ctx, in, first, cursor) : number_fields(ctx, in, &o));
+    HR_CHECK(in->has_header ? take_header(ctx, in, first, known, cursor)
+                            : number_fields(ctx, in, &o));
     if (in->n_fields > 0) return HR_OK;
     return hr_fail(ctx, HR_ERR_DATA, "%s, line %" PRId64 ": the first row has only blanks",
                    in->name, in->header_line);

@@ -39,8 +39,7 @@ static int64_t copy_digits(hr_token *text, char **out) {
     return text->first - first;
 }
 
-/* Copies the digits before the decimal mark. Groups have three, or in India two but for the last.
- */
+/* Copies the digits before the decimal mark. Groups have three or, in India, all but one two. */
 static bool copy_whole_part(hr_token *text, unsigned style, char **out) {
     const char *first = text->first;
     int64_t n = copy_digits(text, out);

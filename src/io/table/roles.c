@@ -197,7 +197,7 @@ static hr_status cast_all(const casting *c) {
 
 hr_status hr_table_assign_roles(hr_context *ctx, const hr_options *options, hr_table_reader *in) {
     const hr_data *schema = options->values[HR_READER_SCHEMA].data;
-    casting c = {ctx, in, options, .schema = schema && schema->names.n > 0 ? schema : NULL};
+    casting c = {ctx, in, options, .schema = in->has_schema ? schema : NULL};
     hr_status status = HR_OK;
     HR_TRY(HR_ALLOC_ZERO(ctx, &in->columns, in->n_fields));
     for (int64_t f = 0; f < in->n_fields; f++)

@@ -95,6 +95,7 @@ hr_status hr_table_configure(hr_context *ctx, const hr_options *options, hr_tabl
     const hr_option_value *header = &values[HR_READER_HEADER];
     in->header_stated = header->word == HR_NO_WORD;
     in->has_header = in->header_stated ? header->number != 0.0 : trained->reading.n_fields == 0;
+    in->has_schema = schema && schema->names.n > 0;
     in->trained_width = trained->reading.n_fields;
     in->totals = (hr_totals)values[HR_READER_TOTALS].word;
     in->dialect.quoting = values[HR_READER_QUOTING].number != 0.0;

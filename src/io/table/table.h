@@ -33,12 +33,13 @@ typedef struct hr_table_column {
     int64_t kept_slot;  /* Or HR_NOWHERE. */
 
     hr_cell_kind kind;
-    bool trained;     /* The kind is the schema's. */
-    unsigned styles;  /* Of numbers: those that the options and the cells so far allow. */
-    unsigned style;   /* The one in use, or HR_ALL_STYLES before the choice. */
-    bool grouping;    /* Whether it is certain that marks part the thousands. */
-    bool may_be_code; /* Only whole numbers were seen, and nobody said that they are numbers. */
-    bool reads_bare;  /* Whether digits with a point can be taken as they come. */
+    bool trained;       /* The kind is the schema's. */
+    unsigned styles;    /* Of numbers: those that the options and the cells so far allow. */
+    unsigned style;     /* The one in use, or HR_ALL_STYLES before the choice. */
+    bool grouping;      /* Whether it is certain that marks part the thousands. */
+    bool may_be_code;   /* Only whole numbers were seen, and nobody said that they are numbers. */
+    bool reads_bare;    /* Whether digits with a point can be taken as they come. */
+    bool guessed_words; /* Nobody said that it is words, and its first rows are not codes. */
     bool warned;
 
     hr_levels levels; /* Of the chunk being read. */
@@ -52,7 +53,7 @@ typedef struct hr_table_reader {
     hr_dialect dialect;
     hr_totals totals;
 
-    bool has_header, header_stated;
+    bool has_header, header_stated, has_schema;
     bool prefers_tabs;
     int64_t header_line;
     hr_strings field_names;
@@ -70,8 +71,8 @@ typedef struct hr_table_reader {
     unsigned allowed_styles, trained_styles; /* By the options now, and by those in training. */
     hr_date_order date_order, trained_order;
 
-    int64_t n_totals, totals_line,
-        last_line; /* Rows like totals, the last one, and the last row. */
+    int64_t n_totals, totals_line; /* Of the rows that look like totals, and of the last such. */
+    int64_t last_line;             /* Of the last row so far. */
     hr_problems *problems;
     int64_t n_bad_listed; /* Of records. */
     bool lists_problems;  /* Else the first one ends the reading. */
@@ -148,10 +149,9 @@ hr_status hr_table_settle(hr_context *ctx, hr_table_reader *in, const hr_grid *g
 /* values.c: replaces levels by values. The categories and the groups go to `chunk`. */
 hr_status hr_table_convert(hr_context *ctx, hr_table_reader *in, hr_grid *grid, hr_data *chunk);
 
-/* explain.c: says why a cell has no value, and what would settle that. */
-hr_status hr_table_explain(hr_context *ctx, const hr_table_reader *in,
-                           const hr_table_column *column, hr_token cell, int64_t line,
-                           hr_problems *problems);
+/* explain.c: lists the cells of a column that are left without a value, and makes them gaps. */
+hr_status hr_table_list_faults(hr_context *ctx, const hr_table_reader *in, const hr_grid *grid,
+                               const hr_table_column *column, hr_problems *problems);
 hr_status hr_table_refuse_quotes(hr_context *ctx, const hr_table_reader *in, int64_t line,
                                  hr_quote_fault fault);
 hr_status hr_table_refuse_width(hr_context *ctx, const hr_table_reader *in, int64_t line,

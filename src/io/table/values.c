@@ -9,10 +9,7 @@
 #include "io/table/numbers.h"
 #include "io/table/table.h"
 
-enum {
-    MOST_SORTED = 1 << 16, /* More categories stay in the order of the file, to save the time. */
-    MOST_LISTED = 10,      /* Problems of one column. */
-};
+enum { MOST_SORTED = 1 << 16 }; /* More categories stay in the file's order, to save the time. */
 
 /* What a column's levels stand for. One that is a fault keeps standing for itself. */
 typedef struct meaning {
@@ -118,7 +115,7 @@ static hr_status interpret(hr_context *ctx, const hr_table_reader *in, const hr_
 
 static void replace_levels(hr_context *ctx, const hr_table_reader *in, const hr_grid *grid,
                            const meaning *meanings, int64_t n) {
-#pragma omp parallel for num_threads(hr_threads_for(ctx, grid->n_rows *n))
+#pragma omp parallel for num_threads(hr_threads_for(ctx, hr_product(grid->n_rows, n)))
     for (int64_t row = 0; row < grid->n_rows; row++) {
         for (const meaning *m = meanings; m < meanings + n; m++) {
             double *cell = hr_grid_cell(in, grid, row, m->column);
@@ -126,22 +123,6 @@ static void replace_levels(hr_context *ctx, const hr_table_reader *in, const hr_
             if (level != HR_NO_LEVEL) memcpy(cell, &m->values[level], sizeof *cell);
         }
     }
-}
-
-/* Lists the cells that still hold a level, and makes them gaps. */
-static hr_status list_faults(hr_context *ctx, const hr_table_reader *in, const hr_grid *grid,
-                             const hr_table_column *column, hr_problems *problems) {
-    for (int64_t row = 0, n = 0; row < grid->n_rows; row++) {
-        double *cell = hr_grid_cell(in, grid, row, column);
-        const int64_t level = hr_cell_level(cell);
-        if (level == HR_NO_LEVEL) continue;
-        *cell = NAN;
-        if (n++ >= MOST_LISTED) problems->n_unlisted++;
-        else
-            HR_CHECK(hr_table_explain(ctx, in, column, hr_level_text(&column->levels, level),
-                                      grid->lines[row], problems));
-    }
-    return HR_OK;
 }
 
 static int compare_columns(const void *a, const void *b) {
@@ -166,7 +147,8 @@ hr_status hr_table_convert(hr_context *ctx, hr_table_reader *in, hr_grid *grid, 
     replace_levels(ctx, in, grid, meanings, n);
     for (const meaning *m = meanings; m < meanings + n; m++)
         if (m->n_faults > 0)
-            HR_TRY(list_faults(ctx, in, grid, m->column, hr_problems_of(in, grid, m->column)));
+            HR_TRY(hr_table_list_faults(ctx, in, grid, m->column,
+                                        hr_problems_of(in, grid, m->column)));
 done:
     for (int64_t i = 0; i < n; i++) hr_free(ctx, meanings[i].values);
     hr_free(ctx, meanings);
