@@ -169,3 +169,12 @@ hr_place hr_data_place(const hr_data *data, int64_t row) {
 hr_place hr_target_place(const hr_data *data, int64_t row) {
     return place_in(data->target_origin.name ? &data->target_origin : &data->origin, data, row);
 }
+
+hr_status hr_data_refuse_no_target(hr_context *ctx, const hr_data *data, const char *noun) {
+    const char *name = data->origin.name;
+    if (data->table.answer_fault) return hr_fail(ctx, HR_ERR_DATA, "%s", data->table.answer_fault);
+    if (name && hr_data_is_table(data))
+        return hr_fail(ctx, HR_ERR_DATA, "%s has no %s; give --target and one of its columns", name,
+                       noun);
+    return hr_fail(ctx, HR_ERR_DATA, "%s has no %s", name ? name : "the data", noun);
+}

@@ -108,6 +108,9 @@ hr_place hr_target_place(const hr_data *data, int64_t row);
 /* The same without a data set: the line of `row` if there are lines, and otherwise `number`. */
 hr_place hr_origin_place(const hr_origin *origin, int64_t row, int64_t number);
 
+/* HR_ERR_DATA for data without a target, which the message calls `noun`. */
+hr_status hr_data_refuse_no_target(hr_context *ctx, const hr_data *data, const char *noun);
+
 /* HR_ERR_DATA unless weights are finite, not negative and not all zero. */
 hr_status hr_weights_check(hr_context *ctx, const hr_origin *origin, int64_t first_row,
                            const double *weights, int64_t n_rows);

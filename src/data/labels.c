@@ -126,9 +126,7 @@ hr_status hr_classes_find(hr_context *ctx, const hr_data *data, hr_classes *clas
                           int32_t **row_class) {
     const hr_target *target = &data->target;
     const int64_t n_rows = data->matrix.n_rows;
-    if (target->n_targets == 0)
-        return hr_fail(ctx, HR_ERR_DATA, "%s has no labels",
-                       data->origin.name ? data->origin.name : "the data");
+    if (target->n_targets == 0) return hr_data_refuse_no_target(ctx, data, "labels");
     if (target->n_targets > 1)
         return hr_fail(ctx, HR_ERR_SHAPE, "the target has %" PRId64 " columns, where one is needed",
                        target->n_targets);

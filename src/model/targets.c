@@ -21,9 +21,7 @@ static hr_status refuse_words(hr_context *ctx, const hr_data *data) {
 hr_status hr_target_numbers(hr_context *ctx, const hr_data *data, int64_t n_outputs,
                             const double **numbers) {
     const hr_target *target = &data->target;
-    if (target->n_targets == 0)
-        return hr_fail(ctx, HR_ERR_DATA, "%s has no target",
-                       data->origin.name ? data->origin.name : "the data");
+    if (target->n_targets == 0) return hr_data_refuse_no_target(ctx, data, "target");
     HR_CHECK(hr_outputs_check(ctx, data, n_outputs));
     if (!target->numbers) return refuse_words(ctx, data);
     for (int64_t i = 0; i < data->matrix.n_rows * n_outputs; i++)

@@ -217,7 +217,8 @@ static void a_schema_finds_columns_and_keeps_their_kinds(void **state) {
     /* Rows to predict often have the target's column, empty. */
     assert_ok(ctx, read_like(ctx, schema, "n,c,d,y\n1,x,,\n", &data));
     assert_string_equal(table_text(data), "n,c:category,d:date; 1,'x',_");
-    assert_contains(data->table.answer_fault, "line 2: the cell in the target column 'y'");
+    assert_fails(ctx, hr_data_refuse_no_target(ctx, data, "target"), HR_ERR_DATA,
+                 "line 2: the cell in the target column 'y'");
 
     schema = read_data(ctx, csv("u,1,x\n"), "header=false target=1");
     assert_ok(ctx, read_like(ctx, schema, "v,2,z\n", &data));
