@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 VENV := build/venv
 
 SOURCES = $(shell find cli examples include src tests -regex '.*\.\(c\|cc\|cu\|cuh\|h\)')
-SCRIPTS = .ci/run $(wildcard scripts/*)
+SCRIPTS = .ci/run cmake/drop-in.sh $(wildcard scripts/*)
 
 .PHONY: all demo test sanitize lint format install clean
 .NOTPARALLEL:

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dropin/dropin.h"
 #include "parse.h"
 #include "process.h"
 
@@ -19,6 +20,7 @@ static void print_help(FILE *out) {
           out);
     for (const command *const *cmd = commands; *cmd; cmd++)
         fprintf(out, "  %-9s %s\n", (*cmd)->name, (*cmd)->summary);
+    dropin_list(out);
     char *learners = learner_names();
     fprintf(out, "\nLearners: %s\n\n", learners);
     free(learners);
@@ -48,6 +50,7 @@ static const command *find_command(const char *word) {
 int main(int argc, char **argv) {
     /* The library's text is UTF-8 in every locale, and numbers stay in the C locale's form. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    dropin_dispatch(argv);
     if (argc < 2) {
         print_help(stderr);
         return EXIT_USAGE;

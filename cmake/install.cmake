@@ -36,9 +36,26 @@ set_target_properties(hedgerow_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib
 install(TARGETS hedgerow_cli RUNTIME DESTINATION ${bin_dir} COMPONENT runtime)
 
 if(NOT SKBUILD)
+  set(drop_in_dir ${CMAKE_INSTALL_LIBEXECDIR}/hedgerow/drop-in)
+  relative_install_path(drop_in_to_bin ${drop_in_dir} ${bin_dir})
+  # These links lead somewhere only once they are installed.
+  set(staged ${PROJECT_BINARY_DIR}/CMakeFiles/drop-in)
+  file(MAKE_DIRECTORY ${staged})
+  foreach(tool ${drop_in_tools})
+    file(CREATE_LINK ${drop_in_to_bin}/hedgerow ${staged}/${tool} SYMBOLIC)
+    install(FILES ${staged}/${tool} DESTINATION ${drop_in_dir} COMPONENT runtime)
+  endforeach()
+
   relative_install_path(pkgconfig_to_include ${lib_dir}/pkgconfig ${CMAKE_INSTALL_INCLUDEDIR})
   configure_file(${CMAKE_CURRENT_LIST_DIR}/hedgerow.pc.in hedgerow.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/hedgerow.pc DESTINATION ${lib_dir}/pkgconfig
           COMPONENT development)
   install(FILES include/hedgerow.h TYPE INCLUDE COMPONENT development)
+endif()
+
+if(SKBUILD)
+  # In place of each link, a script.
+  foreach(tool ${drop_in_tools})
+    install(PROGRAMS cmake/drop-in.sh DESTINATION hedgerow/drop-in RENAME ${tool} COMPONENT runtime)
+  endforeach()
 endif()

@@ -12,7 +12,8 @@ def main() -> NoReturn:
     """Becomes the command, so that signals and the exit status are its own."""
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and exec inherits that.
         signal.signal(number, signal.SIG_DFL)
-    os.execv(built_file("hedgerow"), ["hedgerow", *sys.argv[1:]])
+    # The name goes along, since a link named svm-train, say, makes it that tool.
+    os.execv(built_file("hedgerow"), sys.argv)
 
 
 if __name__ == "__main__":

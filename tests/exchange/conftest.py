@@ -22,9 +22,10 @@ def problem(hedgerow):  # noqa: F811
 
     Classes overlap enough for tied votes. Values are multiples of 1/16, which floats and LIBSVM's
     eight digits both hold. Test rows have a column that training lacks, and the last is empty.
+    `shift` moves the others off the origin.
     """
 
-    def write_problem(labels, precomputed=False):
+    def write_problem(labels, precomputed=False, shift=0):
         random = np.random.default_rng(len(labels or ()))
         x = np.round(16 * random.normal(size=(400, 6)) * (random.random((400, 6)) < 0.8)) / 16
         x[:120, -1] = x[-1] = 0
@@ -34,6 +35,7 @@ def problem(hedgerow):  # noqa: F811
             y[: len(labels)] = labels
         else:
             y = x[:, 0] - x[:, 1] + 1 + np.round(random.normal(size=400), 1) / 4
+        x[:-1, 0] += shift
         if precomputed:
             x = x @ x[:120].T
         Path("train.svm").write_text(as_text(x[:120], y[:120], precomputed))

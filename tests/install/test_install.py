@@ -49,6 +49,15 @@ def test_the_command_runs_on_the_library_installed_with_it(prefix, library):
     assert version in output_of(command, "--version")
 
 
+def test_the_drop_in_tools_are_links_in_a_folder_of_their_own(prefix):
+    assert [path.name for path in (prefix / "bin").iterdir()] == ["hedgerow"]
+    links = list((prefix / "libexec" / "hedgerow" / "drop-in").iterdir())
+    assert len(links) == 7
+    for link in links:
+        assert link.resolve() == prefix / "bin" / "hedgerow"
+        assert output_of(link, "--help").startswith(f"Usage: {link.name} ")
+
+
 def test_the_library_exports_exactly_what_the_header_declares(prefix, library):
     header = (prefix / "include" / "hedgerow.h").read_text()
     declared = re.findall(r"^HR_API [^(]*?(\w+)\(", header, re.MULTILINE)

@@ -75,6 +75,12 @@ def test_a_missing_build_is_named(python, tmp_path):
     assert f"ImportError: {tmp_path}/libhedgerow.so.0 does not exist" in done.stderr
 
 
+def test_the_launcher_is_a_drop_in_tool_under_that_name(python, tmp_path):
+    script = tmp_path / "svm-scale"
+    script.write_text("from hedgerow.__main__ import main; main()")
+    assert python(script, "--help").stdout.startswith("Usage: svm-scale ")
+
+
 def test_the_launcher_keeps_the_commands_exit_status_and_skips_heavy_imports(python, tmp_path):
     done = python("-X", "importtime", "-m", "hedgerow", "--version")
     assert hedgerow.__version__ in done.stdout
