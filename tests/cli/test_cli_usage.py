@@ -10,7 +10,7 @@ import pytest
 from sklearn.datasets import dump_svmlight_file
 
 LEARNERS = ["svm", "linear", "forest", "boost"]
-COMMANDS = ["train", "predict", "eval", "info", "devices"]
+COMMANDS = ["train", "predict", "eval", "cv", "tune", "info", "devices"]
 TRAIN = "train svm train.svm -o model.hr"
 
 
@@ -50,6 +50,8 @@ def test_the_examples_in_the_help_run(hedgerow, blobs, command):
     dump_svmlight_file(abs(x), y, "words.svm")
     dump_svmlight_file(x, y > 7, "queries.svm", query_id=np.arange(len(y)) // 10)
     hedgerow.ok("train boost prices.svm -o prices.hr --budget 0.5")
+    visits = np.c_[x[:, 0], np.arange(len(y)) // 10, y]
+    np.savetxt("visits.csv", visits, delimiter=",", header="age,customer,bought", comments="")
     Path("valid.svm").write_bytes(Path("test.svm").read_bytes())
     Path("new.svm").write_bytes(Path("test.svm").read_bytes())
     Path("huge.svm.xz").write_bytes(lzma.compress(Path("test.svm").read_bytes()))
