@@ -7,11 +7,12 @@
 
 static void export(const arguments *args) {
     if (!args->format) fail(EXIT_USAGE, "--format FORMAT is missing; see 'hedgerow export --help'");
+    if (strcmp(args->output, "-") == 0)
+        fail(EXIT_USAGE, "-o -: export needs the name of a file, which may be /dev/stdout");
     const session s = session_start(args);
     output_protect_inputs(args);
     const hr_model *model = session_load_model(&s);
-    const char *path = strcmp(args->output, "-") == 0 ? "/dev/stdout" : args->output;
-    check(&s, hr_model_export(s.ctx, model, args->format, path));
+    check(&s, hr_model_export(s.ctx, model, args->format, args->output));
 }
 
 const command export_command = {
@@ -23,7 +24,7 @@ const command export_command = {
                "  hedgerow export logistic.hr --format liblinear:7 -o rcv1.model\n",
     .takes = TAKES_MODEL | TAKES_FORMAT,
     .output_name = "FILE",
-    .output_help = "Where to write it; - is standard output.",
+    .output_help = "Where to write it.",
     .needs_output = true,
     .run = export,
 };

@@ -449,8 +449,10 @@ HR_API hr_status hr_model_load_buffer(hr_context *ctx, const void *buffer, int64
                                       hr_model **model);
 
 /** Writes the model for another library, as safely as hr_model_save().
- *  @param format  "libsvm" for a kernel SVM, or "liblinear" for a linear model.
- *  @return HR_ERR_UNSUPPORTED, with the cause, if that format cannot hold this model. */
+ *  @param format  "libsvm" for a kernel SVM, or "liblinear" for a linear model; "liblinear:7"
+ *                 names one of the types of -s that fit it. docs/exchange.md has the details.
+ *  @return HR_ERR_OPTION for an unknown format; HR_ERR_UNSUPPORTED, with the cause, if that
+ *          format cannot hold this model. */
 HR_API hr_status hr_model_export(hr_context *ctx, const hr_model *model, const char *format,
                                  const char *path);
 

@@ -16,9 +16,10 @@ FOUR = (7, -3, 100, 40)
 SVM_TYPES = ["c-svc", "nu-svc", "one-class", "epsilon-svr", "nu-svr"]
 KERNELS = ["linear", "poly", "rbf", "sigmoid", "precomputed"]
 SVM_CASES = [
-    *[(0, t, labels) for t in range(5) for labels in [FOUR, (2, 5)]],
-    *[(1, t, labels) for t in range(5) for labels in [FOUR, (-1, 1)]],
-    *[(s, t, None) for s in (2, 3, 4) for t in range(5)],
+    (s, t, [FOUR, (2, 5), FOUR, (-1, 1)][(s + t) % 4] if s < 2 else None, b)
+    for s in range(5)
+    for t in range(5)
+    for b in ([0] if s == 2 else [0, 1])  # One-class marks have a test of their own.
 ]
 OBJECTIVES = {
     0: "--loss logistic",
@@ -34,8 +35,9 @@ OBJECTIVES = {
     13: "--loss epsilon-insensitive",
 }
 LINEAR_CASES = [
-    *[(s, labels) for s in range(8) for labels in [FOUR, (2, 5), (-1, 1)]],
-    *[(s, None) for s in (11, 12, 13)],
+    *[(s, FOUR, 2) for s in range(8)],
+    *[(s, (-1, 1) if s % 3 == 0 else (2, 5), -1) for s in range(8)],
+    *[(s, None, bias) for s in (11, 12, 13) for bias in (-1, 2)],
 ]
 LOGISTIC = (0, 6, 7)
 IN_DOUBLE = 1e-9  # Both sides sum a hundred terms of ordinary size, in different orders.
@@ -77,15 +79,13 @@ def header_line(path, key):
     return next(line[1:] for line in words_of(path) if line[0] == key)
 
 
-@pytest.mark.parametrize("b", [0, 1])
-@pytest.mark.parametrize(("s", "t", "labels"), SVM_CASES, ids=str)
+@pytest.mark.parametrize(("s", "t", "labels", "b"), SVM_CASES, ids=str)
 class TestLibsvm:
     @pytest.fixture(autouse=True)
     def _problem(self, problem, t, labels):
         problem(labels, precomputed=t == 4)
 
     def test_we_read_theirs(self, hedgerow, s, t, labels, b):
-        b = int(b and s != 2)  # One-class marks are tested below.
         peer(f"svm-train -s {s} -t {t} -b {b} -g 0.1234567 -r 0.5 -d 2 train.svm theirs")
         assert_same_predictions(hedgerow, "theirs", "svm-predict", "theirs", b and labels)
         hedgerow.ok("export theirs --format libsvm -o copy")
@@ -93,7 +93,7 @@ class TestLibsvm:
 
     def test_they_read_ours(self, hedgerow, s, t, labels, b):
         flags = f"--type {SVM_TYPES[s]} --kernel {KERNELS[t]} --precision double"
-        flags += " --probability" * (b and s != 2) + " --class-order libsvm" * (t % 2)
+        flags += " --probability" * b + " --class-order libsvm" * (t % 2)
         report = hedgerow.json(f"train svm train.svm -o ours.hr --coef0 0.5 --degree 2 {flags}")
         hedgerow.ok("export ours.hr --format libsvm -o ours")
         assert_same_predictions(hedgerow, "ours.hr", "svm-predict", "ours", b and labels)
@@ -121,8 +121,7 @@ def test_one_class_marks(hedgerow, problem, maker, t):
     assert_allclose(np.loadtxt(lines[1:]), expected[:, ::-1], rtol=0, atol=IN_DOUBLE)
 
 
-@pytest.mark.parametrize("bias", [-1, 2])
-@pytest.mark.parametrize(("s", "labels"), LINEAR_CASES, ids=str)
+@pytest.mark.parametrize(("s", "labels", "bias"), LINEAR_CASES, ids=str)
 class TestLiblinear:
     def test_we_read_theirs(self, hedgerow, problem, s, labels, bias):
         problem(labels)

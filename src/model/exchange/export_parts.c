@@ -38,7 +38,9 @@ static bool keeps_values(const char *name) {
     static const char *const harmless[] = {"task",        "n_cols",       "index_base",
                                            "open_ended",  "column_names", "class_names",
                                            "class_order", "class_values"};
+    static const char schema[] = "transform/table/"; /* It only says how files are read. */
     if (strncmp(name, prefix, strlen(prefix)) != 0) return true;
+    if (strncmp(name, schema, strlen(schema)) == 0) return true;
     for (int64_t i = 0; i < HR_COUNT_OF(harmless); i++)
         if (strcmp(name + strlen(prefix), harmless[i]) == 0) return true;
     return false;

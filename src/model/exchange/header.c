@@ -47,7 +47,7 @@ hr_status hr_header_read(hr_scan scan, hr_header *header) {
         const hr_token word = hr_scan_word(&scan);
         key = hr_key_of(word);
         if (key == HR_N_KEYS && follows_coef) continue; /* ThunderSVM's line of weights. */
-        if (key == HR_N_KEYS && word.last == scan.rest.last) break;
+        if (scan.line.last == scan.rest.last) break;    /* The line has no end. */
         if (key == HR_N_KEYS) return hr_scan_fail(&scan, "unknown key %s", hr_quote(word).text);
         if (hr_header_has(header, key))
             return hr_scan_fail(&scan, "%s was already given in line %" PRId64, keys[key],
