@@ -144,11 +144,11 @@ typedef struct hr_option_info {
 /** The name of a learner ("svm", "linear", "forest", "boost"), or NULL past the last. */
 HR_API const char *hr_learner_name(int64_t index);
 
-/** Describes an option of a group: a learner, "reader", "search" or "context". NULL past the
- *  last. */
+/** Describes an option of a group: a learner, "reader", "search", "explain" or "context". NULL
+ *  past the last. */
 HR_API const hr_option_info *hr_option_describe(const char *group, int64_t index);
 
-/** Makes the default options of a learner, of "reader" or of "search". */
+/** Makes the default options of a learner, of "reader", of "search" or of "explain". */
 HR_API hr_status hr_options_new(hr_context *ctx, const char *group, hr_options **options);
 HR_API void hr_options_free(hr_options *options);
 
@@ -455,6 +455,25 @@ HR_API hr_status hr_model_load_buffer(hr_context *ctx, const void *buffer, int64
  *          format cannot hold this model. */
 HR_API hr_status hr_model_export(hr_context *ctx, const hr_model *model, const char *format,
                                  const char *path);
+
+/* ---- Explanations ----
+ * All go by the model's own columns, however it codes them. docs/explain.md has the definitions. */
+
+/** Explains a model on some rows of `data`, by permutation importance, partial dependence, SHAP
+ *  values and weights: those that `options` asks for, by default all that apply. `options` is of
+ *  the group "explain", or NULL. The caller frees `results`, whose arrays docs/explain.md lists. */
+HR_API hr_status hr_model_explain(hr_context *ctx, const hr_model *model, const hr_options *options,
+                                  const hr_data *data, hr_arrays **results);
+
+/** Gives the exact SHAP values of a forest or of boosted trees, for every row of `data`.
+ *  @param out  Caller's host array of rows x hr_model_n_shap_outputs() x (hr_model_n_cols() + 1),
+ *              row-major. The last of each run is the base value, and the run adds up to a forest's
+ *              probability or prediction, or to a boosted model's score. Two classes have one
+ *              output, for class 1. A model without trees counts 0, and gives HR_ERR_UNSUPPORTED.
+ *  Cost: O(rows x nodes x distinct columns on a path). */
+HR_API hr_status hr_model_shap(hr_context *ctx, const hr_model *model, const hr_data *data,
+                               double *out);
+HR_API int64_t hr_model_n_shap_outputs(const hr_model *model);
 
 /* ---- Cross-validation and search ----
  * A candidate is a learner's options. Each is trained on the training rows of every split and
