@@ -130,6 +130,7 @@ static unsigned likely_mark(const hr_table_reader *in, unsigned styles) {
 }
 
 static void choose_style(const hr_table_reader *in, hr_table_column *column) {
+    enum { LONG_NUMBER = 17 }; /* Bytes, with a point and a terminator. */
     unsigned styles = column->styles;
     if ((styles & HR_POINT_STYLES) && (styles & HR_COMMA_STYLES)) {
         const unsigned mark = likely_mark(in, styles);
@@ -142,6 +143,8 @@ static void choose_style(const hr_table_reader *in, hr_table_column *column) {
         column->style = styles == HR_POINT_GROUPED ? HR_POINT : HR_COMMA;
     else return;
     column->styles = styles;
+    const hr_strings *texts = &column->levels.texts;
+    if (texts->n_bytes > LONG_NUMBER * texts->n) column->has_long_numbers = true;
     column->reads_bare = !(column->style & HR_COMMA_STYLES) && !in->own_gap_words;
 }
 

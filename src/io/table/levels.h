@@ -64,9 +64,18 @@ static inline int64_t hr_levels_find(const hr_levels *levels, hr_token text) {
     return (int64_t)hr_levels_probe(levels, text, (uint32_t)hr_hash_text(text))->number - 1;
 }
 
-static inline void hr_levels_prefetch(const hr_levels *levels, hr_token text) {
-    if (levels->slots)
-        __builtin_prefetch(&levels->slots[(uint32_t)hr_hash_text(text) & (levels->n_slots - 1)]);
+/* Whether a search is likely to miss the cache. */
+static inline bool hr_levels_are_many(const hr_levels *levels) { return levels->texts.n > 512; }
+
+/* For prefetching: what a search reads at `step` 0, 1 or 2, which are a slot, where its text starts
+ * and the text. NULL if it ends sooner. */
+static inline const void *hr_levels_reach(const hr_levels *levels, uint32_t hash, int step) {
+    if (!levels->slots) return NULL;
+    const hr_level_slot *slot = &levels->slots[hash & (levels->n_slots - 1)];
+    if (step == 0) return slot;
+    if (slot->number == 0) return NULL;
+    if (step == 1) return &levels->texts.starts[slot->number - 1];
+    return hr_strings_at(&levels->texts, slot->number - 1);
 }
 
 /* Finds a text, or adds it. */

@@ -126,7 +126,7 @@ static hr_status add_levels(hr_context *ctx, const hr_table_slice *slice) {
     for (int64_t i = 0; i < slice->n_new_levels; i++) {
         const hr_new_level *fresh = &slice->new_levels[i];
         if (i + AHEAD < slice->n_new_levels)
-            hr_levels_prefetch(fresh[AHEAD].levels, fresh[AHEAD].text);
+            __builtin_prefetch(hr_levels_reach(fresh[AHEAD].levels, fresh[AHEAD].hash, 0));
         int64_t level = 0;
         HR_CHECK(hr_levels_add(ctx, fresh->levels, fresh->text, &level));
         hr_cell_set_level(fresh->cell, level);

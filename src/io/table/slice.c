@@ -35,7 +35,8 @@ static inline bool take_bare_number(const hr_table_column *column, hr_cursor *cu
                                     hr_token *field) {
     const char *first = cursor->at;
     if (!column->reads_bare || (!hr_is_digit(*first) && *first != '-')) return false;
-    const char *end = hr_scan_decimal(first, cursor->last, cell);
+    const char *end = column->has_long_numbers ? hr_scan_real(first, cursor->last, cell)
+                                               : hr_scan_decimal(first, cursor->last, cell);
     if (!end || !hr_ends_field(cursor->dialect, *end) || !hr_is_digit(end[-1])) return false;
     *field = (hr_token){first, end};
     if (column->may_be_code && (first[*first == '-'] == '0' || end - first > 15) &&
@@ -64,6 +65,29 @@ static void note_new_level(hr_context *ctx, hr_table_slice *slice, hr_new_level 
     slice->new_levels[slice->n_new_levels++] = level;
 }
 
+static inline bool take_level(const hr_new_level *sought) {
+    if (!sought->levels->slots) return false;
+    const hr_level_slot *slot = hr_levels_probe(sought->levels, sought->text, sought->hash);
+    if (slot->number > 0) hr_cell_set_level(sought->cell, slot->number - 1);
+    return slot->number > 0;
+}
+
+/* Searches among many levels were put off until here, where their cache misses can overlap. */
+static void drop_known_levels(hr_table_slice *slice) {
+    enum { N_STEPS = 3, GAP = 8 };
+    hr_new_level *list = slice->new_levels;
+    int64_t n_left = 0;
+    for (int64_t i = 0; i < slice->n_new_levels; i++) {
+        for (int step = 0; step < N_STEPS; step++) {
+            const int64_t ahead = i + (int64_t)GAP * (N_STEPS - step);
+            if (ahead < slice->n_new_levels)
+                __builtin_prefetch(hr_levels_reach(list[ahead].levels, list[ahead].hash, step));
+        }
+        if (!take_level(&list[i])) list[n_left++] = list[i];
+    }
+    slice->n_new_levels = n_left;
+}
+
 typedef struct parser {
     hr_context *ctx;
     const hr_table_reader *in;
@@ -78,9 +102,9 @@ static inline hr_token take_cell(parser *p, hr_table_column *column, double *cel
     field = hr_field_next(&p->cursor);
     const hr_token text = hr_field_trim(field);
     if (column->kind != HR_WORDS && read_value(p->in, column, text, cell)) return field;
-    const int64_t level = hr_levels_find(&column->levels, text);
-    if (level != HR_NO_LEVEL) hr_cell_set_level(cell, level);
-    else note_new_level(p->ctx, p->slice, (hr_new_level){text, &column->levels, cell});
+    const hr_new_level sought = {text, (uint32_t)hr_hash_text(text), &column->levels, cell};
+    if (hr_levels_are_many(sought.levels) || !take_level(&sought))
+        note_new_level(p->ctx, p->slice, sought);
     return field;
 }
 
@@ -143,4 +167,5 @@ void hr_table_slice_parse(hr_context *ctx, const hr_table_reader *in, const hr_g
         }
         take_row(&p, slice->first_row + i, slice->texts + i * (in->n_targets + in->n_kept));
     }
+    drop_known_levels(slice);
 }

@@ -3,9 +3,10 @@
 
 #include "io/table/table.h"
 
-/* A cell whose text was not yet a level of its column. */
+/* A cell whose text has not been found among the levels of its column. */
 typedef struct hr_new_level {
     hr_token text;
+    uint32_t hash;
     hr_levels *levels;
     double *cell;
 } hr_new_level;

@@ -33,13 +33,14 @@ typedef struct hr_table_column {
     int64_t kept_slot;  /* Or HR_NOWHERE. */
 
     hr_cell_kind kind;
-    bool trained;       /* The kind is the schema's. */
-    unsigned styles;    /* Of numbers: those that the options and the cells so far allow. */
-    unsigned style;     /* The one in use, or HR_ALL_STYLES before the choice. */
-    bool grouping;      /* Whether it is certain that marks part the thousands. */
-    bool may_be_code;   /* Only whole numbers were seen, and nobody said that they are numbers. */
-    bool reads_bare;    /* Whether digits with a point can be taken as they come. */
-    bool guessed_words; /* Nobody said that it is words, and its first rows are not codes. */
+    bool trained;     /* The kind is the schema's. */
+    unsigned styles;  /* Of numbers: those that the options and the cells so far allow. */
+    unsigned style;   /* The one in use, or HR_ALL_STYLES before the choice. */
+    bool grouping;    /* Whether it is certain that marks part the thousands. */
+    bool may_be_code; /* Only whole numbers were seen, and nobody said that they are numbers. */
+    bool reads_bare;  /* Whether digits with a point can be taken as they come. */
+    bool has_long_numbers; /* Too long for hr_scan_decimal() to save time. */
+    bool guessed_words;    /* Nobody said that it is words, and its first rows are not codes. */
     bool warned;
 
     hr_levels levels; /* Of the chunk being read. */
