@@ -255,7 +255,8 @@ HR_API hr_status hr_data_set_weights(hr_context *ctx, hr_data *data, const doubl
 HR_API hr_status hr_data_set_groups(hr_context *ctx, hr_data *data, const int64_t *groups,
                                     int64_t n_rows);
 
-/** Names the columns. A model keeps the names, and refuses data that is named otherwise. */
+/** Names the columns. A model keeps the names, and refuses data that is named otherwise; one of a
+ *  table finds its columns by them. */
 HR_API hr_status hr_data_set_names(hr_context *ctx, hr_data *data, const char *const *names,
                                    int64_t n_cols);
 
@@ -344,6 +345,11 @@ HR_API const char *hr_model_learner(const hr_model *model);
 HR_API hr_task_kind hr_model_task(const hr_model *model);
 HR_API int64_t hr_model_n_cols(const hr_model *model);
 
+/** A table without rows that has the names and kinds of the model's columns, or no columns if they
+ *  have no names. As the reader's option `schema`, it reads a file as this model needs it.
+ *  Owned by the model. */
+HR_API const hr_data *hr_model_schema(const hr_model *model);
+
 /** Classes are in ascending order: of value if the labels are numbers, else of their bytes.
  *  A name is the label as first spelt in training; NULL past the last class. */
 HR_API int64_t hr_model_n_classes(const hr_model *model);
@@ -365,7 +371,8 @@ HR_API const hr_arrays *hr_model_arrays(const hr_model *model);
  *  frees: "coef", the weights of a linear model or of an SVM with a linear kernel, with a row for
  *  each class or pair; or "feature_importances", each column's share of the impurity that a forest
  *  removes or of the gain of boosted trees. Those also have "cover_importances" and
- *  "count_importances".
+ *  "count_importances". Where columns were one-hot coded or scaled, "coef" is of the result, which
+ *  "transform/features/name" names.
  *  @return HR_ERR_UNSUPPORTED if this model has no such array. */
 HR_API hr_status hr_model_derive(hr_context *ctx, const hr_model *model, const char *name,
                                  hr_arrays **arrays);
@@ -385,7 +392,8 @@ HR_API uint64_t hr_model_fingerprint(const hr_model *model);
  *  @param out  Caller's array of rows x hr_model_n_outputs(); unspecified on failure. In host
  *              memory or, if `data` is on a GPU, in either the host's or that GPU's.
  *  @return HR_ERR_SHAPE if the columns differ from training's, HR_ERR_DATA for a value that the
- *          learner refuses. LIBSVM text has no width: its absent columns are 0.
+ *          learner refuses. LIBSVM text has no width: its absent columns are 0. A model of a table
+ *          finds named columns in any order and letter case, and ignores others.
  *  Cost for a kernel SVM: O(rows x support vectors x columns). */
 HR_API hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const hr_data *data,
                                   double *out);

@@ -72,6 +72,12 @@ hr_status hr_arrays_put(hr_context *ctx, hr_arrays *arrays, const char *name, hr
     return HR_OK;
 }
 
+hr_status hr_arrays_put_copy(hr_context *ctx, hr_arrays *arrays, const hr_array *array) {
+    hr_shape shape = {.n_dims = array->n_dims};
+    memcpy(shape.sizes, array->shape, sizeof shape.sizes);
+    return hr_arrays_put(ctx, arrays, array->name, array->dtype, shape, array->values);
+}
+
 hr_status hr_arrays_put_text(hr_context *ctx, hr_arrays *arrays, const char *name,
                              const char *text) {
     return hr_arrays_put(ctx, arrays, name, HR_U8, HR_VECTOR((int64_t)strlen(text) + 1), text);

@@ -4,6 +4,7 @@
 #include "core/arrays.h"
 #include "core/options.h"
 #include "data/class_order.h"
+#include "data/scaling.h"
 
 /* What a learner's options ask it to do. */
 typedef struct hr_purpose {
@@ -13,6 +14,7 @@ typedef struct hr_purpose {
     hr_class_order class_order;
     const hr_model *earlier; /* That training is to continue, or NULL. It may be of any learner. */
     const hr_data *valid;    /* Rows that training is to be judged by, or NULL. */
+    hr_scaling scale, table_scale; /* The option, and what its auto means for a table. */
 } hr_purpose;
 
 typedef struct hr_training {
@@ -25,6 +27,12 @@ typedef struct hr_training {
     const double *targets;      /* To regress or rank, rows x outputs finite ones; else NULL. */
     const uint8_t *categorical; /* For each column, or NULL. The codes in them are valid. */
     hr_task_kind task;          /* To rank, the data has groups. */
+
+    /* The columns of `data` are features. Options that go by column mean the user's, which for
+     * trees are the first of those. `sources` has each feature's, or is NULL if there are no
+     * others. */
+    int64_t n_user_cols;
+    const int32_t *sources;
 
     /* The purpose's rows in the same terms, or NULL: at least one, with these classes and category
      * codes. Open-ended text may be narrower or wider than `data`. */
@@ -68,8 +76,14 @@ typedef struct hr_learner {
     bool has_intervals;             /* Whether its regressions may be asked for them. */
     bool may_be_open_ended;         /* Whether it predicts from data wider than a model. */
     bool has_log_loss;              /* Whether its probabilities are also scored by that. */
+    bool needs_one_hot;             /* Whether it takes neither categories nor gaps. */
+    bool takes_any_labels;          /* Whether, outside tables, all whole numbers are classes. */
 
     hr_purpose (*purpose)(const hr_options *options);
+
+    /* Spells out the options that follow from the task, or refuses those that contradict it.
+     * Training sees the result, and the model keeps it. May be NULL. */
+    hr_status (*settle)(hr_context *ctx, hr_options *options, hr_task_kind task);
 
     /* Adds the "learner/", "calibration/", "report/" and "run/" arrays to the "transform/" ones. */
     hr_status (*train)(hr_context *ctx, const hr_training *training, hr_arrays *arrays);

@@ -6,7 +6,7 @@
 #include "core/context.h"
 #include "core/memory.h"
 
-#define NAMES "transform/table/names"
+#define NAMES "transform/column_names"
 #define KINDS "transform/table/kinds"
 #define TARGETS "transform/table/targets"
 #define WEIGHT "transform/table/weight"

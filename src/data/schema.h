@@ -6,7 +6,8 @@
 #include "core/arrays.h"
 #include "data/data.h"
 
-/* Adds the schema of a table to a model's arrays, as "transform/table/...". */
+/* Adds the schema of a table to a model's arrays, as "transform/column_names" and
+ * "transform/table/...". */
 hr_status hr_schema_save(hr_context *ctx, const hr_data *table, hr_arrays *arrays);
 
 /* Checks and makes the schema in a model's arrays, which the caller frees; NULL if they have none.

@@ -67,10 +67,14 @@ static hr_status derive(hr_context *ctx, const void *predictor, const char *name
 
 const hr_learner hr_linear_learner = {
     .options = &hr_linear_options,
-    .regression_hint = "set loss to epsilon-insensitive or squared-epsilon-insensitive",
+    .regression_hint =
+        "set task to regress, or loss to epsilon-insensitive or squared-epsilon-insensitive",
     .probability_hint = "only the loss logistic gives them, and not for pairs",
     .has_log_loss = true,
+    .needs_one_hot = true,
+    .takes_any_labels = true,
     .purpose = hr_linear_purpose,
+    .settle = hr_linear_settle,
     .train = hr_linear_train,
     .open = open_model,
     .close = free,

@@ -7,6 +7,7 @@ extern const hr_learner hr_linear_learner;
 extern const hr_option_table hr_linear_options;
 
 enum {
+    HR_LINEAR_TASK,
     HR_LINEAR_LOSS,
     HR_LINEAR_PENALTY,
     HR_LINEAR_L1_RATIO,
@@ -19,6 +20,7 @@ enum {
     HR_LINEAR_INTERCEPT_SCALING,
     HR_LINEAR_PENALIZE_INTERCEPT,
     HR_LINEAR_CLASS_WEIGHT,
+    HR_LINEAR_SCALE,
     HR_LINEAR_STANDARDIZE,
     HR_LINEAR_ALPHAS,
     HR_LINEAR_N_FOLDS,
@@ -58,6 +60,7 @@ hr_linear_kind hr_linear_kind_of(const hr_options *options);
 const char *hr_linear_kind_name(hr_linear_kind kind);
 const char *hr_scheme_name(hr_scheme scheme);
 hr_purpose hr_linear_purpose(const hr_options *options);
+hr_status hr_linear_settle(hr_context *ctx, hr_options *options, hr_task_kind task);
 
 /* The vectors of weights in a model of so many classes, or of none. */
 int64_t hr_count_vectors(hr_scheme scheme, int64_t n_classes);

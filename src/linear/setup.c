@@ -49,10 +49,6 @@ hr_status hr_linear_set_up(hr_context *ctx, const hr_training *training, hr_line
                                .training = training,
                                .values = training->options->values,
                                .n_classes = training->classes ? training->classes->names.n : 1};
-    if (training->data->n_categorical > 0)
-        return hr_fail(ctx, HR_ERR_DATA,
-                       "column %" PRId64 " is categorical, and a linear model takes only numbers",
-                       training->data->categorical[0].column);
     HR_CHECK(hr_linear_formulate(setup));
     HR_CHECK(weigh_classes(setup));
     HR_CHECK(weigh_rows(setup));

@@ -85,10 +85,7 @@ static const char *option_of(const hr_array *array) {
 static hr_status keep_array(hr_context *ctx, const hr_array *array, void *user) {
     const contents *kept = user;
     const bool is_setting = option_of(array) || strcmp(array->name, LEARNER_NAME) == 0;
-    hr_shape shape = {.n_dims = array->n_dims};
-    memcpy(shape.sizes, array->shape, sizeof shape.sizes);
-    return hr_arrays_put(ctx, is_setting ? kept->settings : kept->arrays, array->name, array->dtype,
-                         shape, array->values);
+    return hr_arrays_put_copy(ctx, is_setting ? kept->settings : kept->arrays, array);
 }
 
 static hr_status default_options(hr_context *ctx, const hr_arrays *settings, hr_options **options) {

@@ -9,30 +9,6 @@
 #include "core/memory.h"
 #include "model/learners.h"
 
-static hr_status open_columns(hr_context *ctx, hr_model *model) {
-    const hr_arrays *arrays = model->arrays;
-    const int64_t *n_cols = NULL;
-    const int64_t *base = NULL;
-    const int64_t *n_rows = NULL;
-    HR_CHECK(hr_arrays_need(ctx, arrays, "transform/n_cols", HR_I64, HR_SCALAR, &n_cols));
-    HR_CHECK(hr_arrays_need(ctx, arrays, "transform/index_base", HR_I64, HR_SCALAR, &base));
-    if (!hr_arrays_find(arrays, "report/imported_from"))
-        HR_CHECK(hr_arrays_need(ctx, arrays, "report/n_rows", HR_I64, HR_SCALAR, &n_rows));
-    if (*n_cols < 1) return hr_arrays_refuse(ctx, "transform/n_cols", "is not positive");
-    if (*base != 0 && *base != 1)
-        return hr_arrays_refuse(ctx, "transform/index_base", "is neither 0 nor 1");
-    model->n_cols = *n_cols;
-    model->index_base = *base;
-    model->open_ended = hr_arrays_find(arrays, "transform/open_ended");
-    if (model->open_ended && !model->learner->may_be_open_ended)
-        return hr_arrays_refuse(ctx, "transform/open_ended", "does not suit the learner");
-
-    if (!hr_arrays_find(arrays, "transform/column_names")) return HR_OK;
-    HR_CHECK(hr_arrays_need_strings(ctx, arrays, "transform/column_names", &model->column_names));
-    if (model->column_names.n == model->n_cols) return HR_OK;
-    return hr_arrays_refuse(ctx, "transform/column_names", "does not name every column");
-}
-
 const char *hr_task_name(hr_task_kind task) {
     static const char *const names[] = {[HR_TASK_CLASSIFY] = "classify",
                                         [HR_TASK_REGRESS] = "regress",
@@ -53,6 +29,16 @@ static hr_status open_task(hr_context *ctx, hr_model *model) {
         model->purpose.task = HR_TASK_RANK;
     if (strcmp(task, hr_task_name(model->purpose.task)) == 0) return HR_OK;
     return hr_arrays_refuse(ctx, "transform/task", "does not agree with the options");
+}
+
+static hr_status open_transform(hr_context *ctx, hr_model *model) {
+    hr_transform *t = &model->transform;
+    HR_CHECK(hr_transform_open(ctx, model->arrays, model->purpose.pairwise, t));
+    if (t->open_ended && (!model->learner->may_be_open_ended || t->features))
+        return hr_arrays_refuse(ctx, "transform/open_ended", "does not suit the learner");
+    const bool suits = (!t->features || t->one_hot == model->learner->needs_one_hot) &&
+                       (!hr_transform_scales_target(t) || model->purpose.task == HR_TASK_REGRESS);
+    return suits ? HR_OK : hr_arrays_refuse(ctx, "transform/scaling", "does not suit the learner");
 }
 
 static hr_status open_classes(hr_context *ctx, const hr_arrays *arrays, hr_classes *classes) {
@@ -89,6 +75,7 @@ static hr_status open_outputs(hr_context *ctx, hr_model *model) {
 hr_status hr_model_assemble(hr_context *ctx, hr_options *options, hr_arrays *arrays, bool trained,
                             hr_model **model) {
     hr_model *made = NULL;
+    const int64_t *n_rows = NULL;
     hr_status status = HR_ALLOC_ZERO(ctx, &made, 1);
     if (status != HR_OK) {
         hr_options_free(options);
@@ -98,21 +85,22 @@ hr_status hr_model_assemble(hr_context *ctx, hr_options *options, hr_arrays *arr
     made->options = options;
     made->arrays = arrays;
     HR_TRY(hr_learner_of(ctx, options, &made->learner));
-    HR_TRY(open_columns(ctx, made));
+    if (!hr_arrays_find(arrays, "report/imported_from"))
+    HR_TRY(hr_arrays_need(ctx, arrays, "report/n_rows", HR_I64, HR_SCALAR, &n_rows));
     HR_TRY(open_task(ctx, made));
+    HR_TRY(open_transform(ctx, made));
     if (made->purpose.task == HR_TASK_CLASSIFY) HR_TRY(open_classes(ctx, arrays, &made->classes));
     HR_TRY(hr_class_order_open(ctx, arrays, made->classes.names.n, &made->class_order));
     HR_TRY(open_outputs(ctx, made));
-    HR_TRY(hr_dictionaries_open(ctx, arrays, made->n_cols, &made->dictionaries));
     const hr_signature signature = {.purpose = made->purpose,
-                                    .n_cols = made->n_cols,
+                                    .n_cols = made->transform.n_features,
                                     .n_classes = made->classes.names.n,
                                     .n_outputs = made->n_outputs,
                                     .class_starts =
                                         made->classes.names.n ? made->class_starts : NULL,
-                                    .categorical = made->dictionaries.categorical,
-                                    .class_order = made->class_order,
-                                    .open_ended = made->open_ended,
+                                    .categorical = made->transform.categorical,
+.class_order = made->class_order,
+.open_ended = made->transform.open_ended,
                                     .trusted = trained};
     HR_TRY(made->learner->open(ctx, arrays, &signature, &made->predictor));
     *model = made;
@@ -126,8 +114,7 @@ void hr_model_free(hr_model *model) {
     if (!model) return;
     if (model->predictor) model->learner->close(model->predictor);
     hr_classes_clear(&model->classes);
-    hr_dictionaries_clear(&model->dictionaries);
-    hr_strings_clear(&model->column_names);
+    hr_transform_clear(&model->transform);
     hr_arrays_free(model->arrays);
     hr_options_free(model->options);
     free(model);
@@ -135,7 +122,8 @@ void hr_model_free(hr_model *model) {
 
 const char *hr_model_learner(const hr_model *model) { return model->options->table->group; }
 hr_task_kind hr_model_task(const hr_model *model) { return model->purpose.task; }
-int64_t hr_model_n_cols(const hr_model *model) { return model->n_cols; }
+int64_t hr_model_n_cols(const hr_model *model) { return model->transform.n_cols; }
+const hr_data *hr_model_schema(const hr_model *model) { return model->transform.schema; }
 int64_t hr_model_n_classes(const hr_model *model) { return model->classes.names.n; }
 int64_t hr_model_n_outputs(const hr_model *model) { return model->n_outputs; }
 const hr_arrays *hr_model_arrays(const hr_model *model) { return model->arrays; }
@@ -173,6 +161,23 @@ hr_status hr_model_set_option(hr_context *ctx, hr_model *model, const char *name
     return hr_options_set(ctx, model->options, name, value);
 }
 
+/* Replaces a set of one array, with a share for each feature, by their sums for each column. */
+static hr_status sum_by_column(hr_context *ctx, const hr_transform *t, hr_arrays **shares) {
+    hr_status status = HR_OK;
+    hr_arrays *by_feature = *shares;
+    const hr_array *array = hr_arrays_at(by_feature, 0);
+    double *sums = NULL;
+    *shares = NULL;
+    HR_TRY(hr_arrays_new(ctx, shares));
+    HR_TRY(hr_arrays_add(ctx, *shares, array->name, HR_F64, HR_VECTOR(t->n_cols), &sums));
+    memset(sums, 0, t->n_cols * sizeof *sums);
+    for (int64_t f = 0; f < t->n_features; f++)
+        sums[hr_feature_column(t, f)] += ((const double *)array->values)[f];
+done:
+    hr_arrays_free(by_feature);
+    return status;
+}
+
 hr_status hr_model_derive(hr_context *ctx, const hr_model *model, const char *name,
                           hr_arrays **arrays) {
     HR_REQUIRE(ctx, model && name && arrays);
@@ -181,6 +186,8 @@ hr_status hr_model_derive(hr_context *ctx, const hr_model *model, const char *na
     hr_arrays *made = NULL;
     HR_TRY(hr_arrays_new(ctx, &made));
     HR_TRY(model->learner->derive(ctx, model->predictor, name, made));
+    if (model->transform.features && strstr(name, "_importances"))
+        HR_TRY(sum_by_column(ctx, &model->transform, &made));
     *arrays = made;
     made = NULL;
 done:

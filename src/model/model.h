@@ -4,7 +4,7 @@
 #include "core/arrays.h"
 #include "core/options.h"
 #include "data/learner.h"
-#include "model/categories.h"
+#include "transform/transform.h"
 
 struct hr_model {
     const hr_learner *learner;
@@ -13,10 +13,8 @@ struct hr_model {
 
     /* Checked views of `arrays`. */
     hr_purpose purpose;
-    int64_t n_cols, index_base, n_outputs;
-    bool open_ended;
-    hr_strings column_names;
-    hr_dictionaries dictionaries;
+    int64_t n_outputs;
+    hr_transform transform;
     hr_classes classes;
     const int64_t *class_starts; /* In `arrays`, or `one_output`. */
     int64_t one_output[2];

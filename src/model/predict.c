@@ -1,10 +1,8 @@
-/* Prediction: matching the columns of new data to a model's before its learner sees them. */
+/* Prediction: transforming new data as in training before a model's learner sees it. */
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/number.h"
 #include "data/learner.h"
-#include "model/columns.h"
-#include "model/index_zero.h"
 #include "model/model.h"
 
 static int64_t model_bytes(const hr_model *model) {
@@ -15,14 +13,16 @@ static int64_t model_bytes(const hr_model *model) {
     return bytes;
 }
 
-static hr_status predict_recoded(hr_context *ctx, const hr_model *model, hr_prediction prediction) {
-    hr_data recoded = *prediction.data; /* Borrows everything but `copies`. */
-    void *copies[HR_DATA_MAX_OWNED] = {NULL};
-    hr_status status =
-        hr_dictionaries_recode(ctx, &model->dictionaries, prediction.data, &recoded.matrix, copies);
-    prediction.data = &recoded;
-    if (status == HR_OK) status = model->learner->predict(ctx, model->predictor, &prediction);
-    for (int i = 0; i < HR_DATA_MAX_OWNED; i++) hr_free(ctx, copies[i]);
+static hr_status predict_plain(hr_context *ctx, const hr_model *model, hr_prediction prediction) {
+    hr_status status = HR_OK;
+    hr_plain plain = {0};
+    HR_TRY(hr_transform_apply(ctx, &model->transform, prediction.data, &plain));
+    prediction.data = &plain.data;
+    HR_TRY(model->learner->predict(ctx, model->predictor, &prediction));
+    /* A model that scales its target has one output, and gives only predictions of it. */
+    hr_transform_restore(&model->transform, prediction.out, plain.data.matrix.n_rows);
+done:
+    hr_plain_clear(ctx, &plain);
     return status;
 }
 
@@ -32,29 +32,15 @@ static hr_status predict_within_cap(hr_context *ctx, const hr_model *model,
     const int64_t held = model_bytes(model) + hr_data_owned_bytes(prediction->data);
     HR_CHECK(hr_poll(ctx));
     HR_CHECK(hr_memory_charge(ctx, held));
-    const hr_status status = predict_recoded(ctx, model, *prediction);
+    const hr_status status = predict_plain(ctx, model, *prediction);
     hr_memory_refund(ctx, held);
     return status;
 }
 
 static hr_status run(hr_context *ctx, const hr_model *model, hr_prediction prediction) {
-    hr_status status = HR_OK;
-    hr_data matched = *prediction.data; /* Borrows everything but `copies`. */
-    void *copies[HR_DATA_MAX_OWNED] = {NULL};
-    const hr_columns columns = {model->n_cols, model->index_base, &model->column_names,
-                                model->open_ended};
-    hr_enter(ctx);
-    if (!model->purpose.pairwise) {
-        if (model->open_ended && model->index_base == 1)
-            HR_TRY(hr_index_zero_move(ctx, model->n_cols, &matched, copies));
-        HR_TRY(hr_columns_match(ctx, &columns, &matched));
-    }
     prediction.options = model->options;
-    prediction.data = &matched;
-    status = predict_within_cap(ctx, model, &prediction);
-done:
-    for (int i = 0; i < HR_DATA_MAX_OWNED; i++) hr_free(ctx, copies[i]);
-    return hr_leave(ctx, status);
+    hr_enter(ctx);
+    return hr_leave(ctx, predict_within_cap(ctx, model, &prediction));
 }
 
 hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const hr_data *data,

@@ -64,11 +64,13 @@ static int64_t count_distinct(const double *numbers, int64_t n) {
     return n_seen;
 }
 
-hr_task_kind hr_target_infer_task(const hr_data *data, const char **reason) {
+hr_task_kind hr_target_infer_task(const hr_data *data, bool any_classes, const char **reason) {
     *reason = "the target is text";
     if (!data->target.numbers) return HR_TASK_CLASSIFY;
     *reason = "the target has fractions";
     if (hr_target_is_continuous(data)) return HR_TASK_REGRESS;
+    *reason = "the target is whole numbers";
+    if (any_classes) return HR_TASK_CLASSIFY;
     const int64_t n = data->matrix.n_rows * data->target.n_targets;
     const int64_t n_distinct = count_distinct(data->target.numbers, n);
     *reason = "the target has more than 50 distinct values";

@@ -13,5 +13,6 @@ hr_status hr_queries_check(hr_context *ctx, const hr_data *data);
 /* Whether the first target that is not a whole number is a fraction. */
 bool hr_target_is_continuous(const hr_data *data);
 
-/* The task that the target suggests, and a literal that says why. */
-hr_task_kind hr_target_infer_task(const hr_data *data, const char **reason);
+/* The task that the target suggests, and a literal that says why. With `any_classes`, whole numbers
+ * are classes however many there are. */
+hr_task_kind hr_target_infer_task(const hr_data *data, bool any_classes, const char **reason);

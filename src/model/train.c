@@ -4,15 +4,17 @@
 #include "data/outputs.h"
 #include "model/learners.h"
 #include "model/model.h"
+#include "model/purpose.h"
 #include "model/targets.h"
 #include "model/validation.h"
+#include "transform/suspects.h"
 
 /* What the steps of training pass along, beside the hr_training that they fill in. */
 typedef struct fit {
     const hr_learner *learner;
     hr_purpose purpose;
-    hr_columns columns;
-    const hr_dictionaries *dictionaries;
+    const hr_data *given; /* The user's columns, where the training has features. */
+    hr_transform transform;
     hr_arrays *arrays;
 } fit;
 
@@ -21,25 +23,6 @@ static hr_status check_size(hr_context *ctx, const hr_data *data) {
     return hr_fail(ctx, HR_ERR_DATA, "%s has no %s",
                    data->origin.name ? data->origin.name : "the data",
                    data->matrix.n_rows == 0 ? "rows" : "columns");
-}
-
-static hr_columns columns_of(const hr_data *data, hr_purpose purpose) {
-    static const hr_strings no_names;
-    if (purpose.pairwise) return (hr_columns){data->matrix.n_rows, 1, &no_names, false};
-    /* A model that has seen no text expects text in its usual form, with indices from 1. */
-    const int64_t base = data->text_columns.open_ended ? data->matrix.index_base : 1;
-    return (hr_columns){data->matrix.n_cols, base, &data->names, false};
-}
-
-/* Stores how the columns of later data are to be read, and what is predicted from them. */
-static hr_status store_transform(hr_context *ctx, const hr_columns *columns, hr_task_kind task,
-                                 hr_arrays *arrays) {
-    HR_CHECK(hr_arrays_put_text(ctx, arrays, "transform/task", hr_task_name(task)));
-    HR_CHECK(hr_arrays_put(ctx, arrays, "transform/n_cols", HR_I64, HR_SCALAR, &columns->n_cols));
-    HR_CHECK(hr_arrays_put(ctx, arrays, "transform/index_base", HR_I64, HR_SCALAR,
-                           &columns->index_base));
-    if (columns->names->n == 0) return HR_OK;
-    return hr_arrays_put_strings(ctx, arrays, "transform/column_names", columns->names);
 }
 
 static hr_status store_classes(hr_context *ctx, const hr_training *training, hr_arrays *arrays) {
@@ -56,9 +39,10 @@ static hr_status store_classes(hr_context *ctx, const hr_training *training, hr_
 static hr_status call_learner(hr_context *ctx, const fit *f, hr_training training) {
     hr_status status = HR_OK;
     hr_validation valid = {0};
+    if (hr_data_is_table(f->given) && !f->purpose.pairwise)
+        HR_TRY(hr_suspects_warn(ctx, f->given, &training));
     if (f->purpose.valid) {
-        HR_TRY(hr_validation_prepare(ctx, &training, &f->columns, f->dictionaries, f->purpose.valid,
-                                     &valid));
+        HR_TRY(hr_validation_prepare(ctx, &training, &f->transform, f->purpose.valid, &valid));
         training.valid = &valid.rows;
     }
     status = f->learner->train(ctx, &training, f->arrays);
@@ -86,7 +70,9 @@ static hr_status train_classifier(hr_context *ctx, const fit *f, hr_training tra
 
 static hr_status train_for_task(hr_context *ctx, const fit *f, hr_training training) {
     training.task = f->purpose.task;
-    training.categorical = f->dictionaries->categorical;
+    training.categorical = f->transform.categorical;
+    training.n_user_cols = f->transform.n_cols;
+    training.sources = f->transform.sources;
     training.n_outputs =
         f->learner->several_outputs ? hr_max(1, training.data->target.n_targets) : 1;
     if (training.n_outputs > 1)
@@ -99,48 +85,24 @@ static hr_status train_for_task(hr_context *ctx, const fit *f, hr_training train
     return call_learner(ctx, f, training);
 }
 
-static hr_status infer_task(hr_context *ctx, const hr_data *data, hr_purpose *purpose,
-                            hr_arrays *arrays) {
-    const char *reason = NULL;
-    purpose->task = hr_target_infer_task(data, &reason);
-    if (purpose->earlier && hr_model_task(purpose->earlier) != purpose->task) {
-        purpose->task = hr_model_task(purpose->earlier);
-        reason = "it is the task of the model of warm_start";
-    }
-    return hr_arrays_put_text(ctx, arrays, "report/task_reason", reason);
+/* The learner found the scale of its errors in the units that it saw. */
+static void restore_noise_scale(const fit *f) {
+    const hr_array *noise = hr_arrays_find(f->arrays, "calibration/noise_scale");
+    if (noise) *(double *)noise->values *= f->transform.target_scale;
 }
 
-/* Trains on data whose categories are given the codes that they have in the earlier model. */
-static hr_status train_recoded(hr_context *ctx, fit f, hr_training training) {
-    const hr_model *earlier = f.purpose.earlier;
-    hr_data recoded = *training.data; /* Borrows everything. */
-    void *copies[HR_DATA_MAX_OWNED] = {0};
+static hr_status learn(hr_context *ctx, fit *f, const hr_options *options) {
+    const hr_recipe recipe = hr_recipe_for(f->learner, &f->purpose, f->given);
     hr_status status = HR_OK;
-    f.dictionaries = &earlier->dictionaries;
-    HR_TRY(hr_dictionaries_inherit(ctx, f.dictionaries, earlier->arrays, training.data, f.arrays));
-    HR_TRY(hr_dictionaries_recode(ctx, f.dictionaries, training.data, &recoded.matrix, copies));
-    training.data = &recoded;
-    status = train_for_task(ctx, &f, training);
+    hr_plain plain = {0};
+    HR_TRY(hr_arrays_put_text(ctx, f->arrays, "transform/task", hr_task_name(f->purpose.task)));
+    HR_TRY(hr_transform_fit(ctx, &recipe, f->given, f->arrays, &f->transform));
+    HR_TRY(hr_transform_apply_with_target(ctx, &f->transform, f->given, &plain));
+    HR_TRY(train_for_task(ctx, f, (hr_training){.options = options, .data = &plain.data}));
+    restore_noise_scale(f);
 done:
-    for (int i = 0; i < HR_DATA_MAX_OWNED; i++) hr_free(ctx, copies[i]);
-    return status;
-}
-
-static hr_status learn(hr_context *ctx, const hr_learner *learner, hr_training training,
-                       hr_arrays *arrays) {
-    hr_purpose purpose = learner->purpose(training.options);
-    /* The learner refuses an earlier model that is another's, or of another width. */
-    if (purpose.earlier && purpose.earlier->learner != learner) purpose.earlier = NULL;
-    if (purpose.open) HR_CHECK(infer_task(ctx, training.data, &purpose, arrays));
-    hr_dictionaries dictionaries = {0};
-    const fit f = {learner, purpose, columns_of(training.data, purpose), &dictionaries, arrays};
-    HR_CHECK(store_transform(ctx, &f.columns, purpose.task, arrays));
-    if (purpose.earlier && purpose.earlier->dictionaries.n > 0 &&
-        purpose.earlier->n_cols == training.data->matrix.n_cols)
-        return train_recoded(ctx, f, training);
-    hr_status status = hr_dictionaries_learn(ctx, training.data, arrays, &dictionaries);
-    if (status == HR_OK) status = train_for_task(ctx, &f, training);
-    hr_dictionaries_clear(&dictionaries);
+    hr_plain_clear(ctx, &plain);
+    hr_transform_clear(&f->transform);
     return status;
 }
 
@@ -162,20 +124,25 @@ hr_status hr_train(hr_context *ctx, const hr_options *options, const hr_data *da
     HR_CHECK(check_size(ctx, data));
 
     hr_enter(ctx);
+    const char *reason = NULL;
+    fit f = {learner, hr_purpose_settle(learner, options, data, &reason), .given = data};
     hr_status status = HR_OK;
-    hr_arrays *arrays = NULL;
+    hr_options *settled = NULL;
     hr_options *kept = NULL;
     HR_TRY(hr_poll(ctx));
+    HR_TRY(hr_options_settle(ctx, learner, options, f.purpose.task, &settled));
     HR_TRY(hr_memory_charge(ctx, hr_data_owned_bytes(data)));
-    HR_TRY(hr_arrays_new(ctx, &arrays));
-    HR_TRY(learn(ctx, learner, (hr_training){.options = options, .data = data}, arrays));
-    HR_TRY(hr_arrays_put(ctx, arrays, "report/n_rows", HR_I64, HR_SCALAR, &data->matrix.n_rows));
-    HR_TRY(copy_saved_options(ctx, options, &kept));
-    status = hr_model_assemble(ctx, kept, arrays, true, model);
+    HR_TRY(hr_arrays_new(ctx, &f.arrays));
+    if (reason) HR_TRY(hr_arrays_put_text(ctx, f.arrays, "report/task_reason", reason));
+    HR_TRY(learn(ctx, &f, settled));
+    HR_TRY(hr_arrays_put(ctx, f.arrays, "report/n_rows", HR_I64, HR_SCALAR, &data->matrix.n_rows));
+    HR_TRY(copy_saved_options(ctx, settled, &kept));
+    status = hr_model_assemble(ctx, kept, f.arrays, true, model);
     kept = NULL;
-    arrays = NULL;
+    f.arrays = NULL;
 done:
     hr_options_free(kept);
-    hr_arrays_free(arrays);
+    hr_options_free(settled);
+    hr_arrays_free(f.arrays);
     return hr_leave(ctx, status);
 }

@@ -41,7 +41,7 @@ done:
 }
 
 static hr_status match_target(hr_context *ctx, const hr_training *training, hr_validation *valid) {
-    const hr_data *data = &valid->data;
+    const hr_data *data = &valid->plain.data;
     if (training->task == HR_TASK_RANK) HR_CHECK(hr_queries_check(ctx, data));
     if (!training->classes)
         return hr_target_numbers(ctx, data, training->n_outputs, &valid->rows.targets);
@@ -54,17 +54,14 @@ static hr_status match_target(hr_context *ctx, const hr_training *training, hr_v
 }
 
 hr_status hr_validation_prepare(hr_context *ctx, const hr_training *training,
-                                const hr_columns *columns, const hr_dictionaries *dictionaries,
-                                const hr_data *given, hr_validation *valid) {
+                                const hr_transform *transform, const hr_data *given,
+                                hr_validation *valid) {
     if (given->matrix.n_rows == 0) return hr_fail(ctx, HR_ERR_DATA, "eval_set has no rows");
     hr_status status = HR_OK;
-    hr_data matched = *given;
     HR_TRY(hr_memory_charge(ctx, hr_data_owned_bytes(given)));
-    HR_TRY(hr_columns_match(ctx, columns, &matched));
-    valid->data = matched;
+    HR_TRY(hr_transform_apply_with_target(ctx, transform, given, &valid->plain));
     valid->rows = *training;
-    valid->rows.data = &valid->data;
-    HR_TRY(hr_dictionaries_recode(ctx, dictionaries, &matched, &valid->data.matrix, valid->copies));
+    valid->rows.data = &valid->plain.data;
     status = match_target(ctx, training, valid);
 done:
     if (status != HR_OK) hr_explain(ctx, "eval_set: %s", hr_context_message(ctx));
@@ -72,7 +69,7 @@ done:
 }
 
 void hr_validation_clear(hr_context *ctx, hr_validation *valid) {
-    for (int i = 0; i < HR_DATA_MAX_OWNED; i++) hr_free(ctx, valid->copies[i]);
+    hr_plain_clear(ctx, &valid->plain);
     hr_free(ctx, valid->row_class);
     *valid = (hr_validation){0};
 }

@@ -2,19 +2,17 @@
 #pragma once
 
 #include "data/learner.h"
-#include "model/categories.h"
-#include "model/columns.h"
+#include "transform/transform.h"
 
 typedef struct hr_validation {
     hr_training rows; /* Points into the rest. */
-    hr_data data;     /* Borrows everything but `copies`. */
-    void *copies[HR_DATA_MAX_OWNED];
+    hr_plain plain;
     int32_t *row_class;
 } hr_validation;
 
-/* Puts `given` in the terms of `training`, which has these columns and categories. The caller
+/* Puts `given` in the terms of `training`, which has this transform. The caller
  * clears `valid`, also on failure. */
 hr_status hr_validation_prepare(hr_context *ctx, const hr_training *training,
-                                const hr_columns *columns, const hr_dictionaries *dictionaries,
-                                const hr_data *given, hr_validation *valid);
+                                const hr_transform *transform, const hr_data *given,
+                                hr_validation *valid);
 void hr_validation_clear(hr_context *ctx, hr_validation *valid);

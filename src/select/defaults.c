@@ -10,6 +10,7 @@
 #include "data/survey.h"
 #include "forest/forest.h"
 #include "linear/linear.h"
+#include "model/purpose.h"
 #include "select/metrics.h"
 #include "svm/svm.h"
 
@@ -118,10 +119,37 @@ static hr_status add_forest_axes(hr_context *ctx, const hr_problem *problem, hr_
     return ADD_WORDS(ctx, axes, "min_samples_leaf", "10", "3", "1");
 }
 
+/* C, gamma and epsilon are in the units that the learner sees. */
+static hr_status add_margin_axes(hr_context *ctx, hr_problem problem, const hr_options *options,
+                                 hr_axes *axes) {
+    const hr_purpose purpose = hr_purpose_settle(problem.learner, options, problem.data, NULL);
+    const hr_recipe recipe = hr_recipe_for(problem.learner, &purpose, problem.data);
+    hr_status status = HR_OK;
+    hr_options *settled = NULL;
+    hr_arrays *arrays = NULL;
+    hr_transform transform = {0};
+    hr_plain plain = {0};
+    HR_TRY(hr_options_settle(ctx, problem.learner, options, purpose.task, &settled));
+    HR_TRY(hr_arrays_new(ctx, &arrays));
+    if (problem.data->matrix.n_cols > 0) {
+        HR_TRY(hr_transform_fit(ctx, &recipe, problem.data, arrays, &transform));
+        HR_TRY(hr_transform_apply_with_target(ctx, &transform, problem.data, &plain));
+        problem.data = &plain.data;
+    }
+    status = problem.learner == &hr_svm_learner ? add_svm_axes(ctx, &problem, settled, axes)
+                                                : add_linear_axes(ctx, &problem, settled, axes);
+done:
+    hr_plain_clear(ctx, &plain);
+    hr_transform_clear(&transform);
+    hr_arrays_free(arrays);
+    hr_options_free(settled);
+    return status;
+}
+
 hr_status hr_default_axes(hr_context *ctx, const hr_problem *problem, const hr_options *options,
                           hr_axes *axes) {
-    if (problem->learner == &hr_svm_learner) return add_svm_axes(ctx, problem, options, axes);
-    if (problem->learner == &hr_linear_learner) return add_linear_axes(ctx, problem, options, axes);
+    if (problem->learner == &hr_svm_learner || problem->learner == &hr_linear_learner)
+        return add_margin_axes(ctx, *problem, options, axes);
     if (problem->learner == &hr_forest_learner) return add_forest_axes(ctx, problem, axes);
     return ADD_WORDS(ctx, axes, "budget", "0.5", "1", "1.5");
 }

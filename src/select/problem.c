@@ -4,18 +4,13 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "model/learners.h"
-#include "model/model.h"
+#include "model/purpose.h"
 #include "model/targets.h"
 #include "select/metrics.h"
 #include "select/outliers.h"
 
 hr_task_kind hr_task_of(const hr_learner *learner, const hr_options *options, const hr_data *data) {
-    const hr_purpose purpose = learner->purpose(options);
-    const char *reason = NULL;
-    if (!purpose.open) return purpose.task;
-    if (purpose.earlier && purpose.earlier->learner == learner)
-        return hr_model_task(purpose.earlier);
-    return hr_target_infer_task(data, &reason);
+    return hr_purpose_settle(learner, options, data, NULL).task;
 }
 
 static hr_status find_signs(hr_context *ctx, const hr_data *data, hr_labels *labels) {

@@ -3,13 +3,17 @@
 
 #include <float.h>
 
+#include "data/task_option.h"
+
 static const hr_option rows[HR_SVM_N_OPTIONS] = {
+    [HR_SVM_TASK] = HR_TASK_OPTION,
     [HR_SVM_TYPE] = {.info = {.name = "type",
                               .type = HR_OPT_WORD,
-                              .words = "c-svc|nu-svc|one-class|epsilon-svr|nu-svr",
-                              .default_text = "c-svc",
+                              .words = "c-svc|nu-svc|one-class|epsilon-svr|nu-svr|auto",
+                              .default_text = "auto",
                               .help = "What to learn: classes (svc), a number (svr), or what "
-                                      "normal rows look like (one-class)."}},
+                                      "normal rows look like (one-class). auto is c-svc, "
+                                      "epsilon-svr or one-class, by the task."}},
     [HR_SVM_C] = {.info = {.name = "C",
                            .type = HR_OPT_REAL,
                            .default_text = "1",
@@ -63,6 +67,7 @@ static const hr_option rows[HR_SVM_N_OPTIONS] = {
                                .help = "The constant in the poly and sigmoid kernels."},
                       .min = -FLT_MAX,
                       .max = FLT_MAX},
+    [HR_SVM_SCALE] = HR_SCALE_OPTION,
     [HR_SVM_CLASS_WEIGHT] = {.info = {.name = "class_weight",
                                       .type = HR_OPT_MAP,
                                       .words = "none|balanced",
@@ -147,23 +152,59 @@ static const hr_option rows[HR_SVM_N_OPTIONS] = {
 
 static const hr_option_table options = {"svm", rows, HR_SVM_N_OPTIONS};
 
+enum { AUTO_TYPE = HR_NU_SVR + 1 };
+
+static const hr_task_kind tasks[] = {[HR_C_SVC] = HR_TASK_CLASSIFY,
+                                     [HR_NU_SVC] = HR_TASK_CLASSIFY,
+                                     [HR_ONE_CLASS] = HR_TASK_DETECT,
+                                     [HR_EPSILON_SVR] = HR_TASK_REGRESS,
+                                     [HR_NU_SVR] = HR_TASK_REGRESS};
+
+static const struct {
+    hr_svm_type type;
+    const char *name;
+} usual[] = {[HR_TASK_CLASSIFY] = {HR_C_SVC, "c-svc"},
+             [HR_TASK_REGRESS] = {HR_EPSILON_SVR, "epsilon-svr"},
+             [HR_TASK_DETECT] = {HR_ONE_CLASS, "one-class"}};
+
+hr_svm_type hr_svm_type_of(const hr_options *chosen) {
+    const hr_option_value *task = &chosen->values[HR_SVM_TASK];
+    const int word = chosen->values[HR_SVM_TYPE].word;
+    if (word != AUTO_TYPE) return (hr_svm_type)word;
+    return hr_task_is_named(task) ? usual[task->word].type : HR_C_SVC;
+}
+
 static hr_purpose find_purpose(const hr_options *chosen) {
-    static const hr_task_kind tasks[] = {[HR_C_SVC] = HR_TASK_CLASSIFY,
-                                         [HR_NU_SVC] = HR_TASK_CLASSIFY,
-                                         [HR_ONE_CLASS] = HR_TASK_DETECT,
-                                         [HR_EPSILON_SVR] = HR_TASK_REGRESS,
-                                         [HR_NU_SVR] = HR_TASK_REGRESS};
+    const hr_option_value *values = chosen->values;
+    const hr_kernel_kind kernel = hr_svm_kernel_of(chosen);
+    /* The chi2 kernels compare histograms, which scaling would spoil. */
+    const bool is_scaled =
+        kernel == HR_LINEAR || kernel == HR_POLY || kernel == HR_RBF || kernel == HR_SIGMOID;
     return (hr_purpose){.task = tasks[hr_svm_type_of(chosen)],
-                        .pairwise = hr_svm_kernel_of(chosen) == HR_PRECOMPUTED,
-                        .class_order = (hr_class_order)chosen->values[HR_SVM_CLASS_ORDER].word};
+                        .pairwise = kernel == HR_PRECOMPUTED,
+                        .open = values[HR_SVM_TYPE].word == AUTO_TYPE &&
+                                !hr_task_is_named(&values[HR_SVM_TASK]) &&
+                                values[HR_SVM_CLASS_WEIGHT].word == HR_WEIGHTS_NONE,
+                        .class_order = (hr_class_order)values[HR_SVM_CLASS_ORDER].word,
+.scale = (hr_scaling)values[HR_SVM_SCALE].word,
+                        .table_scale = is_scaled ? HR_SCALE_STANDARD : HR_SCALE_NONE};
+}
+
+static hr_status settle(hr_context *ctx, hr_options *chosen, hr_task_kind task) {
+    if (chosen->values[HR_SVM_TYPE].word == AUTO_TYPE)
+        return hr_options_set(ctx, chosen, "type", usual[task].name);
+    return hr_task_check(ctx, chosen, HR_SVM_TASK, HR_SVM_TYPE, task);
 }
 
 const hr_learner hr_svm_learner = {
     .options = &options,
-    .regression_hint = "set type to epsilon-svr",
+    .regression_hint = "set task to regress, or type to epsilon-svr",
     .probability_hint = "train it with probability set to true",
     .may_be_open_ended = true,
+    .needs_one_hot = true,
+    .takes_any_labels = true,
     .purpose = find_purpose,
+    .settle = settle,
     .train = hr_svm_train,
     .open = hr_svm_open,
     .close = hr_svm_close,

@@ -8,6 +8,7 @@ extern const hr_learner hr_svm_learner;
 
 /* The rows of its option table, and the words of some of them. */
 enum {
+    HR_SVM_TASK,
     HR_SVM_TYPE,
     HR_SVM_C,
     HR_SVM_NU,
@@ -16,6 +17,7 @@ enum {
     HR_SVM_GAMMA,
     HR_SVM_DEGREE,
     HR_SVM_COEF0,
+    HR_SVM_SCALE,
     HR_SVM_CLASS_WEIGHT,
     HR_SVM_PROBABILITY,
     HR_SVM_TOL,
@@ -42,10 +44,8 @@ enum { HR_WEIGHTS_NONE, HR_WEIGHTS_BALANCED };
 enum { HR_PRECISION_AUTO, HR_PRECISION_DOUBLE };
 enum { HR_SHAPE_OVR, HR_SHAPE_OVO };
 
-static inline hr_svm_type hr_svm_type_of(const hr_options *options) {
-    return (hr_svm_type)options->values[HR_SVM_TYPE].word;
-}
-
+/* The type, with "auto" worked out as far as the option `task` tells. */
+hr_svm_type hr_svm_type_of(const hr_options *options);
 hr_kernel_kind hr_svm_kernel_of(const hr_options *options);
 
 /* Between a kernel and its name in options and models. False for an unknown name. */

@@ -8,15 +8,6 @@
 #include "svm/solution.h"
 #include "svm/solver.h"
 
-static hr_status check_data(hr_context *ctx, const hr_data *data) {
-    HR_CHECK(hr_check_count(ctx, "a kernel SVM", "rows", data->matrix.n_rows, INT32_MAX));
-    if (data->n_categorical > 0)
-        return hr_fail(ctx, HR_ERR_UNSUPPORTED,
-                       "column %" PRId64 " is categorical, and an SVM takes only numbers",
-                       data->categorical[0].column);
-    return HR_OK;
-}
-
 static hr_status find_gamma(hr_context *ctx, const hr_option_value *option, const hr_matrix *matrix,
                             double *gamma) {
     *gamma = option->word == HR_NO_WORD ? option->number : 1.0 / (double)matrix->n_cols;
@@ -120,7 +111,7 @@ done:
 }
 
 hr_status hr_svm_train(hr_context *ctx, const hr_training *training, hr_arrays *arrays) {
-    HR_CHECK(check_data(ctx, training->data));
+    HR_CHECK(hr_check_count(ctx, "a kernel SVM", "rows", training->data->matrix.n_rows, INT32_MAX));
     const hr_options *options = training->options;
     const hr_kernel_kind kind = hr_svm_kernel_of(options);
     const bool calibrated = options->values[HR_SVM_PROBABILITY].number != 0.0;

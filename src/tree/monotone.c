@@ -8,7 +8,8 @@
 
 hr_status hr_monotone_read(hr_context *ctx, const hr_training *training,
                            const hr_option_value *option, int8_t **directions) {
-    const int64_t n_cols = training->data->matrix.n_cols;
+    const int64_t n_cols = training->n_user_cols;
+    const int64_t n_features = training->data->matrix.n_cols;
     *directions = NULL;
     if (option->word != HR_NO_WORD) return HR_OK;
     for (int64_t o = 0; training->classes && o < training->n_outputs; o++)
@@ -30,8 +31,13 @@ hr_status hr_monotone_read(hr_context *ctx, const hr_training *training,
                            c);
         any |= direction != 0.0;
     }
+    for (int64_t f = n_cols; f < n_features; f++)
+        if (option->numbers[training->sources[f]] != 0.0)
+            return hr_fail(ctx, HR_ERR_OPTION,
+                           "monotonic_cst must be 0 for column %d, which holds dates",
+                           training->sources[f]);
     if (!any) return HR_OK;
-    HR_CHECK(HR_ALLOC(ctx, directions, n_cols));
+    HR_CHECK(HR_ALLOC_ZERO(ctx, directions, n_features));
     for (int64_t c = 0; c < n_cols; c++) (*directions)[c] = (int8_t)option->numbers[c];
     return HR_OK;
 }

@@ -17,12 +17,10 @@ static hr_status prepare(hr_context *ctx, const hr_model *model, hr_task_kind ta
                                   .n_outputs = model->n_outputs,
                                   .classes = classes ? &model->classes : NULL,
                                   .class_starts = classes ? model->class_starts : NULL};
-    const hr_columns columns = {model->n_cols, model->index_base, &model->column_names, false};
     hr_validation *valid = keep(SCRATCH(hr_validation, 1), release_validation);
     *rows = &valid->rows;
     hr_enter(ctx);
-    return hr_leave(
-        ctx, hr_validation_prepare(ctx, &training, &columns, &model->dictionaries, given, valid));
+    return hr_leave(ctx, hr_validation_prepare(ctx, &training, &model->transform, given, valid));
 }
 
 static const hr_model *model_of(hr_context *ctx, const hr_data *data) {

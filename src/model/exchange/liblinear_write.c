@@ -102,7 +102,7 @@ hr_status hr_liblinear_write(hr_export *out) {
     HR_TRY(hr_export_class_order(out, "LIBLINEAR", &w.order));
     /* A score of 0 goes to the second place there, and without an order to class 0 here. */
     if (linear->n_classes == 2 && !out->model->class_order) w.order[0] = 1, w.order[1] = 0;
-    if (out->model->index_base == 0)
+    if (out->model->transform.index_base == 0)
         hr_warn(ctx, HR_WARN_DATA,
                 "the model's indices start at 0 and LIBLINEAR's at 1, so add 1 to each index of "
                 "the data that the exported model is given");

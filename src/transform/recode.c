@@ -4,7 +4,7 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "data/entries.h"
-#include "model/categories.h"
+#include "transform/categories.h"
 
 /* The model's code, or NaN, for each of the data's: those of dictionary i start at starts[i]. */
 typedef struct translation {

@@ -1,5 +1,5 @@
 /* Index 0 in text, for an open-ended model whose columns count from 1. */
-#include "model/index_zero.h"
+#include "transform/index_zero.h"
 
 #include "core/memory.h"
 #include "data/entries.h"

@@ -22,10 +22,10 @@ typedef struct hr_dictionaries {
     uint8_t *categorical; /* For every column of the model, whether it is listed. */
 } hr_dictionaries;
 
-/* Checks the categorical columns of training data, adds them to `arrays`, and opens those. After
- * either function the caller clears the dictionaries, also on failure. */
-hr_status hr_dictionaries_learn(hr_context *ctx, const hr_data *data, hr_arrays *arrays,
-                                hr_dictionaries *learned);
+/* Checks the categorical columns of training data, and adds them to `arrays`. */
+hr_status hr_dictionaries_store(hr_context *ctx, const hr_data *data, hr_arrays *arrays);
+
+/* The caller clears the dictionaries, also on failure. */
 hr_status hr_dictionaries_open(hr_context *ctx, const hr_arrays *arrays, int64_t n_cols,
                                hr_dictionaries *opened);
 void hr_dictionaries_clear(hr_dictionaries *dictionaries);

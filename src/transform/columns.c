@@ -1,5 +1,5 @@
 /* Matching the columns of new data to those that a model is trained on. */
-#include "model/columns.h"
+#include "transform/columns.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Storing and opening a model's categories. */
-#include "model/categories.h"
+#include "transform/categories.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -8,9 +8,7 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/number.h"
-
-#define COLUMNS "transform/categorical"
-#define NAMES "transform/categories"
+#include "transform/arrays.h"
 
 enum { MOST_CATEGORIES = 1 << 24 }; /* Codes must survive as floats. */
 
@@ -56,8 +54,8 @@ static int by_first_number(const void *a, const void *b) {
 static hr_status store(hr_context *ctx, const hr_data *data, hr_arrays *arrays) {
     int64_t(*table)[2] = NULL;
     int64_t n_bytes = 0;
-    HR_CHECK(
-        hr_arrays_add(ctx, arrays, COLUMNS, HR_I64, HR_MATRIX(data->n_categorical, 2), &table));
+    HR_CHECK(hr_arrays_add(ctx, arrays, HR_ARRAY_CATEGORICAL, HR_I64,
+                           HR_MATRIX(data->n_categorical, 2), &table));
     for (int64_t i = 0; i < data->n_categorical; i++) {
         table[i][0] = data->categorical[i].column;
         table[i][1] = data->categorical[i].names.n;
@@ -69,7 +67,7 @@ static hr_status store(hr_context *ctx, const hr_data *data, hr_arrays *arrays) 
     }
     qsort(table, data->n_categorical, sizeof *table, by_first_number);
     char *text = NULL;
-    HR_CHECK(hr_arrays_add(ctx, arrays, NAMES, HR_U8, HR_VECTOR(n_bytes), &text));
+    HR_CHECK(hr_arrays_add(ctx, arrays, HR_ARRAY_CATEGORIES, HR_U8, HR_VECTOR(n_bytes), &text));
     for (int64_t i = 0; i < data->n_categorical; i++) {
         const hr_strings *names = &hr_categories_of(data, table[i][0])->names;
         if (names->n > 0) text = mempcpy(text, names->bytes, names->n_bytes);
@@ -77,21 +75,27 @@ static hr_status store(hr_context *ctx, const hr_data *data, hr_arrays *arrays) 
     return HR_OK;
 }
 
-hr_status hr_dictionaries_learn(hr_context *ctx, const hr_data *data, hr_arrays *arrays,
-                                hr_dictionaries *learned) {
+static hr_status check_distinct(hr_context *ctx, const hr_dictionaries *all) {
+    for (const hr_dictionary *d = all->columns; d < all->columns + all->n; d++)
+        for (int64_t i = 1; i < d->n; i++)
+            if (strcmp(d->by_name[i - 1].name, d->by_name[i].name) == 0)
+                return hr_fail(ctx, HR_ERR_DATA, "column %" PRId64 " lists the category '%s' twice",
+                               d->column, d->by_name[i].name);
+    return HR_OK;
+}
+
+hr_status hr_dictionaries_store(hr_context *ctx, const hr_data *data, hr_arrays *arrays) {
     if (data->n_categorical == 0) return HR_OK;
     if (data->matrix.n_cols > INT32_MAX)
         return hr_fail(ctx, HR_ERR_UNSUPPORTED, "data with categories may have at most %d columns",
                        INT32_MAX);
     HR_CHECK(hr_categories_check(ctx, data));
     HR_CHECK(store(ctx, data, arrays));
-    HR_CHECK(hr_dictionaries_open(ctx, arrays, data->matrix.n_cols, learned));
-    for (const hr_dictionary *d = learned->columns; d < learned->columns + learned->n; d++)
-        for (int64_t i = 1; i < d->n; i++)
-            if (strcmp(d->by_name[i - 1].name, d->by_name[i].name) == 0)
-                return hr_fail(ctx, HR_ERR_DATA, "column %" PRId64 " lists the category '%s' twice",
-                               d->column, d->by_name[i].name);
-    return HR_OK;
+    hr_dictionaries stored = {0};
+    hr_status status = hr_dictionaries_open(ctx, arrays, data->matrix.n_cols, &stored);
+    if (status == HR_OK) status = check_distinct(ctx, &stored);
+    hr_dictionaries_clear(&stored);
+    return status;
 }
 
 static int by_name(const void *a, const void *b) {
@@ -116,28 +120,28 @@ hr_status hr_dictionaries_inherit(hr_context *ctx, const hr_dictionaries *known,
                     " has '%s', which is not among the categories of the model of warm_start",
                     d->column, hr_strings_at(&given->names, i));
     }
-    const hr_array *names = hr_arrays_find(earlier, NAMES);
-    HR_CHECK(hr_arrays_put(ctx, arrays, COLUMNS, HR_I64, HR_MATRIX(known->n, 2),
-                           hr_arrays_find(earlier, COLUMNS)->values));
-    return hr_arrays_put(ctx, arrays, NAMES, HR_U8, HR_VECTOR(names->n_values), names->values);
+    HR_CHECK(hr_arrays_put_copy(ctx, arrays, hr_arrays_find(earlier, HR_ARRAY_CATEGORICAL)));
+    return hr_arrays_put_copy(ctx, arrays, hr_arrays_find(earlier, HR_ARRAY_CATEGORIES));
 }
 
 hr_status hr_dictionaries_open(hr_context *ctx, const hr_arrays *arrays, int64_t n_cols,
                                hr_dictionaries *opened) {
-    if (!hr_arrays_find(arrays, COLUMNS)) return HR_OK;
+    if (!hr_arrays_find(arrays, HR_ARRAY_CATEGORICAL)) return HR_OK;
     const int64_t(*table)[2] = NULL;
     const char *text = NULL;
-    HR_CHECK(hr_arrays_need(ctx, arrays, COLUMNS, HR_I64, HR_MATRIX(HR_ANY_SIZE, 2), &table));
-    HR_CHECK(hr_arrays_need(ctx, arrays, NAMES, HR_U8, HR_VECTOR(HR_ANY_SIZE), &text));
-    const int64_t n_bytes = hr_arrays_find(arrays, NAMES)->n_values;
+    HR_CHECK(hr_arrays_need(ctx, arrays, HR_ARRAY_CATEGORICAL, HR_I64, HR_MATRIX(HR_ANY_SIZE, 2),
+                            &table));
+    HR_CHECK(
+        hr_arrays_need(ctx, arrays, HR_ARRAY_CATEGORIES, HR_U8, HR_VECTOR(HR_ANY_SIZE), &text));
+    const int64_t n_bytes = hr_arrays_find(arrays, HR_ARRAY_CATEGORIES)->n_values;
     int64_t n_left = 0;
     for (int64_t i = 0; i < n_bytes; i++) n_left += text[i] == '\0';
 
-    opened->n = hr_arrays_find(arrays, COLUMNS)->shape[0];
+    opened->n = hr_arrays_find(arrays, HR_ARRAY_CATEGORICAL)->shape[0];
     HR_CHECK(HR_ALLOC(ctx, &opened->columns, opened->n));
     HR_CHECK(HR_ALLOC(ctx, &opened->categories, n_left));
     /* Pages that are never written take no memory, so a great width costs nothing. */
-    if (n_cols > INT32_MAX) return hr_arrays_refuse(ctx, "transform/n_cols", "is too large");
+    if (n_cols > INT32_MAX) return hr_arrays_refuse(ctx, HR_ARRAY_N_COLS, "is too large");
     opened->categorical = calloc(n_cols, sizeof *opened->categorical);
     if (!opened->categorical)
         return hr_fail(ctx, HR_ERR_MEMORY, "no memory for the kinds of %" PRId64 " columns",
@@ -148,7 +152,7 @@ hr_status hr_dictionaries_open(hr_context *ctx, const hr_arrays *arrays, int64_t
             (hr_dictionary){table[i][0], table[i][1], next};
         if (d.column <= (i > 0 ? table[i - 1][0] : -1) || d.column >= n_cols || d.n < 0 ||
             d.n > hr_min(n_left, MOST_CATEGORIES))
-            return hr_arrays_refuse(ctx, COLUMNS, "is out of range");
+            return hr_arrays_refuse(ctx, HR_ARRAY_CATEGORICAL, "is out of range");
         opened->categorical[d.column] = true;
         for (int64_t code = 0; code < d.n; code++, text += strlen(text) + 1)
             next[code] = (hr_category){text, code};
@@ -156,7 +160,7 @@ hr_status hr_dictionaries_open(hr_context *ctx, const hr_arrays *arrays, int64_t
         next += d.n;
         n_left -= d.n;
     }
-    return n_left == 0 ? HR_OK : hr_arrays_refuse(ctx, NAMES, "has too many strings");
+    return n_left == 0 ? HR_OK : hr_arrays_refuse(ctx, HR_ARRAY_CATEGORIES, "has too many strings");
 }
 
 void hr_dictionaries_clear(hr_dictionaries *dictionaries) {
