@@ -35,25 +35,19 @@ void answers_check(const arguments *args, const hr_model *model) {
          how_to_get_probabilities(hr_model_learner(model)));
 }
 
-/* What answers are about, whether a model gives them or a cross-validation. */
-typedef struct subject {
-    hr_task_kind task;
-    int64_t n_outputs, n_probabilities;
-    const hr_array *classes; /* Text; NULL unless the task is to classify. */
-    const hr_array *starts;  /* Each output's first class; read only if there are several. */
-} subject;
-
 /* A program gets a label's very bytes, unless it has one of the `breaks`; a terminal gets no
  * control characters. A one-class model's names are what it predicts. */
 static char **class_names(const subject *about, const output *out, const char *breaks) {
     static char *signs[] = {"-1", "1"};
     if (about->task == HR_TASK_DETECT) return signs;
     const bool on_terminal = isatty(fileno(out->stream));
-    const char *name = about->classes->values;
-    const char *end = name + about->classes->n_values;
-    char **names = need(calloc(end - name, sizeof *names)); /* A name takes a byte at least. */
-    for (int64_t c = 0; name < end; c++, name += strlen(name) + 1)
+    const char **spelt = text_list(about->classes);
+    char **names = need(calloc(about->classes->n_values, sizeof *names));
+    for (int64_t c = 0; spelt[c]; c++) {
+        const char *name = spelt[c];
         names[c] = on_terminal || strpbrk(name, breaks) ? text_printable(name) : need(strdup(name));
+    }
+    free(spelt);
     return names;
 }
 
@@ -72,7 +66,8 @@ static char **probability_names(const subject *about, const output *out) {
 }
 
 static answers answers_about(const arguments *args, const subject *about, const output *out) {
-    answers a = {.args = args,
+    answers a = {.about = *about,
+                 .args = args,
                  .width = about->n_outputs,
                  .out = out,
                  .separator = '\t' /* A label may hold spaces. */};
@@ -87,10 +82,12 @@ static answers answers_about(const arguments *args, const subject *about, const 
 
 answers answers_of(const arguments *args, const hr_model *model, const output *out) {
     const hr_arrays *arrays = hr_model_arrays(model);
-    const subject about = {hr_model_task(model), hr_model_n_outputs(model),
+    const subject about = {hr_model_task(model),
+                           hr_model_n_outputs(model),
                            hr_model_n_probabilities(model),
                            hr_arrays_find(arrays, "transform/class_names"),
-                           hr_arrays_find(arrays, "transform/class_starts")};
+                           hr_arrays_find(arrays, "transform/class_starts"),
+                           hr_model_schema(model)};
     answers a = answers_about(args, &about, out);
     a.model = model;
     if (args->decision) {
@@ -102,7 +99,8 @@ answers answers_of(const arguments *args, const hr_model *model, const output *o
     return a;
 }
 
-void answers_write_out_of_fold(const arguments *args, const hr_arrays *results, const output *out) {
+void answers_write_out_of_fold(const arguments *args, const hr_data *data, const hr_arrays *results,
+                               const output *out) {
     const hr_array *predictions = hr_arrays_find(results, "predictions");
     const hr_array *values = args->proba ? hr_arrays_find(results, "probabilities") : predictions;
     const char *task = hr_arrays_find(results, "task")->values;
@@ -112,11 +110,16 @@ void answers_write_out_of_fold(const arguments *args, const hr_arrays *results, 
     if (!values)
         fail(EXIT_FAILURE, "these models have no probabilities; give %s",
              how_to_get_probabilities(args->learner));
-    subject about = {HR_TASK_REGRESS, predictions->shape[1], values->shape[1],
-                     hr_arrays_find(results, "classes"), hr_arrays_find(results, "class_starts")};
+    subject about = {HR_TASK_REGRESS,
+                     predictions->shape[1],
+                     values->shape[1],
+                     hr_arrays_find(results, "classes"),
+                     hr_arrays_find(results, "class_starts"),
+                     data};
     if (has_classes) about.task = strcmp(task, "detect") ? HR_TASK_CLASSIFY : HR_TASK_DETECT;
     answers a = answers_about(args, &about, out);
-    answers_write(&a, values->values, values->shape[0]);
+    if (hr_data_is_table(data)) answers_write_csv(&a, data, predictions->values, values->values);
+    else answers_write(&a, values->values, values->shape[0]);
 }
 
 hr_status answers_compute(hr_context *ctx, const answers *a, const hr_data *rows, double *values) {

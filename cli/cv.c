@@ -25,15 +25,14 @@ static void cv(const arguments *args) {
     if (args->output) output_check_beside_report(args, "the predictions");
 
     const double started = seconds_now();
-    session_read_valid(&s, options);
-    const hr_data *data = session_read_data(&s);
+    const hr_data *data = session_read_training(&s, options);
     const double read = seconds_now();
     hr_arrays *results = NULL;
     check(&s, hr_cross_validate(s.ctx, search, options, data, &results));
     const double fitted = seconds_now();
     if (args->output) {
         output out = output_open(args->output);
-        answers_write_out_of_fold(args, results, &out);
+        answers_write_out_of_fold(args, data, results, &out);
         output_commit(&out);
     }
 

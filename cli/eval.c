@@ -13,7 +13,7 @@ static void report_scores(json_object *report, const hr_arrays *scores, bool sca
 static void eval(const arguments *args) {
     const session s = session_start(args);
     const hr_model *model = session_load_model(&s);
-    const hr_data *data = session_read_data(&s);
+    const hr_data *data = session_read_data(&s, model);
     const double started = seconds_now();
     hr_arrays *scores = NULL;
     check(&s, hr_model_evaluate(s.ctx, model, data, &scores));
@@ -46,6 +46,7 @@ const command eval_command = {
                "a classifier's figures too. A boosted or logistic classifier also gets log_loss.\n"
                "A ranker gets ndcg and ndcg_at_10, as means over the queries that qid names.\n\n"
                "Examples:\n"
+               "  hedgerow eval houses.hr houses.csv\n"
                "  hedgerow eval model.hr test.svm\n"
                "  hedgerow eval model.hr x.npy --labels y.npy --json\n"
                "  hedgerow eval model.hr test.svm --weights weights.txt\n",

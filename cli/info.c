@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "column_report.h"
 #include "importances.h"
 #include "model_report.h"
 #include "session.h"
@@ -19,10 +20,12 @@ static void info(const arguments *args) {
     report_model_options(report, model);
     const importances shares = args->importances ? importances_of(&s, model) : (importances){0};
     if (args->json) {
+        report_columns(report, model);
         for (int k = 0; k < shares.n_kinds; k++)
             report_set(report, shares.kinds[k]->name, report_array(shares.kinds[k]));
         report_print_json(report);
     } else {
+        print_columns(model);
         report_print_lines(report);
         if (args->importances) print_importances(model, &shares);
     }

@@ -14,8 +14,16 @@ static void predict_rows(const session *s, answers *a, const hr_data *rows) {
     const int64_t n_rows = hr_data_n_rows(rows);
     double *values = need(reallocarray(NULL, n_rows, a->width * sizeof *values));
     check(s, answers_compute(s->ctx, a, rows, values));
+    double *predictions = NULL;
+    if (hr_data_is_table(rows) && !answers_are_predictions(a)) {
+        predictions = need(reallocarray(NULL, n_rows, a->about.n_outputs * sizeof *predictions));
+        check(s, hr_model_predict(s->ctx, a->model, rows, predictions));
+    }
     progress_clear();
-    answers_write(a, values, n_rows);
+    if (hr_data_is_table(rows))
+        answers_write_csv(a, rows, predictions ? predictions : values, values);
+    else answers_write(a, values, n_rows);
+    free(predictions);
     free(values);
 }
 
@@ -41,10 +49,11 @@ static void predict_chunk(const session *s, answers *a, const hr_data *chunk) {
 
 static void predict(const arguments *args) {
     const session s = session_start(args);
-    const hr_options *reader_options = session_reader_options(&s);
+    hr_options *reader_options = session_reader_options(&s);
     output_protect_inputs(args);
     const hr_model *model = session_load_model(&s);
     answers_check(args, model);
+    session_read_like(&s, reader_options, model);
     hr_reader *reader = NULL;
     check(&s, hr_reader_open(s.ctx, args->data, reader_options, &reader));
     output out = output_open(args->output);
@@ -67,8 +76,11 @@ const command predict_command = {
     .summary = "Write a model's prediction for each row",
     .details = "A line for each row: its label as spelt in training, its value in regression,\n"
                "its score from a ranker, or from a one-class model 1 (normal) or -1 (outlier).\n"
+               "For a table the output is CSV with a header: the prediction, what --proba,\n"
+               "--decision or --interval add to it, and the columns that --keep names.\n"
                "DATA is read in chunks, so it may be larger than memory; - is standard input.\n\n"
                "Examples:\n"
+               "  hedgerow predict houses.hr houses.csv --keep id -o predictions.csv\n"
                "  hedgerow predict model.hr new.svm\n"
                "  hedgerow predict model.hr x.npy -o labels.txt\n"
                "  hedgerow predict model.hr new.svm --proba -o probabilities.tsv\n"

@@ -23,7 +23,7 @@ static void fill_line(json_object *row, bool headings, char **cells) {
     }
 }
 
-void print_records(json_object *rows) {
+static void print_aligned(json_object *rows, bool to_left) {
     const size_t n_lines = 1 + json_object_array_length(rows);
     const size_t n_columns = json_object_object_length(json_object_array_get_idx(rows, 0));
     char **cells = need(calloc(n_lines * n_columns, sizeof *cells));
@@ -38,10 +38,15 @@ void print_records(json_object *rows) {
     progress_clear();
     for (size_t i = 0; i < n_lines * n_columns; i++) {
         const size_t column = i % n_columns;
-        printf("%*s%s%s", widths[column] - text_width(cells[i]), "", cells[i],
-               column + 1 < n_columns ? "  " : "\n");
+        const bool is_last = column + 1 == n_columns;
+        const int padding = widths[column] - text_width(cells[i]);
+        printf("%*s%s%*s%s", to_left ? 0 : padding, "", cells[i], to_left && !is_last ? padding : 0,
+               "", is_last ? "\n" : "  ");
         free(cells[i]);
     }
     free(widths);
     free(cells);
 }
+
+void print_records(json_object *rows) { print_aligned(rows, false); }
+void print_text_records(json_object *rows) { print_aligned(rows, true); }

@@ -5,3 +5,6 @@
 
 /* `rows` is a list of objects with the same keys, which head the columns. It is not empty. */
 void print_records(json_object *rows);
+
+/* The same with cells aligned to the left, as words are. */
+void print_text_records(json_object *rows);

@@ -1,9 +1,11 @@
 /* The library's context, set up from the command line. */
 #include "session.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "flags.h"
 #include "process.h"
@@ -34,6 +36,7 @@ static void warn_once(void *user, hr_warning kind, const char *message) {
 
 session session_start(const arguments *args) {
     session s = {.args = args, .warnings = report_list()};
+    s.earlier = need(calloc(1, sizeof(const hr_model *)));
     if (hr_context_new(&s.ctx) != HR_OK) fail(EXIT_FAILURE, "out of memory");
     signals_catch(s.ctx);
     progress_attach(s.ctx);
@@ -45,13 +48,15 @@ session session_start(const arguments *args) {
 }
 
 /* An option that holds a model is given the name of its file. One that holds data waits for
- * session_read_valid(), so that no mistake on the command line comes to light after a long read. */
+ * session_read_training(), so that no mistake on the command line comes to light after a long read.
+ */
 void session_set_option(const session *s, hr_options *options, const setting *set) {
     const char *name = set->option->name;
     if (set->option->type == HR_OPT_MODEL && strcmp(set->value, "none") != 0) {
         hr_model *model = NULL;
         check(s, hr_model_load(s->ctx, set->value, &model));
         check(s, hr_options_set_model(s->ctx, options, name, model));
+        *s->earlier = model;
     } else if (set->option->type != HR_OPT_DATA) {
         check(s, hr_options_set(s->ctx, options, name, set->value));
     }
@@ -88,9 +93,15 @@ hr_model *session_load_model(const session *s) {
     return model;
 }
 
-hr_data *session_read_data(const session *s) {
+void session_read_like(const session *s, hr_options *reader, const hr_model *model) {
+    check(s, hr_options_set_data(s->ctx, reader, "schema", hr_model_schema(model)));
+}
+
+hr_data *session_read_data(const session *s, const hr_model *model) {
+    hr_options *reader = session_reader_options(s);
+    if (model) session_read_like(s, reader, model);
     hr_data *data = NULL;
-    check(s, hr_data_read(s->ctx, s->args->data, session_reader_options(s), &data));
+    check(s, hr_data_read(s->ctx, s->args->data, reader, &data));
     return data;
 }
 
@@ -100,9 +111,9 @@ static bool describes_format(const hr_option_info *option) {
            strcmp(option->name, "byte_end") != 0;
 }
 
-void session_read_valid(const session *s, hr_options *options) {
+/* The setting that names the file of --valid, or NULL. Its reader gets the settings of DATA's. */
+static const setting *find_valid(const session *s, hr_options *reader) {
     const arguments *args = s->args;
-    hr_options *reader = options_of(s, OWNER_VALID_READER, "reader");
     const setting *file = NULL;
     const setting *extra = NULL;
     for (const setting *set = args->settings; set < args->settings + args->n_settings; set++) {
@@ -112,12 +123,24 @@ void session_read_valid(const session *s, hr_options *options) {
             session_set_option(s, reader, set);
     }
     if (!file && extra) fail(EXIT_USAGE, "--valid-%s needs --valid FILE", extra->option->name);
-    if (!file) return;
+    if (!file) return NULL;
     if (!strcmp(file->value, "-") && !strcmp(args->data, "-"))
         fail(EXIT_USAGE, "only one of DATA and --valid can be standard input");
-    hr_data *data = NULL;
-    check(s, hr_data_read(s->ctx, file->value, reader, &data));
-    check(s, hr_options_set_data(s->ctx, options, file->option->name, data));
+    if (strcmp(file->value, "-") != 0 && access(file->value, R_OK) != 0)
+        fail(EXIT_FAILURE, "cannot open %s: %s", file->value, strerror(errno));
+    return file;
+}
+
+hr_data *session_read_training(const session *s, hr_options *options) {
+    hr_options *reader = options_of(s, OWNER_VALID_READER, "reader");
+    const setting *file = find_valid(s, reader);
+    hr_data *data = session_read_data(s, *s->earlier);
+    if (!file) return data;
+    hr_data *valid = NULL;
+    if (hr_data_is_table(data)) check(s, hr_options_set_data(s->ctx, reader, "schema", data));
+    check(s, hr_data_read(s->ctx, file->value, reader, &valid));
+    check(s, hr_options_set_data(s->ctx, options, file->option->name, valid));
+    return data;
 }
 
 void session_report_device(const session *s, json_object *report) {

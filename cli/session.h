@@ -9,7 +9,8 @@
 typedef struct session {
     const arguments *args;
     hr_context *ctx;
-    json_object *warnings; /* Each distinct one so far; they are also printed as they come. */
+    json_object *warnings;    /* Each distinct one so far; they are also printed as they come. */
+    const hr_model **earlier; /* Holds the model of --warm-start once that is loaded. */
 } session;
 
 session session_start(const arguments *args);
@@ -28,11 +29,14 @@ void session_set_option(const session *s, hr_options *options, const setting *se
 /* Loads MODEL, and applies the settings that act at prediction. */
 hr_model *session_load_model(const session *s);
 
-/* Reads all of DATA. */
-hr_data *session_read_data(const session *s);
+/* Has a reader take a table's columns as the model's. */
+void session_read_like(const session *s, hr_options *reader, const hr_model *model);
 
-/* Reads the file of --valid, if there is one, into the learner's options. */
-void session_read_valid(const session *s, hr_options *options);
+/* Reads all of DATA: for a model, unless that is NULL. */
+hr_data *session_read_data(const session *s, const hr_model *model);
+
+/* Reads DATA, and the file of --valid, if there is one, into the learner's options. */
+hr_data *session_read_training(const session *s, hr_options *options);
 
 /* Adds to a report where the last work ran, and why there. */
 void session_report_device(const session *s, json_object *report);

@@ -48,3 +48,11 @@ int text_width(const char *text) {
     free(wide);
     return width;
 }
+
+const char **text_list(const hr_array *array) {
+    const char *text = array->values;
+    const char *end = text + array->n_values;
+    const char **list = need(calloc(end - text + 1, sizeof *list)); /* A string takes a byte. */
+    for (int64_t i = 0; text < end; text += strlen(text) + 1) list[i++] = text;
+    return list;
+}

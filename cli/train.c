@@ -1,4 +1,5 @@
 /* hedgerow train: from a data file to a model file. */
+#include "column_report.h"
 #include "model_report.h"
 #include "output.h"
 #include "session.h"
@@ -9,8 +10,7 @@ static void train(const arguments *args) {
     output_check_beside_report(args, "the model");
 
     const double started = seconds_now();
-    session_read_valid(&s, options);
-    const hr_data *data = session_read_data(&s);
+    const hr_data *data = session_read_training(&s, options);
     const double read = seconds_now();
     hr_model *model = NULL;
     check(&s, hr_train(s.ctx, options, data, &model));
@@ -22,10 +22,12 @@ static void train(const arguments *args) {
     report_model(report, model);
     session_report_fit(&s, report, read - started, fitted - read);
     if (args->json) {
+        report_columns(report, model);
         report_model_options(report, model);
         report_set(report, "warnings", s.warnings);
         report_print_json(report);
     } else {
+        print_columns(model);
         report_print_lines(report);
     }
 }
@@ -34,8 +36,10 @@ const command train_command = {
     .name = "train",
     .summary = "Train a model and save it",
     .details =
-        "DATA is LIBSVM text or .npy; - is standard input.\n\n"
+        "DATA is a CSV or TSV table, LIBSVM text or .npy; - is standard input.\n\n"
         "Examples:\n"
+        "  hedgerow train boost houses.csv --target price -o houses.hr\n"
+        "  hedgerow train svm houses.csv --target price --ignore id -o houses.hr --scale minmax\n"
         "  hedgerow train svm train.svm -o model.hr\n"
         "  hedgerow train svm train.svm.xz -o model.hr --C 10 --gamma 0.05 --json\n"
         "  hedgerow train svm x.npy --labels y.npy -o model.hr --device cuda\n"

@@ -1,5 +1,6 @@
 /* hedgerow tune: from a data file to the model of the best options. */
 #include "axes.h"
+#include "column_report.h"
 #include "grid_report.h"
 #include "output.h"
 #include "search.h"
@@ -24,8 +25,7 @@ static void tune(const arguments *args) {
     output_check_beside_report(args, "the model");
 
     const double started = seconds_now();
-    session_read_valid(&s, options);
-    const hr_data *data = session_read_data(&s);
+    const hr_data *data = session_read_training(&s, options);
     const double read = seconds_now();
     hr_arrays *results = NULL;
     hr_model *model = NULL;
@@ -43,9 +43,11 @@ static void tune(const arguments *args) {
         report_set(report, "narrowed", report_boolean(grid_count(grid, "dropped") > 0));
         report_set(report, "out_of_time", report_boolean(grid_count(grid, "out_of_time") > 0));
         report_set(report, "grid", grid);
+        report_columns(report, model);
         report_set(report, "warnings", s.warnings);
         report_print_json(report);
     } else {
+        print_columns(model);
         print_grid(grid);
         report_print_lines(report);
     }

@@ -1,6 +1,6 @@
 """Lends a caller's features to the library, without a copy wherever their layout allows."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from ctypes import c_void_p
 from typing import Any, NamedTuple
@@ -11,11 +11,11 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array
 
-from ._categories import Categories, code_categories
 from ._context import Context
 from ._dlpack import LEGACY_STREAM
 from ._gpu import HOST, Producer, producer_of
-from ._library import DTYPE_CODES, Column, c_texts, lib, packed
+from ._library import DTYPE_CODES, Column, lib, packed
+from ._tables import Table, code_table, without_extras
 
 _FLOATS = (np.dtype("float32"), np.dtype("float64"))
 
@@ -32,15 +32,15 @@ class Features(NamedTuple):
     owner: object
     producer: Producer = HOST
     """The library that results are returned in."""
-    categories: Categories | None = None
+    table: Table | None = None
 
     @contextmanager
     def lend(self, context: Context) -> Iterator[c_void_p]:
         data = c_void_p()
         try:
             context.call(self.function, *self.arguments, data)
-            for column, names in (self.categories or {}).items():
-                context.call(lib.hr_data_set_categories, data, column, c_texts(names), len(names))
+            if self.table:
+                self.table.attach(context, data)
             yield data
         finally:
             lib.hr_data_free(data)
@@ -91,7 +91,7 @@ def _is_plain(array: NDArray[Any], n_dims: int) -> bool:
     return array.ndim == n_dims and array.size > 0 and array.dtype.kind in "biuf"
 
 
-def _is_frame(X: Any) -> bool:
+def is_frame(X: Any) -> bool:
     """Whether `X` is a pandas or a Polars data frame."""
     return hasattr(X, "columns") and (hasattr(X, "iloc") or hasattr(X, "get_columns"))
 
@@ -128,7 +128,7 @@ def as_features(X: Any, estimator: BaseEstimator) -> Features:
     """Takes whatever scikit-learn takes, and arrays on a GPU. The library checks the values."""
     if type(X) is np.ndarray and _is_plain(X, 2):
         return _dense(X)
-    if _is_frame(X) and (features := _frame(X)):
+    if is_frame(X) and (features := _frame(X)):
         return features
     if (
         sparse.issparse(X)
@@ -152,22 +152,23 @@ def as_features(X: Any, estimator: BaseEstimator) -> Features:
     return _csr(X) if sparse.issparse(X) else _dense(X)
 
 
-def as_features_with_categories(
-    X: Any, estimator: BaseEstimator, known: Container[int]
+def as_table_or_features(
+    X: Any, estimator: BaseEstimator, needed: Collection[str] = ()
 ) -> Features:
-    """As `as_features`, and a frame's text and category columns become categorical.
+    """As `as_features`, but a frame with a text, category or date column is a table.
 
-    The `known` columns were categorical in training.
+    So is any frame for a model of a table, whose columns are `needed`.
     """
-    if not _is_frame(X):
+    if not is_frame(X):
         return as_features(X, estimator)
-    coded, categories = code_categories(X, known)
-    return as_features(coded, estimator)._replace(categories=categories)
+    coded, table = code_table(without_extras(X, needed))
+    is_table = needed or table.categories or table.dates
+    return as_features(coded, estimator)._replace(table=table if is_table else None)
 
 
 def column_names(X: Any) -> list[str]:
     """A frame's column names. As in scikit-learn, only strings count as names."""
-    columns = list(X.columns if _is_frame(X) else getattr(X, "column_names", ()))  # PyArrow's.
+    columns = list(X.columns if is_frame(X) else getattr(X, "column_names", ()))  # PyArrow's.
     names = [name for name in columns if isinstance(name, str)]
     if 0 < len(names) < len(columns):
         raise TypeError(

@@ -1,6 +1,6 @@
 """What every estimator does alike: fit, predict and save by way of the library."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, fields
 from functools import cache
@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _context
 from ._context import DeviceError, ShowProgress
-from ._data import Features, as_features, as_features_with_categories, column_names
+from ._data import Features, as_table_or_features, column_names, is_frame
 from ._examples import Examples, blaming_eval_set
 from ._gpu import HOST, Producer
 from ._library import OPTION_PREDICTION, OPTION_UNSAVED, lib
@@ -67,7 +67,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     _learner: ClassVar[str]
     _fixed_options: ClassVar[Mapping[str, str]] = {}
     """Those that tell this class from the learner's others."""
-    _takes_categories: ClassVar[bool] = False
     _takes_several_outputs: ClassVar[bool] = False
 
     verbose: bool | int = False
@@ -110,11 +109,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _bar(self, stage: str, delay: float = 0.0) -> AbstractContextManager[ShowProgress | None]:
         return _context.progress_bar(stage, delay) if self.verbose else nullcontext()
 
-    def _features(self, X: Any, categorical: Container[int]) -> Features:
-        if self._takes_categories:
-            return as_features_with_categories(X, self, categorical)
-        return as_features(X, self)
-
     def _parameters(self) -> dict[str, Any]:
         kind: type = type(self)
         return {name: getattr(self, name) for name in _field_names(kind)}
@@ -128,12 +122,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         context.configure(settings)
         chosen = self._training_options(examples)
         earlier = chosen.get("warm_start")
-        features = self._features(examples.X, earlier.categorical_columns if earlier else ())
+        features = as_table_or_features(examples.X, self, earlier.table_columns if earlier else ())
         key = examples.target.key if examples.target else str
         with ExitStack() as lent:
             if held_out := examples.eval_set:
                 with blaming_eval_set():
-                    theirs = self._features(held_out.X, features.categories or ())
+                    needed = features.table.names if features.table else ()
+                    theirs = as_table_or_features(held_out.X, self, needed)
                     chosen["eval_set"] = lent.enter_context(held_out.lend(context, theirs))
             options = lent.enter_context(learner_options(context, self._learner, chosen, key))
             data = lent.enter_context(examples.lend(context, features))
@@ -186,12 +181,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return model
 
     def _features_to_predict(self, X: Any) -> Features:
+        if is_frame(X) and (needed := self._model.table_columns):
+            return as_table_or_features(X, self, needed)  # The library finds them by name.
         names, trained = column_names(X), list(vars(self).get("feature_names_in_", ()))
         if names != trained:
             validate_data(self, X, reset=False, skip_check_array=True, ensure_2d=False)
             if names and trained:  # An older scikit-learn does not see a Polars frame's names.
                 raise ValueError(f"X needs the columns {trained} in the same order, not {names}")
-        features, n_cols = self._features(X, self._model.categorical_columns), self._model.n_cols
+        features, n_cols = as_table_or_features(X, self), self._model.n_cols
         may_be_wider = features.shape[1] > n_cols and self._model.has("transform/open_ended")
         if features.shape[1] != n_cols and not may_be_wider:
             raise ValueError(

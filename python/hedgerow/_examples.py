@@ -80,7 +80,7 @@ class Examples(NamedTuple):
             if self.groups is not None:
                 groups = _group_numbers(self.groups)
                 context.call(lib.hr_data_set_groups, data, groups.ctypes.data, len(groups))
-            if names := column_names(self.X):
+            if (names := column_names(self.X)) and not features.table:
                 context.call(lib.hr_data_set_names, data, c_texts(names), len(names))
             yield data
 

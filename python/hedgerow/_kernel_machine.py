@@ -31,6 +31,9 @@ tol : float, default=1e-3
     Training stops once the optimality gap is below this.
 max_iter : int, default=-1
     A limit on the solver's steps, for each pair of classes. -1 is max(1e7, 100 a variable).
+scale : {"auto", "none", "standard", "minmax"}, default="auto"
+    How columns of numbers are scaled; a regression's target is then standardised too. "auto"
+    scales a table, which is a frame with a text, category or date column, and nothing else.
 precision : {"auto", "double"}, default="auto"
     "auto" computes kernel values in float, and carries on in double where that is not enough.
 layout : {"auto", "dense", "csr", "ellpack-r", "ertilp", "sertilp"}, default="auto"
@@ -78,6 +81,7 @@ class KernelMachine(MarginModel):
     coef0: float = 0.0
     tol: float = 1e-3
     max_iter: int = -1
+    scale: str = "auto"
     precision: str = "auto"
     layout: str = "auto"
     shrinking: bool = True
@@ -163,7 +167,7 @@ class KernelMachine(MarginModel):
             return model.array("learner/vectors", np.float64)
         values = model.array("learner/vectors/values", np.float64)
         layout = (model.array(f"learner/vectors/{part}") for part in ("indices", "row_starts"))
-        return _csr((values, *layout), shape=(self.n_support_.sum(), model.n_cols), copy=True)
+        return _csr((values, *layout), shape=(self.n_support_.sum(), model.n_features), copy=True)
 
     @property
     def dual_coef_(self) -> Any:

@@ -131,6 +131,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hr_data_set_weights": (_status, _ptr, _ptr, _ptr, _size),
     "hr_data_set_groups": (_status, _ptr, _ptr, _ptr, _size),
     "hr_data_set_names": (_status, _ptr, _ptr, _ptr, _size),
+    "hr_data_set_table": (_status, _ptr, _ptr, _ptr, _size),
+    "hr_data_set_date": (_status, _ptr, _ptr, _size),
     "hr_data_set_categories": (_status, _ptr, _ptr, _size, _ptr, _size),
     "hr_train": (_status, _ptr, _ptr, _ptr, _out),
     "hr_model_free": (None, _ptr),

@@ -22,6 +22,9 @@ solver : {"auto", "newton", "bb", "accelerated"}, default="auto"
     classes and a hinge loss start with dual coordinate descent. "bb" is Barzilai and Borwein's
     method on the dual, for the penalty "l2" with a hinge or an epsilon-insensitive loss.
     "accelerated" is Nesterov's, for a smooth loss.
+scale : {"auto", "none", "standard", "minmax"}, default="auto"
+    How columns of numbers are scaled; a regression's target is then standardised too. "auto"
+    scales a table, which is a frame with a text, category or date column, and nothing else.
 precision : {"auto", "float", "double"}, default="auto"
     What products are computed in. "auto" is the type of `X`, or double where float is not enough.
 layout : {"auto", "dense", "csr", "ellpack-r", "ertilp", "sertilp"}, default="auto"
@@ -56,6 +59,7 @@ class LinearModel(MarginModel):
     tol: float = 1e-4
     max_iter: int = -1
     solver: str = "auto"
+    scale: str = "auto"
     precision: str = "auto"
     layout: str = "auto"
 

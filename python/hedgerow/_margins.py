@@ -20,6 +20,11 @@ class MarginModel(Estimator):
         return self._fitted().array("learner/intercept")
 
     @property
+    def encoded_names_(self) -> NDArray[np.object_]:
+        """After one-hot coding or scaling: what each column of `coef_` or of the vectors is."""
+        return np.array(self._fitted().texts("transform/features/name"), dtype=object)
+
+    @property
     def layout_(self) -> str:
         """The layout that the rows were held in for training."""
         return self._fitted().texts("report/layout")[0]

@@ -144,9 +144,15 @@ class Model:
         return int(lib.hr_model_n_trees(self.handle))
 
     @property
-    def categorical_columns(self) -> set[int]:
-        name = "transform/categorical"
-        return set(self.array(name)[:, 0].tolist()) if self.has(name) else set()
+    def table_columns(self) -> list[str]:
+        """The names of the columns if it was trained on a table, and otherwise none."""
+        return self.texts("transform/column_names") if self.has("transform/table/kinds") else []
+
+    @property
+    def n_features(self) -> int:
+        """The columns that the learner sees, after one-hot coding."""
+        name = "transform/features/column"
+        return len(self.array(name)) if self.has(name) else self.n_cols
 
     @property
     def n_decisions(self) -> int:

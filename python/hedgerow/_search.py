@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from . import _context
 from ._context import Context
+from ._data import as_table_or_features
 from ._estimator import Estimator
 from ._examples import Examples
 from ._library import OptionType, c_texts, lib
@@ -120,7 +121,7 @@ class Batch:
         self, context: Context, search: c_void_p, options: c_void_p, estimator: Estimator
     ) -> Results:
         context.configure(run_settings(vars(estimator) | {"time_limit": self.time_limit}))
-        results, features = Results(), estimator._features(self.examples.X, ())
+        results, features = Results(), as_table_or_features(self.examples.X, estimator)
         bar = _context.progress_bar("searching") if self.verbose else nullcontext()
         with self.examples.lend(context, features) as data, bar as show:
             arguments = (search, options, data, results.handle, None)

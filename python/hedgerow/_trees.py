@@ -23,7 +23,6 @@ from ._tasks import Classifier
 class Trees(Estimator):
     """Its fitted arrays are read-only."""
 
-    _takes_categories = True
     _takes_several_outputs = True
 
     warm_start: bool = False

@@ -222,7 +222,7 @@ hr_purpose hr_linear_purpose(const hr_options *options) {
                         .open = values[HR_LINEAR_LOSS].word == HR_AUTO_LOSS &&
                                 !hr_task_is_named(&values[HR_LINEAR_TASK]) && !implies_classes,
                         .class_order = (hr_class_order)values[HR_LINEAR_CLASS_ORDER].word,
-.scale = (hr_scaling)values[HR_LINEAR_SCALE].word,
+                        .scale = (hr_scaling)values[HR_LINEAR_SCALE].word,
                         /* No plane parts the origin from rows that are centred on it. */
                         .table_scale =
                             task == HR_TASK_DETECT ? HR_SCALE_MINMAX : HR_SCALE_STANDARD};

@@ -86,7 +86,7 @@ hr_status hr_model_assemble(hr_context *ctx, hr_options *options, hr_arrays *arr
     made->arrays = arrays;
     HR_TRY(hr_learner_of(ctx, options, &made->learner));
     if (!hr_arrays_find(arrays, "report/imported_from"))
-    HR_TRY(hr_arrays_need(ctx, arrays, "report/n_rows", HR_I64, HR_SCALAR, &n_rows));
+        HR_TRY(hr_arrays_need(ctx, arrays, "report/n_rows", HR_I64, HR_SCALAR, &n_rows));
     HR_TRY(open_task(ctx, made));
     HR_TRY(open_transform(ctx, made));
     if (made->purpose.task == HR_TASK_CLASSIFY) HR_TRY(open_classes(ctx, arrays, &made->classes));
@@ -99,8 +99,8 @@ hr_status hr_model_assemble(hr_context *ctx, hr_options *options, hr_arrays *arr
                                     .class_starts =
                                         made->classes.names.n ? made->class_starts : NULL,
                                     .categorical = made->transform.categorical,
-.class_order = made->class_order,
-.open_ended = made->transform.open_ended,
+                                    .class_order = made->class_order,
+                                    .open_ended = made->transform.open_ended,
                                     .trusted = trained};
     HR_TRY(made->learner->open(ctx, arrays, &signature, &made->predictor));
     *model = made;

@@ -186,7 +186,7 @@ static hr_purpose find_purpose(const hr_options *chosen) {
                                 !hr_task_is_named(&values[HR_SVM_TASK]) &&
                                 values[HR_SVM_CLASS_WEIGHT].word == HR_WEIGHTS_NONE,
                         .class_order = (hr_class_order)values[HR_SVM_CLASS_ORDER].word,
-.scale = (hr_scaling)values[HR_SVM_SCALE].word,
+                        .scale = (hr_scaling)values[HR_SVM_SCALE].word,
                         .table_scale = is_scaled ? HR_SCALE_STANDARD : HR_SCALE_NONE};
 }
 

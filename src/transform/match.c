@@ -69,7 +69,8 @@ static hr_status find_columns(hr_context *ctx, const hr_transform *t, const hr_d
     if (names->n > 0 && data->names.n > 0 && !are_same(names, &data->names))
         return find_by_name(ctx, names, data, match);
     hr_data settled = *data; /* Borrows everything. */
-    HR_CHECK(hr_columns_match(ctx, &(hr_columns){t->n_cols, t->index_base, names, false}, &settled));
+    HR_CHECK(
+        hr_columns_match(ctx, &(hr_columns){t->n_cols, t->index_base, names, false}, &settled));
     match->matrix = settled.matrix;
     for (int64_t c = 0; c < t->n_cols; c++) match->sources[c].column = c;
     return HR_OK;

@@ -137,7 +137,7 @@ hr_status hr_transform_open(hr_context *ctx, const hr_arrays *arrays, bool pairw
     HR_CHECK(open_schema(ctx, arrays, opened));
     if (!hr_arrays_find(arrays, HR_ARRAY_COLUMN)) {
         opened->categorical = opened->dictionaries.categorical;
-        return HR_OK;
+        return opened->from_table ? hr_arrays_refuse(ctx, HR_ARRAY_COLUMN, "is missing") : HR_OK;
     }
     HR_CHECK(open_features(ctx, arrays, opened));
     return open_target(ctx, arrays, opened);

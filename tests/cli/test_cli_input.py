@@ -118,7 +118,7 @@ def test_labels_come_back_as_they_were_spelt(hedgerow, write, labels):
 @pytest.mark.parametrize(
     ("rows", "flags", "causes"),
     [
-        ("0.5 1:1 / 1.7 1:2", "", ["regression"]),
+        ("0.5 1:1 / 1.7 1:2", "--task classify", ["regression"]),
         ("1 1:1 / nan 1:2", "", ["line 2"]),
         ("7 1:1 / 7 1:2", "", ["2 classes", "7"]),
         ("1 1:1000 / -1 1:-1000", "--kernel poly --degree 60 --gamma 1", ["finite", "scale"]),

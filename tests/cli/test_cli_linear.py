@@ -122,7 +122,8 @@ def test_mistakes_name_the_remedy(hedgerow, blobs, write):
     assert "smooth" in hedgerow.fails(
         f"{TRAIN} train.svm --loss hinge --solver accelerated", status=2
     )
-    assert "epsilon-insensitive" in hedgerow.fails(f"{TRAIN} {write('p.svm', '0.5 1:1 / 1.7 1:2')}")
+    prices = write("p.svm", "0.5 1:1 / 1.7 1:2")
+    assert "epsilon-insensitive" in hedgerow.fails(f"{TRAIN} {prices} --loss hinge")
     hedgerow.ok(f"{TRAIN} train.svm")
     assert "--loss logistic" in hedgerow.fails("predict model.hr test.svm --proba")
 

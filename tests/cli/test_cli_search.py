@@ -129,7 +129,7 @@ def test_a_table_is_searched_with_its_names_categories_and_groups(hedgerow, writ
     write("visits.csv", " / ".join(["age,kind,customer,bought", *rows]))
     flags = "forest visits.csv --target bought --group customer --n-estimators 5 --max-features 2"
     assert hedgerow.json(f"cv {flags} -o labels.txt")["split"] == "grouped"
-    assert Path("labels.txt").read_text().split() == ["no", "yes", "yes"] * 20
+    assert Path("labels.txt").read_text().split() == ["prediction", *["no", "yes", "yes"] * 20]
     depth = hedgerow.json(f"tune {flags} --max-depth 1,2 -o best.hr")["best"]["max_depth"]
     hedgerow.ok(f"train {flags} --max-depth {depth} -o trained.hr")
     assert Path("best.hr").read_bytes() == Path("trained.hr").read_bytes()

@@ -52,6 +52,9 @@ def test_the_examples_in_the_help_run(hedgerow, blobs, command):
     hedgerow.ok("train boost prices.svm -o prices.hr --budget 0.5")
     visits = np.c_[x[:, 0], np.arange(len(y)) // 10, y]
     np.savetxt("visits.csv", visits, delimiter=",", header="age,customer,bought", comments="")
+    rows = (f"{i},{'abc'[i % 3]},{row[0]},{row[1]}\n" for i, row in enumerate(x))
+    Path("houses.csv").write_text("".join(["id,town,area,price\n", *rows]))
+    hedgerow.ok("train linear houses.csv --target price --ignore id -o houses.hr")
     Path("valid.svm").write_bytes(Path("test.svm").read_bytes())
     Path("new.svm").write_bytes(Path("test.svm").read_bytes())
     Path("huge.svm.xz").write_bytes(lzma.compress(Path("test.svm").read_bytes()))

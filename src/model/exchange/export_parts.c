@@ -53,7 +53,8 @@ static hr_status check_columns(const hr_export *out, const char *library) {
             return hr_fail(out->ctx, HR_ERR_UNSUPPORTED,
                            "%s takes columns as they are, and this model prepares them (%s)",
                            library, hr_quote(hr_token_of(array->name)).text);
-    if (out->model->transform.n_cols - 1 <= INT32_MAX - out->model->transform.index_base) return HR_OK;
+    if (out->model->transform.n_cols - 1 <= INT32_MAX - out->model->transform.index_base)
+        return HR_OK;
     return hr_fail(out->ctx, HR_ERR_UNSUPPORTED,
                    "%s's indices end at %d, and the model has %" PRId64 " columns", library,
                    INT32_MAX, out->model->transform.n_cols);

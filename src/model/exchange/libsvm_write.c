@@ -79,7 +79,8 @@ static void write_entries(const writer *w, int64_t v) {
     for (int64_t e = span.first; e < span.last; e++) {
         const hr_entry entry = hr_entry_at(vectors, v, e);
         if (entry.value == 0.0 && vectors->layout != HR_CSR) continue;
-        hr_export_number(w->out, "", (double)(entry.column + w->out->model->transform.index_base), ":");
+        hr_export_number(w->out, "", (double)(entry.column + w->out->model->transform.index_base),
+                         ":");
         hr_export_number(w->out, "", entry.value, " ");
     }
 }
