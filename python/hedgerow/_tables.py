@@ -39,8 +39,10 @@ def _kind(column: Any) -> str:
     kind: str = sys.modules["pandas"].api.types.infer_dtype(column)
     if kind in ("mixed", "mixed-integer") and any(isinstance(cell, str) for cell in column):
         other = next(cell for cell in column.dropna() if not isinstance(cell, str))
+        text = next(cell for cell in column if isinstance(cell, str))
         raise ValueError(
-            f"the column {column.name!r} mixes text with {other!r}; make it all text or all numbers"
+            f"the column {column.name!r} mixes text with {other!r}; make it all text, like "
+            f"{text!r}, or all numbers"
         )
     return kind
 

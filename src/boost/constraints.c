@@ -28,7 +28,7 @@ static void join(hr_boost_setup *setup, int64_t column, int64_t group) {
 
 static hr_status set_groups(hr_context *ctx, hr_boost_setup *setup, const char *text) {
     hr_boost_plan *plan = &setup->plan;
-    const int64_t n_cols = setup->training->n_user_cols;
+    const int64_t n_cols = plan->matrices[0]->n_cols - setup->training->n_derived;
     int64_t n_groups = 1;
     for (const char *at = text; *at; at++) n_groups += *at == ';';
     plan->n_group_words = (int32_t)hr_ceil_div(n_groups, 64);

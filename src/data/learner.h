@@ -28,10 +28,9 @@ typedef struct hr_training {
     const uint8_t *categorical; /* For each column, or NULL. The codes in them are valid. */
     hr_task_kind task;          /* To rank, the data has groups. */
 
-    /* The columns of `data` are features. Options that go by column mean the user's, which for
-     * trees are the first of those. `sources` has each feature's, or is NULL if there are no
-     * others. */
-    int64_t n_user_cols;
+    /* For trees, the last `n_derived` columns of `data` are calendar parts, which options that go
+     * by column do not count. `sources` then has the user's column behind every column. */
+    int64_t n_derived;
     const int32_t *sources;
 
     /* The purpose's rows in the same terms, or NULL: at least one, with these classes and category

@@ -71,7 +71,7 @@ static hr_status train_classifier(hr_context *ctx, const fit *f, hr_training tra
 static hr_status train_for_task(hr_context *ctx, const fit *f, hr_training training) {
     training.task = f->purpose.task;
     training.categorical = f->transform.categorical;
-    training.n_user_cols = f->transform.n_cols;
+    training.n_derived = f->transform.n_features - f->transform.n_cols;
     training.sources = f->transform.sources;
     training.n_outputs =
         f->learner->several_outputs ? hr_max(1, training.data->target.n_targets) : 1;

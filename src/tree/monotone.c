@@ -8,8 +8,8 @@
 
 hr_status hr_monotone_read(hr_context *ctx, const hr_training *training,
                            const hr_option_value *option, int8_t **directions) {
-    const int64_t n_cols = training->n_user_cols;
     const int64_t n_features = training->data->matrix.n_cols;
+    const int64_t n_cols = n_features - training->n_derived;
     *directions = NULL;
     if (option->word != HR_NO_WORD) return HR_OK;
     for (int64_t o = 0; training->classes && o < training->n_outputs; o++)

@@ -30,6 +30,7 @@ def test_the_fit_keeps_the_best_round_of_eval_set(classifier):
         assert loss == pytest.approx(log_loss(labels, shares, sample_weight=weights), rel=1e-4)
 
 
+@pytest.mark.filterwarnings("ignore:.*gives the target away")
 def test_eval_set_is_matched_to_the_training_rows_by_names(classifier):
     """It lacks the first category and the first class, so its own codes would all be wrong."""
     colour = np.tile(["blue", "green", "red"], 100)

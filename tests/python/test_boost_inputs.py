@@ -61,6 +61,7 @@ def test_wide_sparse_rows_take_memory_for_their_entries_alone(classifier):
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.filterwarnings("ignore:.*gives the target away")
 def test_categories_go_by_name_and_an_unseen_one_is_missing(regressor, frame):
     values = {"red": 1.0, "blue": 5.0, "teal": 2.0, None: 9.0}
     X = pd.DataFrame({"colour": pd.Categorical([*values] * 50, ["teal", "red", "blue"])})

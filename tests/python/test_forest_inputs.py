@@ -152,7 +152,7 @@ def test_a_warm_start_takes_the_same_categories_in_any_order(frame, device):
     model = RandomForestRegressor(1, bootstrap=False, warm_start=True, device=device)
     model.fit(frame("ab"), [0, 2]).set_params(n_estimators=2).fit(frame("ba"), [4, 0])
     assert_allclose(model.predict(frame("ab")), [0, 3])
-    with pytest.raises(ValueError, match="categories"):
+    with pytest.warns(UserWarning, match="lacks, such as 'c'"):
         model.set_params(n_estimators=3).fit(frame("ac"), [0, 1])
 
 
@@ -192,7 +192,7 @@ def test_numbers_may_be_categories(device):
 def test_a_column_keeps_its_kind(frame):
     text = frame("ab")
     numbers = type(text)({"colour": [0, 1]})
-    with pytest.raises(ValueError, match="was categorical"):
+    with pytest.raises(ValueError, match="held categories"):
         RandomForestClassifier(1).fit(text, [0, 1]).predict(numbers)
     with pytest.raises(ValueError, match="held numbers"):
         RandomForestClassifier(1).fit(numbers, [0, 1]).predict(text)
@@ -206,6 +206,7 @@ def test_a_column_of_text_and_numbers_is_refused():
 @pytest.mark.parametrize(
     ("n_values", "effect", "least_lead"), [(200, 0, -0.03), (10**6, 0, -0.03), (100, 1, 0.05)]
 )
+@pytest.mark.filterwarnings("ignore:column .z. looks like an identifier")
 def test_many_categories_help_if_they_matter_and_do_no_harm_if_not(n_values, effect, least_lead):
     """The peer gets the categories as arbitrary codes. The margins allow for 20 trees' noise."""
     rng = np.random.default_rng(0)

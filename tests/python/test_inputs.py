@@ -84,7 +84,7 @@ CONVERTED = {
     "CSR of integers": lambda X: sparse.csr_matrix(X.astype(np.int8)),
     "CSC": sparse.csc_matrix,
     "COO": sparse.coo_array,
-    "pandas, mixed": pandas_frame(a="int8", b="Int64", c="Float32", d="float16", e="category"),
+    "pandas, mixed": pandas_frame(a="int8", b="Int64", c="Float32", d="float16", e="uint16"),
     "pandas, objects": pandas_frame(a=object),
     "pandas, sparse": pandas_frame(**dict.fromkeys(NAMES, pd.SparseDtype(float, 0))),
 }

@@ -27,7 +27,7 @@ NOT_SHARED = {
 def test_the_constructor_has_every_option_of_its_formulation_with_its_default(name):
     defaults = getattr(hedgerow, name)().get_params()
     assert defaults.pop("random_state") is None  # Which leaves the library's seed.
-    absent = {"seed", "type", *set.union(*NOT_SHARED.values())} - NOT_SHARED[name]
+    absent = {"seed", "task", "type", *set.union(*NOT_SHARED.values())} - NOT_SHARED[name]
     for option in (*option_table("svm"), *option_table("context")):
         if option.name not in absent:
             keyword = option.name if option.name in defaults else option.alias

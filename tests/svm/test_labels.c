@@ -51,8 +51,8 @@ static void a_row_with_only_a_label_is_all_zeros(void **state) {
 
 static void labels_that_are_not_classes_are_refused(void **state) {
     hr_context *ctx = *state;
-    assert_fails(ctx, try_fit(ctx, line_of(ctx, (double[]){0.5, 1.7}, HR_F64, 2), ""), HR_ERR_DATA,
-                 "0.5", "regression");
+    assert_fails(ctx, try_fit(ctx, line_of(ctx, (double[]){0.5, 1.7}, HR_F64, 2), "type=c-svc"),
+                 HR_ERR_DATA, "0.5", "regression");
     assert_fails(ctx, try_fit(ctx, line_of(ctx, (double[]){0, 1, NAN}, HR_F64, 3), ""), HR_ERR_DATA,
                  "row 2");
     assert_fails(ctx, try_fit(ctx, line_of(ctx, (double[]){7, 7}, HR_F64, 2), ""), HR_ERR_DATA,
