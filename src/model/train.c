@@ -92,10 +92,14 @@ static void restore_noise_scale(const fit *f) {
 }
 
 static hr_status learn(hr_context *ctx, fit *f, const hr_options *options) {
+    const hr_task_kind task = f->purpose.task;
+    if (task != HR_TASK_DETECT && f->given->target.n_targets == 0)
+        return hr_data_refuse_no_target(ctx, f->given,
+                                        task == HR_TASK_CLASSIFY ? "labels" : "target");
     const hr_recipe recipe = hr_recipe_for(f->learner, &f->purpose, f->given);
     hr_status status = HR_OK;
     hr_plain plain = {0};
-    HR_TRY(hr_arrays_put_text(ctx, f->arrays, "transform/task", hr_task_name(f->purpose.task)));
+    HR_TRY(hr_arrays_put_text(ctx, f->arrays, "transform/task", hr_task_name(task)));
     HR_TRY(hr_transform_fit(ctx, &recipe, f->given, f->arrays, &f->transform));
     HR_TRY(hr_transform_apply_with_target(ctx, &f->transform, f->given, &plain));
     HR_TRY(train_for_task(ctx, f, (hr_training){.options = options, .data = &plain.data}));

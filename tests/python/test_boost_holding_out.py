@@ -30,7 +30,6 @@ def test_the_fit_keeps_the_best_round_of_eval_set(classifier):
         assert loss == pytest.approx(log_loss(labels, shares, sample_weight=weights), rel=1e-4)
 
 
-@pytest.mark.filterwarnings("ignore:.*gives the target away")
 def test_eval_set_is_matched_to_the_training_rows_by_names(classifier):
     """It lacks the first category and the first class, so its own codes would all be wrong."""
     colour = np.tile(["blue", "green", "red"], 100)
@@ -38,7 +37,8 @@ def test_eval_set_is_matched_to_the_training_rows_by_names(classifier):
     X = pd.DataFrame({"colour": colour, "empty": np.where(np.arange(300) < 3, "x", None)})
     rest = (colour != "blue") & (np.arange(300) > 2)
     held_out = X[rest].assign(empty=np.nan)
-    model = classifier().fit(X, y, eval_set=[(held_out, y[rest])])
+    with pytest.warns(UserWarning, match="gives the target away"):
+        model = classifier().fit(X, y, eval_set=[(held_out, y[rest])])
     assert model.learning_curve_.min() < 0.05
     assert_array_equal(model.predict(X), y)
 
