@@ -41,7 +41,7 @@ typedef struct hr_gpu_description {
 } hr_gpu_description;
 
 /* Raised whenever a struct that crosses into the module changes. */
-enum { HR_MODULE_ABI = 5 };
+enum { HR_MODULE_ABI = 6 };
 
 /* What the module's one symbol, `hr_cuda_module`, holds. */
 typedef struct hr_module {

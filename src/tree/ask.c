@@ -11,13 +11,17 @@ uint64_t hr_trees_new_identity(const hr_ensemble *trees) {
     return hr_random(hr_random((uintptr_t)trees, 0), (uint64_t)(hr_now() * 1e9));
 }
 
+hr_status hr_trees_check_rows(hr_context *ctx, const hr_data *data) {
+    const hr_status status = hr_data_check_floats(ctx, data);
+    if (status != HR_ERR_DATA) return status;
+    return hr_fail(ctx, status,
+                   "%s; trees take finite numbers that fit float32, and NaN for a missing one",
+                   hr_context_message(ctx));
+}
+
 hr_status hr_trees_explain(hr_context *ctx, const hr_data *data, hr_status status) {
     if (status != HR_ERR_NUMERIC) return status;
-    status = hr_data_check_floats(ctx, data);
-    if (status == HR_ERR_DATA)
-        return hr_fail(ctx, status,
-                       "%s; trees take finite numbers that fit float32, and NaN for a missing one",
-                       hr_context_message(ctx));
+    status = hr_trees_check_rows(ctx, data);
     return status != HR_OK
                ? status
                : hr_fail(ctx, HR_ERR_NUMERIC, "the data changed while it was being read");

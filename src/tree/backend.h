@@ -1,8 +1,8 @@
-/* What every learner of trees needs from a back end: prediction. Valid as C17 and as CUDA. */
+/* What every learner of trees needs from a back end: its answers. Valid as C17 and as CUDA. */
 #pragma once
 
 #include "data/matrix.h"
-#include "tree/tree.h"
+#include "tree/shap_walk.h"
 
 typedef enum hr_tree_output {
     /* hr_ensemble_width() doubles a row: sums that start at 0 and take hr_leaf_add() of each tree
@@ -24,10 +24,21 @@ typedef struct hr_tree_query {
     void *out; /* Row-major; on the matrix's GPU or on the host. */
 } hr_tree_query;
 
+typedef struct hr_shap_query {
+    const hr_shap_plan *plan; /* In host memory, with at least one pass. */
+    const hr_ensemble *trees; /* That it restates some of. */
+    const hr_matrix *matrix;  /* As above, but however sparse, and with no infinite value. */
+    hr_shap_sum *sums;        /* On the host, one row after another. */
+} hr_shap_query;
+
 typedef struct hr_tree_backend {
     /* Gives the same bits on every back end. Returns HR_ERR_NUMERIC, with no message, if any value
      * of the matrix is infinite as a float. Reports progress, and can be interrupted. */
     hr_status (*predict)(const hr_worker *worker, const hr_tree_query *query);
+
+    /* Takes every row through every pass with hr_shap_walk(), which adds to the sums. Reports
+     * progress, and can be interrupted. */
+    hr_status (*shap)(const hr_worker *worker, const hr_shap_query *query);
 } hr_tree_backend;
 
 /* Whether rows of `n_cols` columns are too empty for a back end to keep something for every cell.

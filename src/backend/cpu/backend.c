@@ -25,7 +25,7 @@ static const hr_svm_backend svm = {.solve = solve,
                                                    .layout = HR_SPARSE_CSR,
                                                    .widest = INT64_MAX}};
 
-static const hr_tree_backend tree = {.predict = hr_cpu_tree_predict};
+static const hr_tree_backend tree = {.predict = hr_cpu_tree_predict, .shap = hr_cpu_tree_shap};
 static const hr_forest_backend forest = {.grow = hr_cpu_forest_grow};
 static const hr_linear_backend linear = {{&hr_cpu_rooms, &hr_cpu_rooms_wide},
                                          hr_cpu_linear_predict};

@@ -10,7 +10,7 @@ static const hr_svm_backend svm = {
     hr_cuda_svm_solve, hr_cuda_svm_predict, {0.02, 0.15, HR_SPARSE_CSR, 512}};
 static const hr_matrix_backend matrix = {hr_cuda_matrix_take, hr_cuda_matrix_moments,
                                          hr_cuda_matrix_deliver};
-static const hr_tree_backend tree = {hr_cuda_tree_predict};
+static const hr_tree_backend tree = {hr_cuda_tree_predict, hr_cuda_tree_shap};
 static const hr_forest_backend forest = {hr_cuda_forest_grow};
 
 extern "C" HR_API const hr_module hr_cuda_module = {
