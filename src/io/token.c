@@ -54,6 +54,18 @@ static bool is_unseen(int32_t code) {
            code == 0x3000 || code == 0xfeff;
 }
 
+int64_t hr_token_fold_loosely(hr_token token, locale_t locale, int32_t *codes) {
+    enum { FIRST_WIDE = 0xff01, LAST_WIDE = 0xff5e };
+    const int64_t n_folded = hr_token_fold(token, locale, codes);
+    int64_t n = 0;
+    for (int64_t i = 0; i < n_folded; i++) {
+        const int32_t code = codes[i];
+        if (code == ' ' || code == '\t' || is_unseen(code)) continue;
+        codes[n++] = code >= FIRST_WIDE && code <= LAST_WIDE ? code - FIRST_WIDE + '!' : code;
+    }
+    return n - (n > 1 && codes[n - 1] == '.');
+}
+
 bool hr_token_is_text(hr_token token) {
     while (token.first < token.last)
         if (take_character(&token) <= 0) return false;

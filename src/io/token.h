@@ -25,6 +25,10 @@ static inline int32_t hr_ascii_lower(int32_t c) { return c >= 'A' && c <= 'Z' ? 
  * a locale only ASCII letters have cases. */
 int64_t hr_token_fold(hr_token token, locale_t locale, int32_t *codes);
 
+/* As hr_token_fold(), and blind to more ways of typing one word: spaces, characters that cannot be
+ * seen and a final full stop are left out, and full-width characters become ASCII. */
+int64_t hr_token_fold_loosely(hr_token token, locale_t locale, int32_t *codes);
+
 /* Whether any byte of the token is one of `set`. */
 bool hr_token_has(hr_token token, const char *set);
 

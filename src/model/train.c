@@ -7,6 +7,7 @@
 #include "model/purpose.h"
 #include "model/targets.h"
 #include "model/validation.h"
+#include "transform/spellings.h"
 #include "transform/suspects.h"
 
 /* What the steps of training pass along, beside the hr_training that they fill in. */
@@ -39,8 +40,10 @@ static hr_status store_classes(hr_context *ctx, const hr_training *training, hr_
 static hr_status call_learner(hr_context *ctx, const fit *f, hr_training training) {
     hr_status status = HR_OK;
     hr_validation valid = {0};
-    if (hr_data_is_table(f->given) && !f->purpose.pairwise)
+    if (hr_data_is_table(f->given) && !f->purpose.pairwise) {
         HR_TRY(hr_suspects_warn(ctx, f->given, &training));
+        HR_TRY(hr_spellings_warn_of_known(ctx, &f->transform));
+    }
     if (f->purpose.valid) {
         HR_TRY(hr_validation_prepare(ctx, &training, &f->transform, f->purpose.valid, &valid));
         training.valid = &valid.rows;

@@ -7,6 +7,7 @@
 #include "transform/columns.h"
 #include "transform/index_zero.h"
 #include "transform/match.h"
+#include "transform/spellings.h"
 
 enum {
     VALUES_BETWEEN_POLLS = 1 << 22,
@@ -145,6 +146,7 @@ static hr_status apply_features(hr_context *ctx, const hr_transform *t, const hr
     hr_status status = HR_OK;
     job j = {.transform = t};
     HR_TRY(hr_match_find(ctx, t, data, &j.match));
+    HR_TRY(hr_spellings_warn_of_new(ctx, t, data, &j.match));
     plain->data.matrix = j.match.matrix;
     if (j.match.is_exact && keeps_cells(t)) goto done;
     HR_TRY(fill(ctx, &j, data));
