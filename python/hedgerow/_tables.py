@@ -1,4 +1,4 @@
-"""Turns the text, category and date columns of a pandas or Polars frame into numbers."""
+"""Turns the text, category, date and duration columns of a frame into numbers."""
 
 import sys
 from collections.abc import Collection
@@ -59,13 +59,15 @@ def _code_pandas_column(column: Any, position: int, table: Table) -> Any:
         table.dates.append(position)
         moments = pandas.DatetimeIndex(pandas.to_datetime(column, utc=True)).tz_convert(None)
         return (moments.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    if kind in ("timedelta", "timedelta64"):
+        return pandas.to_timedelta(column).dt.total_seconds()
     return np.full(len(column), np.nan) if column.isna().all() else column
 
 
 def _code_pandas(frame: Any, table: Table) -> Any:
     coded = frame
     for position, dtype in enumerate(frame.dtypes):
-        if dtype.kind in "OUM":
+        if dtype.kind in "OUMm":
             coded = frame.copy(deep=False) if coded is frame else coded
             coded.isetitem(position, _code_pandas_column(frame.iloc[:, position], position, table))
     return coded
@@ -84,6 +86,8 @@ def _code_polars(frame: Any, table: Table) -> Any:
             micro = column.dt.epoch("us")  # In two parts, so that whole seconds stay whole.
             frame = frame.with_columns(micro // 1_000_000 + micro % 1_000_000 / 1e6)
             table.dates.append(position)
+        elif column.dtype == polars.Duration:
+            frame = frame.with_columns(column.dt.total_microseconds() / 1e6)
     return frame
 
 
