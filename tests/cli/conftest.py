@@ -101,6 +101,12 @@ class Command:
         return result.stderr
 
     @staticmethod
+    def peak_bytes(process):
+        """Of a process that has done its work, but waits for the end of its input."""
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        return 1024 * int(status.split("VmHWM:")[1].split()[0])
+
+    @staticmethod
     def files():
         return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
 

@@ -191,12 +191,6 @@ def test_weights_that_cannot_be_used_are_refused(hedgerow, write):
     assert "weight" in hedgerow.fails(line, write("zero.w", "0 / 0 / 0 / 0"))
 
 
-def peak_bytes(process):
-    """Of a process that has done its work, but waits for the end of its input."""
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return 1024 * int(status.split("VmHWM:")[1].split()[0])
-
-
 def test_prediction_stays_within_max_memory(hedgerow, write):
     if "ASAN_OPTIONS" in os.environ:
         pytest.skip("the sanitizer holds on to freed memory")
@@ -205,9 +199,9 @@ def test_prediction_stays_within_max_memory(hedgerow, write):
     with Path("labels.txt").open("wb") as labels:
         process = hedgerow.start("predict model.hr - --max-memory 16M", stdout=labels)
     process.stdin.write(block)
-    started = peak_bytes(process)  # With the program itself, and a GPU's driver.
+    started = hedgerow.peak_bytes(process)  # With the program itself, and a GPU's driver.
     process.stdin.write(block * 15)
-    assert peak_bytes(process) - started < 16 << 20
+    assert hedgerow.peak_bytes(process) - started < 16 << 20
     assert process.communicate()[1] == b""
     assert Path("labels.txt").read_bytes() == b"0\n1\n" * 1_600_000
 
