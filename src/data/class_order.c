@@ -6,8 +6,8 @@
 static const char name[] = "transform/class_order";
 
 hr_status hr_class_order_store(hr_context *ctx, hr_class_order rule, const hr_data *data,
-                               const hr_classes *classes, const int32_t *row_class,
-                               hr_arrays *arrays) {
+                               const hr_row_split *split, const hr_classes *classes,
+                               const int32_t *row_class, hr_arrays *arrays) {
     if (rule == HR_CLASSES_SORTED) return HR_OK;
     const int64_t k = classes->names.n;
     int64_t *order = NULL;
@@ -16,7 +16,8 @@ hr_status hr_class_order_store(hr_context *ctx, hr_class_order rule, const hr_da
     HR_CHECK(HR_ALLOC_ZERO(ctx, &listed, k));
 
     int64_t n = 0;
-    for (int64_t row = 0; row < data->matrix.n_rows && n < k; row++) {
+    for (int64_t i = 0; i < hr_training_count(data, split) && n < k; i++) {
+        const int64_t row = hr_training_row(split, i);
         if (listed[row_class[row]] || (data->weights && data->weights[row] == 0.0)) continue;
         listed[row_class[row]] = true;
         order[n++] = row_class[row];

@@ -3,6 +3,7 @@
 
 #include "core/arrays.h"
 #include "data/labels.h"
+#include "data/trials.h"
 
 /* The words of the option `class_order`. */
 typedef enum hr_class_order {
@@ -24,10 +25,10 @@ typedef enum hr_class_order {
         }                                                                                          \
     }
 
-/* Adds "transform/class_order", unless the rule is HR_CLASSES_SORTED. */
+/* Adds "transform/class_order", unless the rule is HR_CLASSES_SORTED. `split` may be NULL. */
 hr_status hr_class_order_store(hr_context *ctx, hr_class_order rule, const hr_data *data,
-                               const hr_classes *classes, const int32_t *row_class,
-                               hr_arrays *arrays);
+                               const hr_row_split *split, const hr_classes *classes,
+                               const int32_t *row_class, hr_arrays *arrays);
 
 /* Points at that array, which must list each class once, or at NULL if there is none. */
 hr_status hr_class_order_open(hr_context *ctx, const hr_arrays *arrays, int64_t n_classes,

@@ -5,6 +5,7 @@
 #include "core/options.h"
 #include "data/class_order.h"
 #include "data/scaling.h"
+#include "data/trials.h"
 
 /* What a learner's options ask it to do. */
 typedef struct hr_purpose {
@@ -86,6 +87,11 @@ typedef struct hr_learner {
 
     /* Adds the "learner/", "calibration/", "report/" and "run/" arrays to the "transform/" ones. */
     hr_status (*train)(hr_context *ctx, const hr_training *training, hr_arrays *arrays);
+
+    /* NULL, or runs those trials that can share work, and delivers each that goes well; the rest
+     * are then trained one at a time. `training` has all rows, one output and no options. The
+     * candidates are settled, and none is pairwise. */
+    hr_status (*run_trials)(hr_context *ctx, const hr_training *training, const hr_trials *trials);
 
     /* Checks arrays that may come from any file, and makes a predictor that borrows them. The
      * caller closes `*predictor` if it is set, also on failure. */

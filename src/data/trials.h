@@ -1,6 +1,7 @@
 /* What cross-validation and search ask of a learner. */
 #pragma once
 
+#include "core/memory.h"
 #include "core/options.h"
 
 /* Rows of a data set, by number. They may repeat, and the two lists may overlap. */
@@ -8,6 +9,15 @@ typedef struct hr_row_split {
     const int64_t *train, *test;
     int64_t n_train, n_test;
 } hr_row_split;
+
+/* The training rows of a split or, if that is NULL, all rows of the data. */
+static inline int64_t hr_training_count(const hr_data *data, const hr_row_split *split) {
+    return split ? split->n_train : hr_data_n_rows(data);
+}
+
+static inline int64_t hr_training_row(const hr_row_split *split, int64_t i) {
+    return split ? split->train[i] : i;
+}
 
 /* What one candidate, trained on one split, says of that split's test rows, in their order. Classes
  * are numbered as in the whole data, also where the training rows lack some. */
@@ -24,6 +34,20 @@ typedef struct hr_trial {
      * the probability 0 and the decision -DBL_MAX. A one-class model has its own one and two. */
     const double *decisions, *probabilities;
 } hr_trial;
+
+/* Frees its answers. */
+static inline void hr_trial_clear(hr_context *ctx, hr_trial *trial) {
+    hr_free(ctx, (void *)trial->predictions);
+    hr_free(ctx, (void *)trial->decisions);
+    hr_free(ctx, (void *)trial->probabilities);
+    trial->predictions = trial->decisions = trial->probabilities = NULL;
+}
+
+/* Whether a failure is that of one trial, which others may escape. */
+static inline bool hr_trial_is_impossible(hr_status status) {
+    return status == HR_ERR_OPTION || status == HR_ERR_DATA || status == HR_ERR_SHAPE ||
+           status == HR_ERR_NUMERIC || status == HR_ERR_UNSUPPORTED;
+}
 
 static inline int64_t hr_decision_width(int64_t n_classes) {
     return n_classes == 2 ? 1 : n_classes;

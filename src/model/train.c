@@ -64,8 +64,8 @@ static hr_status train_classifier(hr_context *ctx, const fit *f, hr_training tra
     training.row_class = labels.row_class;
     if (status == HR_OK) status = store_classes(ctx, &training, f->arrays);
     if (status == HR_OK)
-        status = hr_class_order_store(ctx, f->purpose.class_order, training.data, &labels.classes,
-                                      labels.row_class, f->arrays);
+        status = hr_class_order_store(ctx, f->purpose.class_order, training.data, NULL,
+                                      &labels.classes, labels.row_class, f->arrays);
     if (status == HR_OK) status = call_learner(ctx, f, training);
     hr_labels_clear(ctx, &labels);
     return status;

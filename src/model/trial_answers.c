@@ -121,10 +121,3 @@ hr_status hr_trial_ask(hr_context *ctx, const hr_trials *trials, const hr_labels
     if (model->classes.names.n == whole->classes.names.n) return HR_OK;
     return renumber(ctx, whole, model, test->matrix.n_rows, trial);
 }
-
-void hr_trial_clear(hr_context *ctx, hr_trial *trial) {
-    hr_free(ctx, (void *)trial->predictions);
-    hr_free(ctx, (void *)trial->decisions);
-    hr_free(ctx, (void *)trial->probabilities);
-    trial->predictions = trial->decisions = trial->probabilities = NULL;
-}

@@ -8,4 +8,3 @@
  * classes of the whole data, if the task is to classify. */
 hr_status hr_trial_ask(hr_context *ctx, const hr_trials *trials, const hr_labels *whole,
                        hr_model *model, const hr_data *test, hr_trial *trial);
-void hr_trial_clear(hr_context *ctx, hr_trial *trial);

@@ -1,4 +1,4 @@
-/* Trials, one fit at a time. */
+/* Trials: first those that their learner runs as a batch, then the rest, one fit at a time. */
 #include "model/trials.h"
 
 #include <string.h>
@@ -7,6 +7,7 @@
 #include "model/learners.h"
 #include "model/model.h"
 #include "model/trial_answers.h"
+#include "model/trial_batches.h"
 #include "model/trial_rows.h"
 
 typedef struct job {
@@ -14,13 +15,9 @@ typedef struct job {
     const hr_data *data;
     const hr_trials *trials;
     hr_labels labels; /* Of all the data, to classify. */
+    bool *settled;    /* For each trial. */
+    int64_t n_settled;
 } job;
-
-/* Whether a failure is that of one trial, which others may escape. */
-static bool is_impossible(hr_status status) {
-    return status == HR_ERR_OPTION || status == HR_ERR_DATA || status == HR_ERR_SHAPE ||
-           status == HR_ERR_NUMERIC || status == HR_ERR_UNSUPPORTED;
-}
 
 static bool was_cut_short(const hr_model *model) {
     return strcmp(hr_arrays_find(model->arrays, "report/stop_reason")->values, "time_limit") == 0;
@@ -58,28 +55,36 @@ static hr_status run_trial(hr_context *ctx, const job *j, int64_t index) {
     const double n_trials = (double)(trials->n_candidates * trials->n_splits);
     const double started = hr_now();
     hr_trial trial = {.candidate = index / trials->n_splits, .split = index % trials->n_splits};
-    const hr_phase outer = hr_phase_begin(ctx, (double)index / n_trials,
-                                          (double)(index + 1) / n_trials, trials->deadline);
+    const hr_phase outer = hr_phase_begin(ctx, (double)j->n_settled / n_trials,
+                                          (double)(j->n_settled + 1) / n_trials, trials->deadline);
     hr_status status = trial.status = train_and_ask(ctx, j, &trial);
     trial.seconds = hr_now() - started;
     if (status != HR_OK) hr_trial_clear(ctx, &trial);
-    if (trial.predictions || is_impossible(status)) status = trials->deliver(trials->user, &trial);
+    if (trial.predictions || hr_trial_is_impossible(status))
+        status = trials->deliver(trials->user, &trial);
     hr_trial_clear(ctx, &trial);
     hr_phase_end(ctx, outer);
     return status;
 }
 
-static hr_status run_one_by_one(hr_context *ctx, const hr_learner *learner, const hr_data *data,
-                                const hr_trials *trials) {
+static hr_status run_all(hr_context *ctx, const hr_learner *learner, const hr_data *data,
+                         const hr_trials *trials) {
     const int64_t n_outputs = learner->several_outputs ? hr_max(1, data->target.n_targets) : 1;
     const int64_t n_trials = trials->n_candidates * trials->n_splits;
     hr_status status = HR_OK;
     job j = {.learner = learner, .data = data, .trials = trials};
+    HR_TRY(HR_ALLOC_ZERO(ctx, &j.settled, n_trials));
     if (trials->task == HR_TASK_CLASSIFY) HR_TRY(hr_labels_find(ctx, data, n_outputs, &j.labels));
-    for (int64_t i = 0; i < n_trials && hr_now() < trials->deadline; i++)
+    HR_TRY(hr_trial_batches_run(ctx, learner, data, &j.labels, trials, j.settled));
+    for (int64_t i = 0; i < n_trials; i++) j.n_settled += j.settled[i];
+    for (int64_t i = 0; i < n_trials && hr_now() < trials->deadline; i++) {
+        if (j.settled[i]) continue;
         HR_TRY(run_trial(ctx, &j, i));
+        j.n_settled++;
+    }
 done:
     hr_labels_clear(ctx, &j.labels);
+    hr_free(ctx, j.settled);
     return status;
 }
 
@@ -87,7 +92,7 @@ hr_status hr_trials_run(hr_context *ctx, const hr_data *data, const hr_trials *t
     const hr_learner *learner = NULL;
     HR_CHECK(hr_learner_of(ctx, trials->candidates[0], &learner));
     hr_set_many_fits(ctx, true);
-    const hr_status status = run_one_by_one(ctx, learner, data, trials);
+    const hr_status status = run_all(ctx, learner, data, trials);
     hr_set_many_fits(ctx, false);
     return status;
 }

@@ -3,6 +3,7 @@
 
 #include <float.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/context.h"
 #include "core/memory.h"
@@ -200,4 +201,30 @@ done:
     hr_free(ctx, all.row);
     hr_free(ctx, all.variable);
     return status;
+}
+
+static int64_t largest_at(const double *values, int64_t n) {
+    int64_t at = 0;
+    for (int64_t i = 1; i < n; i++) at = values[i] > values[at] ? i : at;
+    return at;
+}
+
+hr_status hr_audit_batch(hr_context *ctx, const hr_audit *audit, const hr_dual_batch *batch,
+                         double tolerable, double *errors) {
+    enum { MOST_MEASURED = 8, CHEAP_VALUES = 1 << 18 };
+#pragma omp parallel for num_threads(hr_threads_for(ctx, batch->n_variables))
+    for (int64_t p = 0; p < batch->n_problems; p++)
+        errors[p] = hr_audit_estimate(audit, hr_batch_variables(batch, p));
+
+    int64_t values_left = CHEAP_VALUES;
+    for (int64_t i = 0; i < MOST_MEASURED && values_left > 0; i++) {
+        const int64_t worst = largest_at(errors, batch->n_problems);
+        if (errors[worst] <= tolerable) break;
+        const hr_variables variables = hr_batch_variables(batch, worst);
+        HR_CHECK(hr_audit_measure(ctx, audit, variables, &errors[worst]));
+        if (errors[worst] > tolerable) return HR_OK;
+        values_left -= hr_product(variables.n, audit->matrix->n_cols);
+    }
+    memset(errors, 0, batch->n_problems * sizeof *errors);
+    return HR_OK;
 }

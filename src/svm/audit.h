@@ -23,3 +23,8 @@ double hr_audit_estimate(const hr_audit *audit, hr_variables variables);
 /* The largest error in f among a few support vectors, against the kernel's definition in double. */
 hr_status hr_audit_measure(hr_context *ctx, const hr_audit *audit, hr_variables variables,
                            double *error);
+
+/* Estimates each problem's error in f. The largest are then measured, as many as is cheap, and
+ * clear all the others if they prove tolerable. */
+hr_status hr_audit_batch(hr_context *ctx, const hr_audit *audit, const hr_dual_batch *batch,
+                         double tolerable, double *errors);

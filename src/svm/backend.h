@@ -38,6 +38,17 @@ typedef struct hr_dual_scale {
     int64_t largest; /* The most variables in one problem. */
 } hr_dual_scale;
 
+/* Where a back end leaves what it made of the sources of a batch, for later batches whose sources
+ * have the same rows and product. Results may then depend on memory, within the tolerance. */
+typedef struct hr_shelf {
+    double n_batches; /* About how many will use it. */
+
+    /* Both start as NULL. Once they are set, also by a call that fails, the learner must call this.
+     */
+    void *contents;
+    void (*clear)(const hr_worker *worker, void *contents);
+} hr_shelf;
+
 /* Independent problems of the form in svm/dual.h: class pairs, folds, values of C or gamma.
  * Problems lie one after another in the arrays of variables, which are in host memory. */
 typedef struct hr_dual_batch {
@@ -53,15 +64,17 @@ typedef struct hr_dual_batch {
     double *beta;        /* A feasible start; on return, the solution. */
     double *f;           /* The linear term; on return, the gradient. */
     int64_t n_variables;
+    bool warm; /* Whether f is the gradient already on entry. */
 
     /* The nu forms fix the sum of beta within each sign of `bound`. Steps then pair variables of
      * one sign, and the gap is the larger of the two signs' own. */
     bool by_sign;
 
     /* NULL, or room for the squared norm of each row of the first source, as its kernel values were
-     * computed from. Only for floats, and not for a precomputed kernel. */
+     * computed from. Only for floats, not for a precomputed kernel, and not from a full shelf. */
     float *norms;
 
+    hr_shelf *shelf; /* Or NULL. */
     hr_dual_scale scale;
     double deadline; /* On hr_now()'s clock. */
     bool shrinking;
@@ -100,6 +113,15 @@ typedef struct hr_svm_query {
     double *out; /* rows x hr_vote_width(); on the matrix's GPU or on the host. */
 } hr_svm_query;
 
+/* A query among the rows on a shelf, of a machine whose vectors are among them too. */
+typedef struct hr_shelf_query {
+    const hr_shelf *shelf;
+    const int32_t *vectors, *rows;
+    int64_t n_rows;
+    hr_vote_output output;
+    double *out;
+} hr_shelf_query;
+
 /* What `layout` "auto" goes by for sparse input: shares of the values that are not zero. */
 typedef struct hr_svm_layout_rule {
     double dense_above;      /* Over the columns in use: from here on, all are made dense. */
@@ -119,5 +141,14 @@ typedef struct hr_svm_backend {
     hr_status (*predict)(const hr_worker *worker, const hr_svm_machine *machine,
                          const hr_svm_query *query);
 
+    /* The same without bringing any row again. It reads only the kernel of `machine->vectors`.
+     * NULL where a shelf holds the values of particular kernels: it then serves only batches with
+     * the sources of the first, and no other rows than those in its problems. */
+    hr_status (*predict_shelved)(const hr_worker *worker, const hr_svm_machine *machine,
+                                 const hr_shelf_query *query);
+
+    /* A batch with fewer leaves it idle, so that problems are better solved side by side than one
+     * from the solution of another. */
+    int64_t busy_variables;
     hr_svm_layout_rule layout_rule;
 } hr_svm_backend;

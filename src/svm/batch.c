@@ -24,10 +24,14 @@ void hr_batch_clear(hr_context *ctx, hr_dual_batch *batch) {
     *batch = (hr_dual_batch){0};
 }
 
-void hr_batch_add(hr_dual_batch *batch, int64_t n_variables) {
+void hr_batch_add(hr_dual_batch *batch, int64_t n_variables, int64_t source) {
     hr_dual_problem *problem = (hr_dual_problem *)&batch->problems[batch->n_problems++];
-    *problem = (hr_dual_problem){.first = batch->n_variables, .n = n_variables};
+    *problem = (hr_dual_problem){.first = batch->n_variables, .n = n_variables, .source = source};
     batch->n_variables += n_variables;
+}
+
+void hr_batch_empty(const hr_dual_batch *batch) {
+    for (int64_t p = 0; p < batch->n_problems; p++) ((hr_dual_problem *)batch->problems)[p].n = 0;
 }
 
 hr_variables hr_batch_variables(const hr_dual_batch *batch, int64_t problem) {

@@ -46,19 +46,20 @@ static hr_cost price(const hr_matrix *m, const hr_encoding_request *request, dou
 }
 
 hr_cost hr_svm_solve_cost(const hr_matrix *matrix, const hr_encoding_request *request,
-                          const hr_dual_batch *batch, double n_batches) {
+                          const hr_group *group, double n_groups, double n_turns) {
     /* About half of a problem's variables move once, and each move needs a row of the kernel. The
      * GPU takes the steps of its largest problem one after another. */
     double n_values = 0.0;
     int64_t largest = 0;
-    for (int64_t p = 0; p < batch->n_problems; p++) {
-        const int64_t n = batch->problems[p].n;
-        n_values += 0.5 * (double)n * (double)n;
+    for (int64_t p = 0; p < group->n_pairs; p++) {
+        const int64_t n = hr_pair_n_variables(&group->pairs[p]);
+        n_values += 0.5 * (double)group->n_runs * (double)n * (double)n;
         largest = hr_max(largest, n);
     }
     const double latency = 1e-3 + GPU_STEP_SECONDS * (double)largest;
-    const hr_cost one = price(matrix, request, n_values, matrix->n_rows, latency);
-    return (hr_cost){n_batches * one.cpu_seconds, n_batches * one.gpu_seconds};
+    const hr_cost turn =
+        price(matrix, request, n_values * n_groups / n_turns, matrix->n_rows, latency);
+    return (hr_cost){n_turns * turn.cpu_seconds, n_turns * turn.gpu_seconds};
 }
 
 hr_cost hr_svm_predict_cost(const hr_matrix *vectors, const hr_encoding_request *request,

@@ -33,7 +33,8 @@ static hr_status check_nu(hr_context *ctx, const hr_form *form) {
                    hr_strings_at(names, heaviest), least, most, hr_format_real(largest_nu).text);
 }
 
-hr_status hr_form_new(hr_context *ctx, const hr_training *training, hr_form *form) {
+hr_status hr_form_new(hr_context *ctx, const hr_training *training, const hr_row_split *split,
+                      hr_form *form) {
     const hr_option_value *values = training->options->values;
     const hr_svm_type type = hr_svm_type_of(training->options);
     *form = (hr_form){.type = type,
@@ -41,7 +42,7 @@ hr_status hr_form_new(hr_context *ctx, const hr_training *training, hr_form *for
                       .epsilon = type == HR_EPSILON_SVR ? values[HR_SVM_EPSILON].number : 0.0,
                       .targets = training->targets,
                       .classes = training->classes};
-    HR_CHECK(hr_members_new(ctx, training, &form->members));
+    HR_CHECK(hr_members_new(ctx, training, split, &form->members));
     return type == HR_NU_SVC ? check_nu(ctx, form) : HR_OK;
 }
 
@@ -92,6 +93,17 @@ void hr_form_set_up(const hr_form *form, const hr_pair *pair, int fold, hr_varia
     }
     fill(variables, 0, pair->size[0], start_sum(form, cost));
     fill(variables, pair->size[0], variables.n, start_sum(form, cost));
+}
+
+/* The solution is still feasible, except in the nu form, whose sums grow with C. */
+void hr_form_raise(const hr_form *form, double ratio, hr_variables variables) {
+    const double stretch = hr_form_is_by_sign(form) ? ratio : 1.0;
+    for (int64_t v = 0; v < variables.n; v++) {
+        const double linear = hr_form_linear(form, variables, v);
+        variables.bound[v] *= ratio;
+        variables.beta[v] *= stretch;
+        variables.f[v] = linear + stretch * (variables.f[v] - linear);
+    }
 }
 
 /* The f that the free ones among some variables share at the optimum; with none free, the middle

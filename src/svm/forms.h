@@ -23,8 +23,10 @@ typedef struct hr_form {
     hr_members members;
 } hr_form;
 
-/* Refuses what has no solution. The caller clears the members, also on failure. */
-hr_status hr_form_new(hr_context *ctx, const hr_training *training, hr_form *form);
+/* Refuses what has no solution. `split` is as for hr_members_new(). The caller clears the members,
+ * also on failure. */
+hr_status hr_form_new(hr_context *ctx, const hr_training *training, const hr_row_split *split,
+                      hr_form *form);
 
 static inline bool hr_form_is_by_sign(const hr_form *form) {
     return form->type == HR_NU_SVC || form->type == HR_NU_SVR;
@@ -55,6 +57,10 @@ static inline int64_t hr_pair_member(const hr_pair *pair, int64_t v) {
 /* Sets all of a problem's variables. Members of `fold` get the bound 0 and the linear term 0, so
  * that they take no part, and their f ends as their kernel sum. */
 void hr_form_set_up(const hr_form *form, const hr_pair *pair, int fold, hr_variables variables);
+
+/* Turns a solved problem into a start for the same with `ratio` times the C, which is at least 1.
+ * Its f stays the gradient. */
+void hr_form_raise(const hr_form *form, double ratio, hr_variables variables);
 
 static inline double hr_form_linear(const hr_form *form, hr_variables variables, int64_t v) {
     const double y = (variables.bound[v] > 0.0) - (variables.bound[v] < 0.0);

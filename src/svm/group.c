@@ -31,11 +31,14 @@ hr_dual_scale hr_group_scale(const hr_form *form) {
                            .largest = n};
 }
 
-/* A group is full from this many variables on. */
-static int64_t group_limit(const hr_context *ctx) {
+static int64_t affordable_variables(const hr_context *ctx) {
     const int64_t cap = hr_memory_cap(ctx);
-    const int64_t most = isfinite(hr_deadline(ctx)) ? TIMED_VARIABLES : GROUP_VARIABLES;
-    return cap ? hr_min(most, hr_ceil_div(cap, CAP_PER_VARIABLE)) : most;
+    return cap ? hr_min(GROUP_VARIABLES, hr_ceil_div(cap, CAP_PER_VARIABLE)) : GROUP_VARIABLES;
+}
+
+int64_t hr_group_limit(const hr_context *ctx) {
+    const int64_t most = affordable_variables(ctx);
+    return isfinite(hr_deadline(ctx)) ? hr_min(most, TIMED_VARIABLES) : most;
 }
 
 static hr_pair pair_after(const hr_form *form, const hr_pair *pair, int64_t most_rows) {
@@ -45,23 +48,42 @@ static hr_pair pair_after(const hr_form *form, const hr_pair *pair, int64_t most
                                            : hr_form_pair(form, i + 1, i + 2, most_rows);
 }
 
-/* Lists the pairs that follow `last`, as many as fit, with a problem for each of their runs. */
+/* Lists the pairs that follow `last`, until they reach `limit`, and counts their runs. */
 static hr_status list_pairs(hr_context *ctx, const hr_form *form, hr_pair last, int64_t most_rows,
-                            hr_group *group) {
+                            int64_t limit, hr_group *group) {
     const int64_t n_left = hr_pair_count(form->members.n_classes) - group->first_pair;
-    const int64_t limit = group_limit(ctx);
     HR_CHECK(HR_ALLOC(ctx, &group->pairs, hr_min(n_left, hr_ceil_div(limit, PROBLEM_OVERHEAD))));
-    int64_t n_variables = 0;
-    int64_t n_problems = 0;
-    while (group->n_pairs < n_left && n_variables + n_problems * PROBLEM_OVERHEAD < limit) {
+    hr_dual_batch *size = &group->batch;
+    group->n_runs = count_runs(form);
+    while (group->n_pairs < n_left &&
+           size->n_variables + size->n_problems * PROBLEM_OVERHEAD < limit) {
         last = group->pairs[group->n_pairs++] = pair_after(form, &last, most_rows);
-        n_variables += group->n_runs * hr_pair_n_variables(&last);
-        n_problems += group->n_runs;
+        size->n_variables += group->n_runs * hr_pair_n_variables(&last);
+        size->n_problems += group->n_runs;
     }
-    HR_CHECK(hr_batch_new(ctx, n_problems, n_variables, &group->batch));
-    for (int64_t p = 0; p < n_problems; p++)
-        hr_batch_add(&group->batch, hr_pair_n_variables(&group->pairs[p / group->n_runs]));
     return HR_OK;
+}
+
+static void add_problems(const hr_group *group, int64_t source, hr_dual_batch *batch) {
+    for (int64_t p = 0; p < group->n_pairs * group->n_runs; p++)
+        hr_batch_add(batch, hr_pair_n_variables(&group->pairs[p / group->n_runs]), source);
+}
+
+hr_status hr_group_of_all(hr_context *ctx, const hr_form *form, hr_group *group) {
+    *group = (hr_group){0};
+    HR_CHECK(list_pairs(ctx, form, (hr_pair){0}, INT32_MAX, affordable_variables(ctx), group));
+    if (group->n_pairs < hr_pair_count(form->members.n_classes)) group->n_pairs = 0;
+    return HR_OK;
+}
+
+void hr_group_join(hr_group *group, int64_t source, hr_dual_batch *shared) {
+    const hr_dual_batch before = *shared;
+    add_problems(group, source, shared);
+    group->batch = *shared;
+    group->batch.problems += before.n_problems;
+    group->batch.states += before.n_problems;
+    group->batch.n_problems -= before.n_problems;
+    group->batch.n_variables -= before.n_variables;
 }
 
 hr_status hr_group_next(hr_context *ctx, const hr_form *form, hr_group *group) {
@@ -70,8 +92,10 @@ hr_status hr_group_next(hr_context *ctx, const hr_form *form, hr_group *group) {
     const bool late = first_pair > 0 && hr_now() > hr_deadline(ctx);
     hr_group_clear(ctx, group);
     group->first_pair = first_pair;
-    group->n_runs = count_runs(form);
-    HR_CHECK(list_pairs(ctx, form, last, late ? HR_LATE_ROWS : INT32_MAX, group));
+    HR_CHECK(
+        list_pairs(ctx, form, last, late ? HR_LATE_ROWS : INT32_MAX, hr_group_limit(ctx), group));
+    HR_CHECK(hr_batch_new(ctx, group->batch.n_problems, group->batch.n_variables, &group->batch));
+    add_problems(group, 0, &group->batch);
     hr_group_reset(ctx, form, group);
     return HR_OK;
 }

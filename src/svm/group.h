@@ -19,6 +19,17 @@ hr_dual_scale hr_group_scale(const hr_form *form);
 /* Replaces a group, which starts as zeros, by the next. The caller clears it, also on failure. */
 hr_status hr_group_next(hr_context *ctx, const hr_form *form, hr_group *group);
 
+/* The variables from which a batch is full. */
+int64_t hr_group_limit(const hr_context *ctx);
+
+/* For a batch that several fits share: lists all pairs of one, unless they are more than a batch
+ * may hold, and then none. Its `batch` has only its counts. The caller frees `pairs`, also on
+ * failure. */
+hr_status hr_group_of_all(hr_context *ctx, const hr_form *form, hr_group *group);
+
+/* Appends such a group's problems to `shared`. Its own `batch` becomes a window on those. */
+void hr_group_join(hr_group *group, int64_t source, hr_dual_batch *shared);
+
 /* Puts all of a group's problems at their start. */
 void hr_group_reset(hr_context *ctx, const hr_form *form, const hr_group *group);
 void hr_group_clear(hr_context *ctx, hr_group *group);

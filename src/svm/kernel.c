@@ -1,4 +1,5 @@
-/* Kernels as users meet them: by name, and in messages. */
+/* Kernels as users meet them: by name, by their options, and in messages. */
+#include <float.h>
 #include <string.h>
 
 #include "core/context.h"
@@ -28,6 +29,33 @@ hr_kernel_kind hr_svm_kernel_of(const hr_options *options) {
     hr_kernel_kind kind = HR_RBF;
     hr_kernel_from_name(options->values[HR_SVM_KERNEL].text, &kind);
     return kind;
+}
+
+static hr_status find_gamma(hr_context *ctx, const hr_option_value *option, const hr_matrix *matrix,
+                            double *gamma) {
+    *gamma = option->word == HR_NO_WORD ? option->number : 1.0 / (double)matrix->n_cols;
+    if (option->word == HR_GAMMA_SCALE) {
+        double variance = 0.0;
+        HR_CHECK(hr_matrix_variance(ctx, matrix, &variance));
+        if (!isfinite(variance)) return HR_ERR_NUMERIC;
+        *gamma = variance > 0.0 ? *gamma / variance : 1.0;
+    }
+    if (*gamma <= FLT_MAX) return HR_OK;
+    return hr_fail(ctx, HR_ERR_OPTION, "gamma is %g, and can be at most %g: scale the data", *gamma,
+                   FLT_MAX);
+}
+
+hr_status hr_svm_settle_kernel(hr_context *ctx, const hr_options *options, const hr_matrix *matrix,
+                               hr_kernel *kernel) {
+    const hr_option_value *values = options->values;
+    const hr_kernel_kind kind = hr_svm_kernel_of(options);
+    const int32_t degree = kind == HR_POLY ? (int32_t)values[HR_SVM_DEGREE].number : 0;
+    const double coef0 = kind == HR_POLY || kind == HR_SIGMOID ? values[HR_SVM_COEF0].number : 0.0;
+    double gamma = 0.0;
+    if (kind == HR_POLY || kind == HR_RBF || kind == HR_SIGMOID || kind == HR_EXP_CHI2)
+        HR_CHECK(find_gamma(ctx, &values[HR_SVM_GAMMA], matrix, &gamma));
+    *kernel = hr_kernel_of(kind, gamma, coef0, degree);
+    return HR_OK;
 }
 
 hr_status hr_svm_explain(hr_context *ctx, const hr_data *data, hr_kernel_kind kind,

@@ -7,21 +7,24 @@
 #include "core/memory.h"
 #include "svm/svm.h"
 
-static void balance_classes(const hr_training *training, int64_t k, double *weight) {
-    const int64_t n_rows = training->data->matrix.n_rows;
+static void balance_classes(const hr_training *training, const hr_row_split *split, int64_t k,
+                            double *weight) {
+    const int64_t n_rows = hr_training_count(training->data, split);
     for (int64_t c = 0; c < k; c++) weight[c] = 0.0;
-    for (int64_t row = 0; row < n_rows; row++) weight[training->row_class[row]] += 1.0;
+    for (int64_t i = 0; i < n_rows; i++)
+        weight[training->row_class[hr_training_row(split, i)]] += 1.0;
     for (int64_t c = 0; c < k; c++) weight[c] = (double)n_rows / ((double)k * weight[c]);
 }
 
-static hr_status weigh_classes(hr_context *ctx, const hr_training *training, hr_members *members) {
+static hr_status weigh_classes(hr_context *ctx, const hr_training *training,
+                               const hr_row_split *split, hr_members *members) {
     const hr_option_value *option = &training->options->values[HR_SVM_CLASS_WEIGHT];
     HR_CHECK(HR_ALLOC(ctx, &members->class_weight, members->n_classes));
     double *weight = members->class_weight;
     if (!training->classes) weight[0] = weight[1] = 1.0;
     else if (option->word != HR_WEIGHTS_BALANCED)
         return hr_classes_weigh(ctx, training->classes, option, weight);
-    else balance_classes(training, members->n_classes, weight);
+    else balance_classes(training, split, members->n_classes, weight);
     return HR_OK;
 }
 
@@ -37,15 +40,17 @@ static double row_cost(const hr_training *training, const hr_members *members, i
            members->class_weight[class_of(training, row)] * weight;
 }
 
-static hr_status group_by_class(hr_context *ctx, const hr_training *training, hr_members *members) {
-    const int64_t n_rows = training->data->matrix.n_rows;
+static hr_status group_by_class(hr_context *ctx, const hr_training *training,
+                                const hr_row_split *split, hr_members *members) {
+    const int64_t n_rows = hr_training_count(training->data, split);
     HR_CHECK(HR_ALLOC_ZERO(ctx, &members->class_starts, members->n_classes + 2));
     HR_CHECK(HR_ALLOC(ctx, &members->row, n_rows));
     HR_CHECK(HR_ALLOC(ctx, &members->cost, n_rows));
 
     /* A counting sort. next[c] ends as the start of class c + 1, which is where it is stored. */
     int64_t *next = members->class_starts + 1;
-    for (int64_t row = 0; row < n_rows; row++) {
+    for (int64_t i = 0; i < n_rows; i++) {
+        const int64_t row = hr_training_row(split, i);
         const double cost = row_cost(training, members, row);
         if (!isfinite(cost))
             return hr_fail(ctx, HR_ERR_OPTION, "%s: C times the weights is not finite",
@@ -53,7 +58,8 @@ static hr_status group_by_class(hr_context *ctx, const hr_training *training, hr
         next[class_of(training, row) + 1] += cost > 0.0;
     }
     for (int64_t c = 1; c <= members->n_classes; c++) next[c] += next[c - 1];
-    for (int64_t row = 0; row < n_rows; row++) {
+    for (int64_t i = 0; i < n_rows; i++) {
+        const int64_t row = hr_training_row(split, i);
         const double cost = row_cost(training, members, row);
         if (cost == 0.0) continue;
         const int64_t member = next[class_of(training, row)]++;
@@ -72,10 +78,11 @@ static hr_status check_classes(hr_context *ctx, const hr_classes *classes,
     return hr_classes_too_few(ctx, classes, n_weighted);
 }
 
-hr_status hr_members_new(hr_context *ctx, const hr_training *training, hr_members *members) {
+hr_status hr_members_new(hr_context *ctx, const hr_training *training, const hr_row_split *split,
+                         hr_members *members) {
     *members = (hr_members){.n_classes = training->classes ? training->classes->names.n : 2};
-    HR_CHECK(weigh_classes(ctx, training, members));
-    HR_CHECK(group_by_class(ctx, training, members));
+    HR_CHECK(weigh_classes(ctx, training, split, members));
+    HR_CHECK(group_by_class(ctx, training, split, members));
     return check_classes(ctx, training->classes, members);
 }
 

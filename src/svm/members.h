@@ -16,8 +16,10 @@ typedef struct hr_members {
     int8_t *fold; /* The fold that holds each member out, or NULL if there are no folds. */
 } hr_members;
 
-/* The caller clears `members`, also on failure. */
-hr_status hr_members_new(hr_context *ctx, const hr_training *training, hr_members *members);
+/* Of the training rows of `split`, or of all rows if that is NULL. The caller clears `members`,
+ * also on failure. */
+hr_status hr_members_new(hr_context *ctx, const hr_training *training, const hr_row_split *split,
+                         hr_members *members);
 void hr_members_clear(hr_context *ctx, hr_members *members);
 
 /* Shuffles each class, and deals its members out to the folds in turn. */

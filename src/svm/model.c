@@ -148,18 +148,23 @@ static hr_status check_report(hr_context *ctx, const hr_arrays *arrays, int64_t 
     return hr_arrays_need_text(ctx, arrays, "report/stop_reason", &unused);
 }
 
-hr_status hr_svm_open(hr_context *ctx, const hr_arrays *arrays, const hr_signature *signature,
-                      void **predictor) {
+static bool is_imported(const hr_arrays *arrays) {
+    return hr_arrays_find(arrays, "report/imported_from") != NULL;
+}
+
+static int64_t count_groups(const hr_signature *signature) {
+    return signature->purpose.task == HR_TASK_CLASSIFY ? signature->n_classes : 1;
+}
+
+hr_status hr_svm_open_duals(hr_context *ctx, const hr_arrays *arrays, const hr_signature *signature,
+                            hr_svm_model **model) {
     const hr_task_kind task = signature->purpose.task;
     const int64_t k = task == HR_TASK_CLASSIFY ? signature->n_classes : 2;
-    const int64_t n_counts = task == HR_TASK_CLASSIFY ? k : 1;
-    const bool is_imported = hr_arrays_find(arrays, "report/imported_from");
-    if (k < 2 && !is_imported)
+    if (k < 2 && !is_imported(arrays))
         return hr_arrays_refuse(ctx, "transform/class_names", "has only one class");
-    hr_svm_model *self = NULL;
-    HR_CHECK(HR_ALLOC_ZERO(ctx, &self, 1));
-    *predictor = self;
-    HR_CHECK(open_classes(ctx, arrays, k, n_counts, self));
+    HR_CHECK(HR_ALLOC_ZERO(ctx, model, 1));
+    hr_svm_model *self = *model;
+    HR_CHECK(open_classes(ctx, arrays, k, count_groups(signature), self));
 
     const int64_t n_vectors = self->class_starts[k];
     hr_svm_machine *machine = &self->machine;
@@ -171,13 +176,21 @@ hr_status hr_svm_open(hr_context *ctx, const hr_arrays *arrays, const hr_signatu
                                 .n_classes = k,
                                 .class_starts = self->class_starts,
                                 .class_order = signature->class_order};
-    HR_CHECK(open_source(ctx, arrays, signature->purpose, self));
     HR_CHECK(hr_arrays_need(ctx, arrays, "learner/dual_coef", HR_F64, HR_MATRIX(k - 1, n_vectors),
                             &machine->coef));
     HR_CHECK(hr_arrays_need(ctx, arrays, "learner/intercept", HR_F64, HR_VECTOR(hr_pair_count(k)),
                             &machine->intercept));
-    HR_CHECK(open_calibration(ctx, arrays, self));
-    return is_imported ? HR_OK : check_report(ctx, arrays, n_counts, self);
+    return open_calibration(ctx, arrays, self);
+}
+
+hr_status hr_svm_open(hr_context *ctx, const hr_arrays *arrays, const hr_signature *signature,
+                      void **predictor) {
+    hr_svm_model *self = NULL;
+    const hr_status status = hr_svm_open_duals(ctx, arrays, signature, &self);
+    *predictor = self;
+    HR_CHECK(status);
+    HR_CHECK(open_source(ctx, arrays, signature->purpose, self));
+    return is_imported(arrays) ? HR_OK : check_report(ctx, arrays, count_groups(signature), self);
 }
 
 void hr_svm_close(void *predictor) {

@@ -27,6 +27,15 @@ typedef struct hr_svm_model {
     _Atomic(hr_svm_prepared *) prepared;
 } hr_svm_model;
 
+/* Opens all of a model but its vectors and its kernel. The caller closes `*model` if it is set,
+ * also on failure. */
+hr_status hr_svm_open_duals(hr_context *ctx, const hr_arrays *arrays, const hr_signature *signature,
+                            hr_svm_model **model);
+
+/* What a back end must work out for a prediction. */
+hr_status hr_svm_choose_output(hr_context *ctx, const hr_svm_model *model,
+                               const hr_options *options, hr_wanted wanted, hr_vote_output *output);
+
 /* Finds or makes the vectors for a request, whose kernel and precision are the model's own. */
 hr_status hr_svm_prepare(hr_context *ctx, const hr_svm_model *model, hr_encoding_request request,
                          const hr_svm_prepared **prepared);

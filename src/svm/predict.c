@@ -26,12 +26,13 @@ int64_t hr_svm_n_probabilities(const void *predictor) {
     return hr_vote_width(probability_output(model), model->machine.n_classes);
 }
 
-static hr_status choose_output(hr_context *ctx, const hr_svm_model *model,
-                               const hr_prediction *prediction, hr_vote_output *output) {
-    const hr_vote_output decision = decision_output(prediction->options);
-    const bool break_ties = prediction->options->values[HR_SVM_BREAK_TIES].number != 0.0;
-    if (prediction->wanted == HR_WANT_PROBABILITIES) *output = probability_output(model);
-    else if (prediction->wanted == HR_WANT_DECISIONS) *output = decision;
+hr_status hr_svm_choose_output(hr_context *ctx, const hr_svm_model *model,
+                               const hr_options *options, hr_wanted wanted,
+                               hr_vote_output *output) {
+    const hr_vote_output decision = decision_output(options);
+    const bool break_ties = options->values[HR_SVM_BREAK_TIES].number != 0.0;
+    if (wanted == HR_WANT_PROBABILITIES) *output = probability_output(model);
+    else if (wanted == HR_WANT_DECISIONS) *output = decision;
     else if (model->task == HR_TASK_REGRESS) *output = HR_VOTE_PAIR_VALUES;
     else if (model->task == HR_TASK_DETECT) *output = HR_VOTE_SIGN;
     else if (!break_ties) *output = HR_VOTE_WINNER;
@@ -57,7 +58,7 @@ static hr_status ask_worker(hr_context *ctx, const hr_svm_model *model, hr_encod
 static hr_status predict_rows(hr_context *ctx, const hr_svm_model *model,
                               const hr_prediction *prediction, const hr_matrix *matrix) {
     hr_vote_output output = HR_VOTE_WINNER;
-    HR_CHECK(choose_output(ctx, model, prediction, &output));
+    HR_CHECK(hr_svm_choose_output(ctx, model, prediction->options, prediction->wanted, &output));
     if (matrix->n_rows == 0) return HR_OK;
 
     hr_encoding_request request = {

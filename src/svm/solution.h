@@ -35,7 +35,10 @@ void hr_solution_clear(hr_context *ctx, hr_solution *solution);
 /* Takes in a solved group, and fits its probabilities. That uses up the group's f. */
 hr_status hr_solution_add(hr_context *ctx, hr_solution *solution, const hr_group *group);
 
-/* Adds the coefficients with their support vectors, taken from `matrix` or, if `precomputed` is
+/* Adds the coefficients, with the row numbers of their support vectors. */
+hr_status hr_solution_store_duals(hr_context *ctx, const hr_solution *solution);
+
+/* Adds those and the vectors themselves, taken from `matrix` or, if `precomputed` is
  * not NULL, named by their columns. */
 hr_status hr_solution_store(hr_context *ctx, const hr_solution *solution, const hr_matrix *matrix,
                             const hr_precomputed *precomputed);

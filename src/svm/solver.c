@@ -33,6 +33,16 @@ static hr_dual_state stage_state(const hr_svm_solver *self, int64_t n_variables,
     return (hr_dual_state){.tol = setting(self, HR_SVM_TOL), .max_steps = hr_min(left, stage)};
 }
 
+/* Products of rows are about 1 / gamma, and near the ends of float's range they lose their bits. */
+hr_encoding_request hr_svm_first_request(const hr_options *options, hr_kernel kernel) {
+    const double gamma = kernel.wide_gamma;
+    const bool extreme = gamma > 1e24 || (gamma > 0.0 && gamma < 1e-24);
+    return (hr_encoding_request){.kernel = kernel,
+                                 .wide = extreme || options->values[HR_SVM_PRECISION].word ==
+                                                        HR_PRECISION_DOUBLE,
+                                 .layout = (hr_svm_layout)options->values[HR_SVM_LAYOUT].word};
+}
+
 static hr_status encode(hr_svm_solver *self) {
     hr_encoding_free(self->worker.ctx, self->encoding);
     self->encoding = NULL;
@@ -53,9 +63,7 @@ void hr_svm_solver_stop(hr_context *ctx, hr_svm_solver *solver) {
     solver->audit.norms = NULL;
 }
 
-static hr_status solve(const hr_svm_solver *self, hr_dual_batch *batch) {
-    batch->sources = hr_encoding_source(self->encoding);
-    batch->n_sources = 1;
+static hr_status run_stage(const hr_svm_solver *self, hr_dual_batch *batch) {
     batch->by_sign = hr_form_is_by_sign(self->form);
     const bool has_norms = !self->request.wide && self->request.kernel.kind != HR_PRECOMPUTED;
     batch->norms = has_norms ? self->audit.norms : NULL;
@@ -69,33 +77,43 @@ static hr_status solve(const hr_svm_solver *self, hr_dual_batch *batch) {
     return HR_OK;
 }
 
-static int64_t largest_at(const double *values, int64_t n) {
-    int64_t at = 0;
-    for (int64_t i = 1; i < n; i++) at = values[i] > values[at] ? i : at;
-    return at;
+static hr_status solve(const hr_svm_solver *self, hr_dual_batch *batch) {
+    batch->sources = hr_encoding_source(self->encoding);
+    batch->n_sources = 1;
+    return run_stage(self, batch);
 }
 
-/* Estimates each problem's error in f. The largest are then measured, as many as is cheap, and
- * clear all the others if they prove tolerable. */
-static hr_status estimate_errors(const hr_svm_solver *self, const hr_dual_batch *batch,
-                                 double tolerable, double *errors) {
-    enum { MOST_MEASURED = 8, CHEAP_VALUES = 1 << 18 };
-    hr_context *ctx = self->worker.ctx;
-#pragma omp parallel for num_threads(hr_threads_for(ctx, batch->n_variables))
+static void start_states(const hr_svm_solver *self, hr_dual_batch *batch) {
     for (int64_t p = 0; p < batch->n_problems; p++)
-        errors[p] = hr_audit_estimate(&self->audit, hr_batch_variables(batch, p));
+        batch->states[p] = stage_state(self, batch->problems[p].n, 0);
+}
 
-    int64_t values_left = CHEAP_VALUES;
-    for (int64_t i = 0; i < MOST_MEASURED && values_left > 0; i++) {
-        const int64_t worst = largest_at(errors, batch->n_problems);
-        if (errors[worst] <= tolerable) break;
-        const hr_variables variables = hr_batch_variables(batch, worst);
-        HR_CHECK(hr_audit_measure(ctx, &self->audit, variables, &errors[worst]));
-        if (errors[worst] > tolerable) return HR_OK;
-        values_left -= hr_product(variables.n, self->matrix->n_cols);
-    }
-    memset(errors, 0, batch->n_problems * sizeof *errors);
-    return HR_OK;
+static double tolerable_error(const hr_svm_solver *self) {
+    return TOLERABLE_ERROR * setting(self, HR_SVM_TOL);
+}
+
+hr_status hr_svm_solver_try(const hr_svm_solver *solver, hr_dual_batch *batch) {
+    start_states(solver, batch);
+    return run_stage(solver, batch);
+}
+
+hr_status hr_svm_solver_vouch(const hr_svm_solver *solver, const hr_form *form, hr_kernel kernel,
+                              const hr_dual_batch *batch, bool *is_solved) {
+    hr_context *ctx = solver->worker.ctx;
+    *is_solved = true;
+    for (int64_t p = 0; p < batch->n_problems; p++)
+        *is_solved = *is_solved && batch->states[p].stop == HR_DUAL_CONVERGED;
+    if (!*is_solved || solver->request.wide) return HR_OK;
+
+    const hr_audit audit = {solver->matrix, form, kernel, solver->audit.norms};
+    const double tolerable = tolerable_error(solver);
+    double *errors = NULL;
+    HR_CHECK(HR_ALLOC(ctx, &errors, batch->n_problems));
+    const hr_status status = hr_audit_batch(ctx, &audit, batch, tolerable, errors);
+    for (int64_t p = 0; p < batch->n_problems; p++)
+        *is_solved = *is_solved && errors[p] <= tolerable;
+    hr_free(ctx, errors);
+    return status;
 }
 
 /* The problems that need another stage. */
@@ -107,8 +125,8 @@ typedef struct remainder_list {
 
 static hr_status list_remainder(const hr_svm_solver *self, hr_dual_batch *batch, double *errors,
                                 remainder_list *rest) {
-    const double tolerable = TOLERABLE_ERROR * setting(self, HR_SVM_TOL);
-    HR_CHECK(estimate_errors(self, batch, tolerable, errors));
+    const double tolerable = tolerable_error(self);
+    HR_CHECK(hr_audit_batch(self->worker.ctx, &self->audit, batch, tolerable, errors));
     const bool late = hr_now() > batch->deadline;
     *rest = (remainder_list){.problems = rest->problems};
     for (int64_t p = 0; p < batch->n_problems; p++) {
@@ -144,7 +162,7 @@ static hr_status carry_on(hr_svm_solver *self, hr_dual_batch *batch, const remai
     HR_TRY(hr_batch_new(self->worker.ctx, rest->n_problems, rest->n_variables, &part));
     for (int64_t i = 0; i < rest->n_problems; i++) {
         const int64_t p = rest->problems[i];
-        hr_batch_add(&part, batch->problems[p].n);
+        hr_batch_add(&part, batch->problems[p].n, 0);
         const hr_variables variables = hr_batch_variables(&part, i);
         copy_variables(hr_batch_variables(batch, p), variables);
         for (int64_t v = 0; v < variables.n; v++)
@@ -178,8 +196,7 @@ hr_status hr_svm_solver_run(hr_svm_solver *solver, hr_dual_batch *batch, double 
     remainder_list rest = {0};
     HR_TRY(HR_ALLOC(ctx, &errors, batch->n_problems));
     HR_TRY(HR_ALLOC(ctx, &rest.problems, batch->n_problems));
-    for (int64_t p = 0; p < batch->n_problems; p++)
-        batch->states[p] = stage_state(solver, batch->problems[p].n, 0);
+    start_states(solver, batch);
     from = begin_stage(ctx, from, to, FIRST_STAGE_PROGRESS);
     HR_TRY(solve(solver, batch));
     while (!solver->request.wide) {

@@ -79,8 +79,7 @@ static hr_status store_columns(hr_context *ctx, const hr_precomputed *precompute
     return HR_OK;
 }
 
-hr_status hr_solution_store(hr_context *ctx, const hr_solution *solution, const hr_matrix *matrix,
-                            const hr_precomputed *precomputed) {
+hr_status hr_solution_store_duals(hr_context *ctx, const hr_solution *solution) {
     const hr_members *members = &solution->form->members;
     const int64_t n_members = members->class_starts[members->n_classes];
     hr_arrays *arrays = solution->arrays;
@@ -96,9 +95,16 @@ hr_status hr_solution_store(hr_context *ctx, const hr_solution *solution, const 
     for (int64_t m = 0; m < n_members; m++)
         if (rank[m + 1] > rank[m]) support[rank[m]] = members->row[m];
     HR_TRY(store_coefficients(ctx, solution, rank, n_vectors));
-    HR_TRY(precomputed ? store_columns(ctx, precomputed, support, n_vectors, arrays)
-                       : store_vectors(ctx, matrix, support, n_vectors, arrays));
 done:
     hr_free(ctx, rank);
     return status;
+}
+
+hr_status hr_solution_store(hr_context *ctx, const hr_solution *solution, const hr_matrix *matrix,
+                            const hr_precomputed *precomputed) {
+    HR_CHECK(hr_solution_store_duals(ctx, solution));
+    const hr_array *support = hr_arrays_find(solution->arrays, "learner/support");
+    const int64_t n = support->shape[0];
+    return precomputed ? store_columns(ctx, precomputed, support->values, n, solution->arrays)
+                       : store_vectors(ctx, matrix, support->values, n, solution->arrays);
 }

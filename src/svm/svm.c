@@ -206,6 +206,7 @@ const hr_learner hr_svm_learner = {
     .purpose = find_purpose,
     .settle = settle,
     .train = hr_svm_train,
+    .run_trials = hr_svm_run_trials,
     .open = hr_svm_open,
     .close = hr_svm_close,
     .n_decisions = hr_svm_n_decisions,

@@ -48,6 +48,11 @@ enum { HR_SHAPE_OVR, HR_SHAPE_OVO };
 hr_svm_type hr_svm_type_of(const hr_options *options);
 hr_kernel_kind hr_svm_kernel_of(const hr_options *options);
 
+/* The kernel for training on `matrix`. A parameter that it lacks is 0, so that an option without
+ * effect leaves the fingerprint alone. */
+hr_status hr_svm_settle_kernel(hr_context *ctx, const hr_options *options, const hr_matrix *matrix,
+                               hr_kernel *kernel);
+
 /* Between a kernel and its name in options and models. False for an unknown name. */
 const char *hr_kernel_name(hr_kernel_kind kind);
 bool hr_kernel_from_name(const char *name, hr_kernel_kind *kind);
@@ -57,6 +62,7 @@ hr_status hr_svm_explain(hr_context *ctx, const hr_data *data, hr_kernel_kind ki
                          hr_status status);
 
 hr_status hr_svm_train(hr_context *ctx, const hr_training *training, hr_arrays *arrays);
+hr_status hr_svm_run_trials(hr_context *ctx, const hr_training *training, const hr_trials *trials);
 
 /* The predictor is an hr_svm_model. */
 hr_status hr_svm_open(hr_context *ctx, const hr_arrays *arrays, const hr_signature *signature,

@@ -124,10 +124,8 @@ static hr_status learn(hr_context *ctx, const hr_recipe *recipe, const hr_data *
     if (recipe->earlier)
         return recipe->earlier->features ? inherit_features(ctx, recipe, data, arrays)
                                          : fit_direct(ctx, recipe, data, arrays);
-    const bool changes = hr_data_is_table(data) || recipe->scale != HR_SCALE_NONE ||
-                         (recipe->one_hot && data->n_categorical > 0);
-    return changes ? fit_features(ctx, recipe, data, arrays)
-                   : fit_direct(ctx, recipe, data, arrays);
+    return hr_recipe_is_direct(recipe, data) ? fit_direct(ctx, recipe, data, arrays)
+                                             : fit_features(ctx, recipe, data, arrays);
 }
 
 hr_status hr_transform_fit(hr_context *ctx, const hr_recipe *recipe, const hr_data *data,

@@ -51,6 +51,12 @@ typedef struct hr_recipe {
     const hr_arrays *earlier_arrays;
 } hr_recipe;
 
+/* Whether a transform that is learned afresh from `data` would be direct. */
+static inline bool hr_recipe_is_direct(const hr_recipe *recipe, const hr_data *data) {
+    return !hr_data_is_table(data) && recipe->scale == HR_SCALE_NONE &&
+           !(recipe->one_hot && data->n_categorical > 0);
+}
+
 /* Learns from the rows of `data` that have weight, adds the result to `arrays`, and opens that.
  * After either function the caller clears the transform, also on failure. */
 hr_status hr_transform_fit(hr_context *ctx, const hr_recipe *recipe, const hr_data *data,

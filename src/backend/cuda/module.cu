@@ -6,8 +6,11 @@
 #include "backend/cuda/svm/svm.cuh"
 #include "backend/cuda/tree/tree.cuh"
 
-static const hr_svm_backend svm = {
-    hr_cuda_svm_solve, hr_cuda_svm_predict, {0.02, 0.15, HR_SPARSE_CSR, 512}};
+static const hr_svm_backend svm = {hr_cuda_svm_solve,
+                                   hr_cuda_svm_predict,
+                                   hr_cuda_svm_predict_shelved,
+                                   1 << 17,
+                                   {0.02, 0.15, HR_SPARSE_CSR, 512}};
 static const hr_matrix_backend matrix = {hr_cuda_matrix_take, hr_cuda_matrix_moments,
                                          hr_cuda_matrix_deliver};
 static const hr_tree_backend tree = {hr_cuda_tree_predict, hr_cuda_tree_shap};

@@ -25,10 +25,17 @@ typedef struct prepared {
     hr_panel_shape shape;
 } prepared;
 
+/* All sources of a batch, as a shelf holds them. */
+typedef struct stock {
+    int64_t n_sources;
+    prepared sources[];
+} stock;
+
 typedef struct job {
     const hr_isa *isa;
     const hr_dual_batch *batch;
     prepared *sources;
+    bool from_shelf;
     queued *queue;
     double total_cost;
     int64_t cache_bytes; /* For all threads, less what tables have taken. */
@@ -86,7 +93,7 @@ static void size_up(job *work) {
     for (int64_t p = 0; p < work->batch->n_problems; p++) {
         const int64_t n = work->batch->problems[p].n;
         const prepared *source = source_of(work, p);
-        const int64_t tile_size = hr_solver_set_size(source->rows, n);
+        const int64_t tile_size = hr_solver_set_size(source->rows, n, work->batch->warm);
         const int64_t n_panels = hr_ceil_div(tile_size, source->shape.width);
         limits.n_variables = hr_max(limits.n_variables, n);
         limits.n_cols = hr_max(limits.n_cols, source->shape.n_cols);
@@ -114,8 +121,9 @@ static hr_status share_tables(hr_context *ctx, job *work, int n_threads) {
     const int64_t reserve = hr_product(n_solvers, solver_bytes(work, 0));
     for (int64_t s = 0; s < work->batch->n_sources; s++) {
         prepared *source = &work->sources[s];
-        HR_CHECK(hr_table_share(ctx, work->isa, work->batch, s, source->rows, work->cache_bytes,
-                                reserve, &source->table));
+        if (!work->from_shelf)
+            HR_CHECK(hr_table_share(ctx, work->isa, work->batch, s, source->rows, work->cache_bytes,
+                                    reserve, &source->table));
         work->cache_bytes -= source->table.n_bytes;
         if (source->table.memory) use_rows(work, source, &source->table.rows);
     }
@@ -173,24 +181,43 @@ static hr_status run_solvers(hr_context *ctx, job *work) {
     return status;
 }
 
+static void free_stock(const hr_worker *worker, void *untyped) {
+    stock *all = untyped;
+    for (int64_t s = 0; s < all->n_sources; s++) {
+        hr_rows_free(worker->ctx, &all->sources[s].own);
+        hr_free(worker->ctx, all->sources[s].table.memory);
+    }
+    hr_free(worker->ctx, all);
+}
+
+static hr_status fill_shelf(hr_context *ctx, job *work, hr_shelf *shelf) {
+    const hr_dual_batch *batch = work->batch;
+    stock *all = NULL;
+    HR_CHECK(hr_alloc(ctx, 1, sizeof *all + batch->n_sources * sizeof *all->sources, true, &all));
+    all->n_sources = batch->n_sources;
+    shelf->contents = all;
+    shelf->clear = free_stock;
+    work->sources = all->sources;
+    HR_CHECK(read_sources(ctx, work));
+    for (int64_t i = 0; batch->norms && i < all->sources->own.n_rows; i++)
+        batch->norms[i] = (float)all->sources->own.norms[i];
+    return HR_OK;
+}
+
 hr_status hr_cpu_svm_solve(const hr_worker *worker, hr_dual_batch *batch) {
     hr_context *ctx = worker->ctx;
-    job work = {.batch = batch};
+    hr_shelf own = {0};
+    hr_shelf *shelf = batch->shelf ? batch->shelf : &own;
+    job work = {.batch = batch, .from_shelf = shelf->contents != NULL};
     HR_CHECK(hr_isa_choose(ctx, &work.isa));
     if (batch->n_problems == 0) return HR_OK;
-    HR_CHECK(HR_ALLOC_ZERO(ctx, &work.sources, batch->n_sources));
     hr_status status = HR_OK;
     HR_TRY(HR_ALLOC(ctx, &work.queue, batch->n_problems));
-    HR_TRY(read_sources(ctx, &work));
-    for (int64_t i = 0; batch->norms && i < work.sources->own.n_rows; i++)
-        batch->norms[i] = (float)work.sources->own.norms[i];
+    if (work.from_shelf) work.sources = ((stock *)shelf->contents)->sources;
+    else HR_TRY(fill_shelf(ctx, &work, shelf));
     HR_TRY(run_solvers(ctx, &work));
 done:
-    for (int64_t s = 0; s < batch->n_sources; s++) {
-        hr_rows_free(ctx, &work.sources[s].own);
-        hr_free(ctx, work.sources[s].table.memory);
-    }
+    if (own.contents) free_stock(worker, own.contents);
     hr_free(ctx, work.queue);
-    hr_free(ctx, work.sources);
     return status;
 }

@@ -23,12 +23,14 @@ typedef struct run {
     int64_t shrinks_above; /* A number of active variables. */
 } run;
 
-int64_t hr_solver_set_size(const hr_rows *rows, int64_t n_variables) {
+int64_t hr_solver_set_size(const hr_rows *rows, int64_t n_variables, bool warm) {
     /* A larger set needs fewer moves, but its tile must stay cheap beside their kernel values.
-     * Where those are cached, a second move of a variable costs little anyway. */
+     * Where those are cached, a second move of a variable costs little anyway. From a warm start,
+     * few variables move at all. */
     const bool cached = hr_gram_wants_cache(rows) && n_variables <= CACHED_LINE_LENGTH;
     const bool small = cached || n_variables < LARGE_PROBLEM;
-    const int64_t size = small ? HR_MAX_WORKING_SET / 2 : HR_MAX_WORKING_SET;
+    int64_t size = small ? HR_MAX_WORKING_SET / 2 : HR_MAX_WORKING_SET;
+    if (warm && n_variables <= 4 * size) size /= 2;
     return hr_min(size, hr_round_up(n_variables, HR_MAX_LANES));
 }
 
@@ -180,14 +182,14 @@ void hr_solver_run(hr_solver *solver, hr_member *self, const hr_dual_batch *batc
     const int64_t n = batch->problems[problem].n;
     const hr_kernel kernel = batch->sources[batch->problems[problem].source].kernel;
     hr_dual_state state = batch->states[problem];
-    run job = {solver, self, &state, batch->deadline, hr_solver_set_size(rows, n), 0};
+    run job = {solver, self, &state, batch->deadline, hr_solver_set_size(rows, n, batch->warm), 0};
     job.shrinks_above = shrinking_floor(batch, rows, job.set_size);
     hr_gram_bind(&solver->gram, rows, shape, kernel, batch->row + first, job.set_size);
     hr_gram_retarget(&solver->gram, n);
     hr_active_start(&solver->active, (hr_point){n, batch->bound + first, batch->beta + first,
                                                 batch->f + first, batch->by_sign});
     hr_working_set_start(&solver->set, n);
-    add_start(&job);
+    if (!batch->warm) add_start(&job);
 
     double gap = 0.0;
     double reported = 0.0;

@@ -13,7 +13,7 @@ typedef struct hr_solver {
 
 /* The size of the working set for a problem, padded to whole vectors. It shapes the result, so it
  * must not depend on threads or memory. */
-int64_t hr_solver_set_size(const hr_rows *rows, int64_t n_variables);
+int64_t hr_solver_set_size(const hr_rows *rows, int64_t n_variables, bool warm);
 
 void hr_solver_carve(hr_solver *solver, hr_arena *arena, const hr_isa *isa, hr_gram_limits limits,
                      bool shrinking);

@@ -26,6 +26,16 @@ static inline hr_list hr_list_range(int64_t first, int64_t n) {
     return {nullptr, 0, (int)first, (int)n, nullptr};
 }
 
+static inline hr_list hr_list_of(const int32_t *numbers, int64_t n) {
+    return {numbers, 1, 0, (int)n, nullptr};
+}
+
+static inline hr_list hr_list_part(const hr_list &list, int64_t first, int64_t n) {
+    return list.numbers
+               ? hr_list{list.numbers + first * list.stride, list.stride, 0, (int)n, nullptr}
+               : hr_list_range(list.first + first, n);
+}
+
 /* The product of source s and target t goes to out[s * pitch + t], in the rows' precision. */
 struct hr_panel {
     hr_list sources, targets;

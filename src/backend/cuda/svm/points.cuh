@@ -24,6 +24,11 @@ struct hr_points {
     bool split; /* Whether any lo is not zero. If none is, one product gives the same bits. */
 };
 
+/* What a product costs, in columns on the tensor cores. */
+static inline int64_t hr_points_cost(const hr_points &points) {
+    return (int64_t)points.pitch * (points.split ? 3 : 1);
+}
+
 /* What kernels find out about rows. Every thread that sets one of these stores the same value. */
 struct hr_findings {
     int split, not_finite;

@@ -30,6 +30,40 @@ static __global__ void vote_kernel(hr_device_machine machine, hr_sums sums, hr_v
         *not_finite = 1;
 }
 
+/* What the vote of some rows leaves on the device. */
+struct poll {
+    double *results;
+    int *not_finite;
+};
+
+static hr_status queue_vote(hr_job *job, const hr_device_machine &machine, const hr_rows &rows,
+                            hr_list asked, hr_vote_output output, poll *cast) {
+    hr_sums sums;
+    HR_CHECK(hr_job_alloc(job, &cast->results, asked.n * hr_vote_width(output, machine.n_classes)));
+    HR_CHECK(hr_job_alloc_zero(job, &cast->not_finite, 1));
+    HR_CHECK(hr_sums_compute(job, machine, rows, asked, &sums));
+    const hr_grid grid = {(unsigned)hr_ceil_div(asked.n, VOTE_THREADS), VOTE_THREADS};
+    return hr_launch(job, "vote_kernel", vote_kernel, grid, machine, sums, output, cast->results,
+                     cast->not_finite);
+}
+
+static hr_status check_vote(hr_job *job, const poll &cast) {
+    int not_finite = 0;
+    HR_CHECK(hr_download(job, &not_finite, cast.not_finite, 1));
+    return not_finite ? HR_ERR_NUMERIC : HR_OK;
+}
+
+/* The rows of a batch, of which each takes `row_bytes` beside its sums. */
+static int64_t choose_batch_rows(const hr_device_machine &machine, int64_t row_bytes,
+                                 int64_t budget) {
+    const int64_t row_products =
+        machine.n_vectors * (machine.vectors.points.pitch + 8 * machine.n_classes);
+    const int64_t n_fitting =
+        hr_min(budget, BATCH_BYTES) / (row_bytes + hr_sums_row_bytes(machine));
+    const int64_t n_quick = hr_max(MIN_BATCH_ROWS, BATCH_PRODUCTS / hr_max(1, row_products));
+    return hr_max(1, hr_min(hr_min(n_fitting, n_quick), MAX_BATCH_ROWS));
+}
+
 struct predictor {
     const hr_svm_query *query;
     hr_device_machine machine;
@@ -42,8 +76,7 @@ struct batch {
     hr_job job;
     cudaEvent_t voted;
     int64_t first, n_rows;
-    double *results;
-    int *not_finite;
+    poll cast;
 };
 
 static hr_status start(const predictor &self, batch *part) {
@@ -55,15 +88,9 @@ static hr_status start(const predictor &self, batch *part) {
                          {&self.machine.host->vectors, query->matrix, self.sparse, query->extra,
                           part->first, part->n_rows},
                          &rows));
-
-    hr_sums sums;
     job->stream = job->gpu->stream;
-    HR_CHECK(hr_job_alloc(job, &part->results, part->n_rows * self.width));
-    HR_CHECK(hr_job_alloc_zero(job, &part->not_finite, 1));
-    HR_CHECK(hr_sums_compute(job, self.machine, rows, &sums));
-    const hr_grid grid = {(unsigned)hr_ceil_div(part->n_rows, VOTE_THREADS), VOTE_THREADS};
-    HR_CHECK(hr_launch(job, "vote_kernel", vote_kernel, grid, self.machine, sums, query->output,
-                       part->results, part->not_finite));
+    HR_CHECK(queue_vote(job, self.machine, rows, hr_list_range(0, rows.n_rows), query->output,
+                        &part->cast));
     HR_CUDA(job, cudaEventRecord(part->voted, job->stream));
     return HR_OK;
 }
@@ -72,29 +99,16 @@ static hr_status finish(const predictor &self, batch *part) {
     hr_job *job = &part->job;
     double *out = self.query->out + part->first * self.width;
     const int64_t n_results = part->n_rows * self.width;
-    int not_finite = 0;
     job->stream = job->gpu->side_stream;
     HR_CUDA(job, cudaStreamWaitEvent(job->stream, part->voted));
     if (self.query->matrix->gpu == HR_ON_HOST)
-        HR_CHECK(hr_download(job, out, part->results, n_results));
+        HR_CHECK(hr_download(job, out, part->cast.results, n_results));
     else
-        HR_CUDA(job, cudaMemcpyAsync(out, part->results, n_results * sizeof *out, cudaMemcpyDefault,
-                                     job->stream));
-    HR_CHECK(hr_download(job, &not_finite, part->not_finite, 1));
+        HR_CUDA(job, cudaMemcpyAsync(out, part->cast.results, n_results * sizeof *out,
+                                     cudaMemcpyDefault, job->stream));
+    HR_CHECK(check_vote(job, part->cast));
     hr_job_release(job, nullptr);
-    return not_finite ? HR_ERR_NUMERIC : HR_OK;
-}
-
-static int64_t choose_batch_rows(const hr_job *job, const predictor &self, int64_t budget) {
-    const hr_device_machine &machine = self.machine;
-    const int64_t row_bytes = hr_row_bytes(&machine.host->vectors) + hr_sums_row_bytes(machine) +
-                              self.width * sizeof(double);
-    const int64_t row_products =
-        machine.n_vectors * (machine.vectors.points.pitch + 8 * machine.n_classes);
-    const int64_t n_fitting =
-        hr_min(budget - hr_points_scratch_bytes(job), BATCH_BYTES) / row_bytes;
-    const int64_t n_quick = hr_max(MIN_BATCH_ROWS, BATCH_PRODUCTS / hr_max(1, row_products));
-    return hr_max(1, hr_min(hr_min(n_fitting, n_quick), MAX_BATCH_ROWS));
+    return HR_OK;
 }
 
 static hr_status run_batches(const predictor &self, int64_t step, batch parts[2]) {
@@ -128,7 +142,10 @@ static hr_status predict(hr_job *job, const hr_svm_machine *machine, const hr_sv
         parts[i].job.bytes_held += budget / 2; /* The other's half. */
         parts[i].voted = job->gpu->events[HR_EVENT_BATCH + i];
     }
-    const hr_status status = run_batches(self, choose_batch_rows(job, self, budget / 2), parts);
+    const int64_t row_bytes = hr_row_bytes(&machine->vectors) + self.width * sizeof(double);
+    const int64_t room = budget / 2 - hr_points_scratch_bytes(job);
+    const hr_status status =
+        run_batches(self, choose_batch_rows(self.machine, row_bytes, room), parts);
     /* After a failure, either stream may still be using a batch. */
     const cudaError_t error = cudaStreamSynchronize(job->gpu->side_stream);
     for (batch &part : parts) {
@@ -141,4 +158,34 @@ static hr_status predict(hr_job *job, const hr_svm_machine *machine, const hr_sv
 hr_status hr_cuda_svm_predict(const hr_worker *worker, const hr_svm_machine *machine,
                               const hr_svm_query *query) {
     return hr_job_run(worker, [&](hr_job *job) { return predict(job, machine, query); });
+}
+
+/* No rows come in, so one batch at a time keeps the GPU busy. */
+static hr_status predict_shelved(hr_job *job, const hr_svm_machine *host,
+                                 const hr_shelf_query *query) {
+    const hr_supply &supply = hr_supply_from_shelf(job, query->shelf);
+    const int64_t width = hr_vote_width(query->output, host->n_classes);
+    hr_device_machine machine;
+    const int32_t *rows = nullptr;
+    int64_t budget = 0;
+    HR_CHECK(hr_device_machine_within(job, host, supply, query->vectors, &machine));
+    HR_CHECK(hr_upload(job, &rows, query->rows, query->n_rows));
+    HR_CHECK(hr_job_bytes_left(job, &budget));
+    const int64_t step = choose_batch_rows(machine, width * sizeof(double), budget);
+    const hr_block *mark = job->top;
+    for (int64_t first = 0; first < query->n_rows; first += step) {
+        const hr_list asked = hr_list_of(rows + first, hr_min(step, query->n_rows - first));
+        poll cast;
+        HR_CHECK(queue_vote(job, machine, supply.rows, asked, query->output, &cast));
+        HR_CHECK(hr_download(job, query->out + first * width, cast.results, asked.n * width));
+        HR_CHECK(check_vote(job, cast));
+        hr_job_release(job, mark);
+        HR_CHECK(job->host->poll(job->ctx));
+    }
+    return HR_OK;
+}
+
+hr_status hr_cuda_svm_predict_shelved(const hr_worker *worker, const hr_svm_machine *machine,
+                                      const hr_shelf_query *query) {
+    return hr_job_run(worker, [&](hr_job *job) { return predict_shelved(job, machine, query); });
 }

@@ -17,6 +17,7 @@ struct solver {
 static int choose_set_size(const hr_dual_batch *batch) {
     /* Large sets need fewer rounds, until there are so many that their matrices fill the time. */
     int limit = batch->scale.n_problems > 128 ? HR_MAX_SET / 2 : HR_MAX_SET;
+    if (batch->scale.n_problems > 1024 && batch->scale.largest <= 2 * HR_MAX_SET) limit /= 2;
     if (batch->sources->wide) limit = min(limit, HR_MAX_WIDE_SET);
     int size = HR_MIN_SET;
     while (size < limit && size < batch->scale.largest) size *= 2;
@@ -28,9 +29,9 @@ static int choose_set_size(const hr_dual_batch *batch) {
 static hr_effort choose_effort(const solver &self) {
     const hr_rows &rows = self.supplies->rows;
     const int64_t n_cols = self.batch->sources->matrix->n_cols;
-    const int64_t value_cost = hr_rows_are_fused(rows) ? n_cols
-                               : rows.precomputed      ? 64
-                                                       : 1024 + 8 * n_cols;
+    const bool fetched =
+        rows.precomputed || (self.batch->shelf && self.supplies->kind == HR_RESIDENT);
+    const int64_t value_cost = fetched ? 64 : hr_rows_are_fused(rows) ? n_cols : 1024 + 8 * n_cols;
     return hr_product(self.batch->scale.n_variables, value_cost) > 100000000
                ? hr_effort{0.1F, 4 * self.set_size}
                : hr_effort{0.3F, self.set_size};
@@ -120,10 +121,11 @@ static hr_status update(hr_job *job, const hr_wave &wave) {
     return wave.kind == HR_FUSED ? hr_fused_update(job, wave) : hr_stored_update(job, wave);
 }
 
-/* Takes beta from 0 to the given start, with f following. */
+/* Takes beta from 0 to the given start, with f following unless it is there already. */
 static hr_status move_to_start(const solver &self, const extent &part, const hr_wave &wave) {
     const double *start = self.batch->beta + part.first_variable;
     const int64_t n_bytes = part.n_variables * sizeof *start;
+    if (self.batch->warm) return hr_upload_bytes(self.job, wave.beta, start, n_bytes);
     bool moved = false;
 #pragma omp parallel for reduction(| : moved) num_threads(hr_stage_threads(self.job, n_bytes))
     for (int64_t v = 0; v < part.n_variables; v++) moved |= start[v] != 0.0;
@@ -191,8 +193,6 @@ static hr_status solve(solver *self) {
     HR_CHECK(job->host->alloc(job->ctx, hr_min(batch->n_problems, HR_MAX_WATCHED),
                               sizeof(hr_problem), false, &self->problems));
     HR_CHECK(hr_supplies_new(job, batch, self->supplies));
-    const hr_rows &rows = self->supplies->rows;
-    if (batch->norms) HR_CHECK(hr_download(job, batch->norms, (float *)rows.norms, rows.n_rows));
     int64_t budget = 0;
     HR_CHECK(hr_job_bytes_left(job, &budget));
     for (int64_t first = 0; first < batch->n_problems;) {

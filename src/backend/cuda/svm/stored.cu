@@ -98,8 +98,7 @@ static hr_status update_by_panels(hr_job *job, const hr_wave &wave, int p) {
     const hr_list moves = list_of(wave, p, wave.moves, &wave.problems[p].n_moves);
     for (int64_t first = 0; first < given.n; first += supply.pitch) {
         const int n = (int)hr_min(supply.pitch, given.n - first);
-        const hr_panel panel = {
-            moves, {rows + first, 1, 0, n, nullptr}, supply.products, supply.pitch};
+        const hr_panel panel = {moves, hr_list_of(rows + first, n), supply.products, supply.pitch};
         HR_CHECK(hr_panel_compute(job, supply.rows, supply.rows, supply.spread, panel));
         HR_CHECK(launch_update(job, wave, p, 1, first, first + n));
         HR_CHECK(hr_job_pace(job));

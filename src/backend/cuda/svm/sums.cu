@@ -15,14 +15,14 @@ static __global__ void narrow_kernel(const double *wide, int64_t n, float *narro
 /* A block owns 128 rows and one class, and weighs each tile once for each other class. */
 template <bool SPLIT>
 static __global__ void __launch_bounds__(TILE_THREADS, 2)
-    fused_kernel(hr_device_machine machine, hr_points rows, hr_sums sums) {
+    fused_kernel(hr_device_machine machine, hr_points rows, hr_list asked, hr_sums sums) {
     const int64_t c = blockIdx.y;
     const int first_vector = (int)machine.class_starts[c];
     const int n_vectors = (int)machine.class_starts[c + 1] - first_vector;
     const int first_row = blockIdx.x * TILE;
     const int own_row = first_row + hr_tile_target(hr_tile_summed());
-    const auto row = [&](int i) { return min(first_row + i, rows.n_rows - 1); };
-    const auto vector = [&](int i) { return first_vector + min(i, n_vectors - 1); };
+    const auto row = [&](int i) { return asked[min(first_row + i, asked.n - 1)]; };
+    const auto vector = [&](int i) { return machine.chosen[first_vector + min(i, n_vectors - 1)]; };
 
     hr_tile_products<SPLIT>(
         rows, row, machine.vectors.points, vector, (n_vectors + TILE - 1) / TILE,
@@ -38,9 +38,9 @@ static __global__ void __launch_bounds__(TILE_THREADS, 2)
             for (int64_t r = 0; r < machine.n_classes - 1; r++) {
                 const float *coef = machine.narrow_coef + r * machine.n_vectors + first_vector;
                 double *sum = sums.at(hr_tile_half(), c * (machine.n_classes - 1) + r, own_row);
-                const double before = own_row < rows.n_rows ? *sum : 0.0;
+                const double before = own_row < asked.n ? *sum : 0.0;
                 const float part = hr_tile_weigh(values, [&](int s) { return coef[source(s)]; });
-                if (own_row < rows.n_rows) *sum = before + part;
+                if (own_row < asked.n) *sum = before + part;
             }
         });
 }
@@ -57,7 +57,8 @@ struct stored_products {
  * class. Bound by memory for few classes, and by the kernel function for many. */
 template <class Real>
 static __global__ void stored_kernel(hr_device_machine machine, const void *row_norms,
-                                     stored_products products, int64_t first_class, hr_sums sums) {
+                                     hr_list asked, stored_products products, int64_t first_class,
+                                     hr_sums sums) {
     const int64_t row = (int64_t)blockIdx.x * N_THREADS + threadIdx.x;
     if (row >= sums.n_rows) return;
     const int64_t c = first_class + blockIdx.z;
@@ -65,7 +66,7 @@ static __global__ void stored_kernel(hr_device_machine machine, const void *row_
     const int64_t last = min(products.last, machine.class_starts[c + 1]);
     const Real *values = (const Real *)products.values + row * products.row_stride;
     const Real *vector_norms = (const Real *)machine.vectors.norms;
-    const Real norm = ((const Real *)row_norms)[row];
+    const Real norm = ((const Real *)row_norms)[asked[(int)row]];
     const double *coef = machine.coef + blockIdx.y * machine.n_vectors;
 
     double *sum = sums.at(0, c * (machine.n_classes - 1) + blockIdx.y, row);
@@ -75,8 +76,9 @@ static __global__ void stored_kernel(hr_device_machine machine, const void *row_
         const int64_t at = machine.columns ? machine.columns[v] : v - products.first;
         const Real product = values[at * products.vector_stride];
         total +=
-            coef[v] *
-            (machine.columns ? product : hr_apply(machine.kernel, norm, vector_norms[v], product));
+            coef[v] * (machine.columns ? product
+                                       : hr_apply(machine.kernel, norm,
+                                                  vector_norms[machine.chosen[(int)v]], product));
     }
     *sum = total;
 }
@@ -95,13 +97,14 @@ static hr_status upload_narrowed(hr_job *job, const double *coef, int64_t n, con
     return HR_OK;
 }
 
-hr_status hr_device_machine_new(hr_job *job, const hr_svm_machine *host,
-                                hr_device_machine *machine) {
+static hr_status upload_ballot(hr_job *job, const hr_svm_machine *host,
+                               hr_device_machine *machine) {
     *machine = {};
     machine->host = host;
     machine->kernel = host->vectors.kernel;
     const int64_t k = machine->n_classes = host->n_classes;
-    const int64_t n = machine->n_vectors = host->vectors.matrix->n_rows;
+    machine->n_vectors = host->class_starts[k];
+    machine->chosen = hr_list_range(0, machine->n_vectors);
     if (k > MAX_GRID_Y) {
         job->host->explain(job->ctx, "the GPU predicts at most %d classes, and there are %" PRId64,
                            MAX_GRID_Y, k);
@@ -110,20 +113,42 @@ hr_status hr_device_machine_new(hr_job *job, const hr_svm_machine *host,
     HR_CHECK(hr_upload(job, &machine->class_starts, host->class_starts, k + 1));
     HR_CHECK(hr_upload(job, &machine->intercept, host->intercept, hr_pair_count(k)));
     if (host->class_order) HR_CHECK(hr_upload(job, &machine->class_order, host->class_order, k));
-    if (host->calibration)
-        HR_CHECK(hr_upload(job, &machine->calibration, host->calibration, host->n_calibration));
+    if (!host->calibration) return HR_OK;
+    return hr_upload(job, &machine->calibration, host->calibration, host->n_calibration);
+}
 
+static hr_status upload_coefficients(hr_job *job, hr_device_machine *machine) {
+    const int64_t n = (machine->n_classes - 1) * machine->n_vectors;
+    return hr_rows_are_fused(machine->vectors)
+               ? upload_narrowed(job, machine->host->coef, n, &machine->narrow_coef)
+               : hr_upload(job, &machine->coef, machine->host->coef, n);
+}
+
+hr_status hr_device_machine_new(hr_job *job, const hr_svm_machine *host,
+                                hr_device_machine *machine) {
+    HR_CHECK(upload_ballot(job, host, machine));
     if (machine->kernel.kind == HR_PRECOMPUTED) {
-        HR_CHECK(hr_upload(job, &machine->columns, host->columns, n));
-    } else {
+        HR_CHECK(hr_upload(job, &machine->columns, host->columns, machine->n_vectors));
+        return upload_coefficients(job, machine);
+    }
+    HR_CHECK(hr_rows_of_source(job, &host->vectors, &machine->vectors));
+    if (!hr_rows_are_fused(machine->vectors)) {
         int64_t budget = 0;
-        HR_CHECK(hr_rows_of_source(job, &host->vectors, &machine->vectors));
-        if (hr_rows_are_fused(machine->vectors))
-            return upload_narrowed(job, host->coef, (k - 1) * n, &machine->narrow_coef);
         HR_CHECK(hr_job_bytes_left(job, &budget));
         HR_CHECK(hr_spread_new(job, host->vectors.sparse, budget / 4, &machine->spread));
     }
-    return hr_upload(job, &machine->coef, host->coef, (k - 1) * n);
+    return upload_coefficients(job, machine);
+}
+
+hr_status hr_device_machine_within(hr_job *job, const hr_svm_machine *host, const hr_supply &supply,
+                                   const int32_t *vectors, hr_device_machine *machine) {
+    const int32_t *numbers = nullptr;
+    HR_CHECK(upload_ballot(job, host, machine));
+    HR_CHECK(hr_upload(job, &numbers, vectors, machine->n_vectors));
+    machine->vectors = supply.rows;
+    machine->chosen = hr_list_of(numbers, machine->n_vectors);
+    machine->spread = supply.spread;
+    return upload_coefficients(job, machine);
 }
 
 static int count_copies(const hr_device_machine &machine) { return machine.narrow_coef ? 2 : 1; }
@@ -139,44 +164,44 @@ int64_t hr_sums_row_bytes(const hr_device_machine &machine) {
 }
 
 static hr_status add_stored(hr_job *job, const hr_device_machine &machine, const hr_rows &rows,
-                            const stored_products &products, const hr_sums &sums) {
+                            hr_list asked, const stored_products &products, const hr_sums &sums) {
     const int64_t *starts = machine.host->class_starts;
     int64_t first_class = 0;
     while (starts[first_class + 1] <= products.first) first_class++;
     int64_t last_class = first_class + 1;
     while (starts[last_class] < products.last) last_class++;
-    const dim3 blocks((unsigned)hr_ceil_div(rows.n_rows, N_THREADS),
-                      (unsigned)(machine.n_classes - 1), (unsigned)(last_class - first_class));
+    const dim3 blocks((unsigned)hr_ceil_div(asked.n, N_THREADS), (unsigned)(machine.n_classes - 1),
+                      (unsigned)(last_class - first_class));
     return hr_launch(job, "stored_kernel", rows.wide ? stored_kernel<double> : stored_kernel<float>,
-                     {blocks, N_THREADS}, machine, rows.norms, products, first_class, sums);
+                     {blocks, N_THREADS}, machine, rows.norms, asked, products, first_class, sums);
 }
 
 static hr_status add_panels(hr_job *job, const hr_device_machine &machine, const hr_rows &rows,
-                            const hr_sums &sums) {
+                            hr_list asked, const hr_sums &sums) {
     void *out = nullptr;
-    HR_CHECK(hr_job_alloc_bytes(job, rows.n_rows * panel_row_bytes(machine), &out));
+    HR_CHECK(hr_job_alloc_bytes(job, asked.n * panel_row_bytes(machine), &out));
     for (int64_t first = 0; first < machine.n_vectors; first += HR_PANEL_SOURCES) {
         const int64_t n = hr_min(HR_PANEL_SOURCES, machine.n_vectors - first);
-        const hr_panel panel = {hr_list_range(first, n), hr_list_range(0, rows.n_rows), out,
-                                rows.n_rows};
+        const hr_panel panel = {hr_list_part(machine.chosen, first, n), asked, out, asked.n};
         HR_CHECK(hr_panel_compute(job, machine.vectors, rows, machine.spread, panel));
-        HR_CHECK(add_stored(job, machine, rows, {out, rows.n_rows, 1, first, first + n}, sums));
+        HR_CHECK(add_stored(job, machine, rows, asked, {out, asked.n, 1, first, first + n}, sums));
         HR_CHECK(hr_job_pace(job));
     }
     return HR_OK;
 }
 
 hr_status hr_sums_compute(hr_job *job, const hr_device_machine &machine, const hr_rows &rows,
-                          hr_sums *sums) {
+                          hr_list asked, hr_sums *sums) {
     const int64_t k = machine.n_classes;
-    *sums = {nullptr, rows.n_rows, k * (k - 1), count_copies(machine)};
+    *sums = {nullptr, asked.n, k * (k - 1), count_copies(machine)};
     HR_CHECK(hr_job_alloc_zero(job, &sums->values, sums->n_copies * sums->n_sums * sums->n_rows));
     if (machine.n_vectors == 0) return HR_OK;
     if (machine.columns)
-        return add_stored(job, machine, rows, {rows.plain, 1, rows.pitch, 0, machine.n_vectors},
-                          *sums);
-    if (!machine.narrow_coef) return add_panels(job, machine, rows, *sums);
+        return add_stored(job, machine, rows, asked,
+                          {rows.plain, 1, rows.pitch, 0, machine.n_vectors}, *sums);
+    if (!machine.narrow_coef) return add_panels(job, machine, rows, asked, *sums);
     const bool split = rows.points.split || machine.vectors.points.split;
     return hr_launch(job, "fused_kernel", split ? fused_kernel<true> : fused_kernel<false>,
-                     hr_tile_grid(hr_ceil_div(rows.n_rows, TILE), k), machine, rows.points, *sums);
+                     hr_tile_grid(hr_ceil_div(asked.n, TILE), k), machine, rows.points, asked,
+                     *sums);
 }

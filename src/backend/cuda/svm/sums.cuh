@@ -1,7 +1,7 @@
 /* The sums of svm/vote.h, for a batch of query rows against a machine on the device. */
 #pragma once
 
-#include "backend/cuda/svm/panel.cuh"
+#include "backend/cuda/svm/supply.cuh"
 
 struct hr_device_machine {
     const hr_svm_machine *host;
@@ -11,8 +11,9 @@ struct hr_device_machine {
     const double *intercept, *calibration;
 
     hr_rows vectors;
+    hr_list chosen; /* Which of those rows are the machine's. */
     hr_spread spread;
-    const int64_t *columns; /* In place of those two, for a precomputed kernel. */
+    const int64_t *columns; /* In place of those three, for a precomputed kernel. */
 
     /* Fused vectors have theirs as floats, followed by a tile of zeros that is read but unused. */
     const double *coef;
@@ -34,9 +35,13 @@ struct hr_sums {
 hr_status hr_device_machine_new(hr_job *job, const hr_svm_machine *host,
                                 hr_device_machine *machine);
 
+/* The same with rows of a supply for its vectors, whose numbers are in host memory. */
+hr_status hr_device_machine_within(hr_job *job, const hr_svm_machine *host, const hr_supply &supply,
+                                   const int32_t *vectors, hr_device_machine *machine);
+
 /* Device bytes that hr_sums_compute() takes for a row. */
 int64_t hr_sums_row_bytes(const hr_device_machine &machine);
 
-/* Allocates the sums, and queues their work. */
+/* Allocates the sums of the `asked` rows, and queues their work. */
 hr_status hr_sums_compute(hr_job *job, const hr_device_machine &machine, const hr_rows &rows,
-                          hr_sums *sums);
+                          hr_list asked, hr_sums *sums);

@@ -18,5 +18,16 @@ struct hr_supply {
     int64_t pitch;
 };
 
-/* Fills in one for each source. The choice of kind never changes a result. */
+/* What a shelf holds: the supply of all sources, with the memory that its job allocated. */
+struct hr_shelved {
+    hr_supply supply;
+    hr_block *top;
+    int64_t n_bytes;
+};
+
+/* Counts a full shelf's memory as the job's, and returns its supply. */
+const hr_supply &hr_supply_from_shelf(hr_job *job, const hr_shelf *shelf);
+
+/* Fills in one for each source, and the batch's `norms`. It must be the job's first allocation.
+ * Without a shelf, the choice of kind never changes a result. */
 hr_status hr_supplies_new(hr_job *job, const hr_dual_batch *batch, hr_supply *supplies);
