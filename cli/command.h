@@ -11,7 +11,8 @@ typedef enum option_owner {
     OWNER_READER,
     OWNER_VALID_READER,
     OWNER_LEARNER,
-    OWNER_SEARCH
+    OWNER_SEARCH,
+    OWNER_EXPLAIN
 } option_owner;
 
 typedef struct setting {
@@ -42,6 +43,7 @@ enum {
     TAKES_GRID = 128,  /* That too; and lists of values for the learner's options. */
     TAKES_PROBA = 256, /* --proba alone. */
     TAKES_FORMAT = 512,
+    TAKES_METHODS = 1024, /* The options of the group "explain". */
 };
 
 typedef struct command {
@@ -55,4 +57,4 @@ typedef struct command {
 } command;
 
 extern const command train_command, predict_command, eval_command, cv_command, tune_command,
-    inspect_command, info_command, export_command, devices_command;
+    explain_command, inspect_command, info_command, export_command, devices_command;

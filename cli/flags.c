@@ -156,6 +156,10 @@ flag_table flags_of(const command *cmd, const char *learner) {
     if (!(cmd->takes & TAKES_DATA)) return flags;
 
     if (cmd->takes & TAKES_FOLDS) add_search(&flags, cmd->takes & TAKES_GRID);
+    if (cmd->takes & TAKES_METHODS) {
+        add_heading(&flags, "Explaining:");
+        add_group(&flags, OWNER_EXPLAIN, "explain", 0);
+    }
     if (learner) {
         add_heading(&flags, "The learner:");
         add_group(&flags, OWNER_LEARNER, learner, 0);

@@ -9,8 +9,17 @@
 #include "process.h"
 
 static const command *const commands[] = {
-    &train_command,   &predict_command, &eval_command,   &cv_command,      &tune_command,
-    &inspect_command, &info_command,    &export_command, &devices_command, NULL,
+    &train_command,
+    &predict_command,
+    &eval_command,
+    &cv_command,
+    &tune_command,
+    &explain_command,
+    &inspect_command,
+    &info_command,
+    &export_command,
+    &devices_command,
+    NULL,
 };
 
 static void print_help(FILE *out) {

@@ -29,11 +29,7 @@ static void predict_rows(const session *s, answers *a, const hr_data *rows) {
 
 static void predict_part(const session *s, answers *a, const hr_data *chunk, int64_t first,
                          int64_t n_rows) {
-    int64_t *rows = need(calloc(n_rows, sizeof *rows));
-    for (int64_t i = 0; i < n_rows; i++) rows[i] = first + i;
-    hr_data *part = NULL;
-    check(s, hr_data_view(s->ctx, chunk, rows, n_rows, &part));
-    free(rows);
+    hr_data *part = session_rows(s, chunk, first, n_rows);
     predict_rows(s, a, part);
     hr_data_free(part);
 }

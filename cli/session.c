@@ -83,6 +83,10 @@ hr_options *session_search_options(const session *s) {
     return options_of(s, OWNER_SEARCH, "search");
 }
 
+hr_options *session_explain_options(const session *s) {
+    return options_of(s, OWNER_EXPLAIN, "explain");
+}
+
 hr_model *session_load_model(const session *s) {
     const arguments *args = s->args;
     hr_model *model = NULL;
@@ -103,6 +107,15 @@ hr_data *session_read_data(const session *s, const hr_model *model) {
     hr_data *data = NULL;
     check(s, hr_data_read(s->ctx, s->args->data, reader, &data));
     return data;
+}
+
+hr_data *session_rows(const session *s, const hr_data *data, int64_t first, int64_t n_rows) {
+    int64_t *rows = need(calloc(n_rows, sizeof *rows));
+    for (int64_t i = 0; i < n_rows; i++) rows[i] = first + i;
+    hr_data *view = NULL;
+    check(s, hr_data_view(s->ctx, data, rows, n_rows, &view));
+    free(rows);
+    return view;
 }
 
 /* Whether a reader's option says how a file is written, and not which rows to take from where. */

@@ -18,10 +18,12 @@ session session_start(const arguments *args);
 /* Fails with the library's message unless `status` is HR_OK; stops if Ctrl-C was pressed. */
 void check(const session *s, hr_status status);
 
-/* The options of the reader, the learner or the search, with the command line's settings. */
+/* The options of the reader, the learner, the search or an explanation, with the command line's
+ * settings. */
 hr_options *session_reader_options(const session *s);
 hr_options *session_learner_options(const session *s);
 hr_options *session_search_options(const session *s);
+hr_options *session_explain_options(const session *s);
 
 /* Applies one of those settings. */
 void session_set_option(const session *s, hr_options *options, const setting *set);
@@ -34,6 +36,9 @@ void session_read_like(const session *s, hr_options *reader, const hr_model *mod
 
 /* Reads all of DATA: for a model, unless that is NULL. */
 hr_data *session_read_data(const session *s, const hr_model *model);
+
+/* A view of some rows of `data`, which the caller frees. */
+hr_data *session_rows(const session *s, const hr_data *data, int64_t first, int64_t n_rows);
 
 /* Reads DATA, and the file of --valid, if there is one, into the learner's options. */
 hr_data *session_read_training(const session *s, hr_options *options);

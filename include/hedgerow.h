@@ -58,7 +58,7 @@ HR_API const char *hr_version(void);
 /* ---- Contexts: where work runs, and how it reports ---- */
 
 typedef struct hr_progress {
-    const char *stage; /**< "reading", "training" or "predicting". */
+    const char *stage; /**< "reading", "training", "predicting" or "explaining". */
     double fraction;   /**< An estimate in [0, 1], or negative when unknown. */
 } hr_progress;
 

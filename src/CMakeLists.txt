@@ -17,7 +17,7 @@ target_link_libraries(hedgerow_internal INTERFACE OpenMP::OpenMP_C Threads::Thre
 # Tests link this archive, to reach what the shared library hides.
 file(GLOB sources CONFIGURE_DEPENDS
      core/*.c core/*.cc data/*.c io/*.c io/table/*.c transform/*.c model/*.c model/exchange/*.c
-     select/*.c svm/*.c tree/*.c forest/*.c boost/*.c linear/*.c)
+     select/*.c explain/*.c svm/*.c tree/*.c forest/*.c boost/*.c linear/*.c)
 add_library(hedgerow_static STATIC ${sources})
 target_link_libraries(hedgerow_static PUBLIC hedgerow_internal)
 add_subdirectory(backend/cpu)

@@ -11,6 +11,7 @@ __all__ = [
     "BoostRegressor",
     "Device",
     "DeviceError",
+    "Explanation",
     "ExtraTreesClassifier",
     "ExtraTreesRegressor",
     "GridSearchCV",
@@ -31,6 +32,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from ._context import Device, DeviceError, devices
+    from ._explanation import Explanation
     from ._library import __version__
     from ._load import load
     from .boost import BoostClassifier, BoostRanker, BoostRegressor
@@ -48,6 +50,7 @@ else:
     _HOMES = {
         "Device": "._context",
         "DeviceError": "._context",
+        "Explanation": "._explanation",
         "__version__": "._library",
         "devices": "._context",
         "load": "._load",

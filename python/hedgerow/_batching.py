@@ -10,9 +10,9 @@ from sklearn.base import is_classifier
 
 from ._estimator import Estimator
 from ._examples import Target
-from ._labels import Labels, as_target
+from ._labels import Labels, Numbers, as_target
 from ._options import run_settings
-from ._tasks import Detector, Numbers
+from ._tasks import Detector
 
 Scores = NDArray[np.float64]
 

@@ -10,10 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from ._constraints import parse_interactions, spell_interactions, spell_monotonic
 from ._data import column_names
 from ._examples import Examples, blaming_eval_set
-from ._labels import as_target
+from ._labels import Numbers, as_target
 from ._loss import Loss
 from ._options import Option
-from ._tasks import Numbers
 from ._trees import Trees
 
 _Self = TypeVar("_Self", bound="Booster")

@@ -1,6 +1,6 @@
 """What every estimator does alike: fit, predict and save by way of the library."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, fields
 from functools import cache
@@ -13,12 +13,14 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _context
-from ._context import DeviceError, ShowProgress
+from ._context import Context, DeviceError, ShowProgress
 from ._data import Features, as_table_or_features, column_names, is_frame
-from ._examples import Examples, blaming_eval_set
+from ._examples import Examples, Target, blaming_eval_set
+from ._explanation import Explanation, list_columns, list_names, read_explanation
 from ._gpu import HOST, Producer
+from ._labels import Numbers, as_target
 from ._library import OPTION_PREDICTION, OPTION_UNSAVED, lib
-from ._model import FilePath, Model
+from ._model import FilePath, Model, Results
 from ._options import Option, learner_options, parameters_of, run_settings, spell
 
 _Class = TypeVar("_Class", bound=type)
@@ -97,6 +99,67 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def save(self, path: FilePath) -> None:
         """Writes the model file that `hedgerow.load` and the `hedgerow` command read."""
         self._for_saving().save(path)
+
+    def explain(
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        groups: Any = None,
+        *,
+        methods: str | Sequence[str] = "auto",
+        max_rows: int | str = 2000,
+        scoring: str = "auto",
+        n_repeats: int = 5,
+        columns: str | Sequence[str | int] = "auto",
+        grid_resolution: int = 20,
+        random_state: int | np.random.RandomState = 0,
+    ) -> Explanation:
+        """Which columns the model goes by, and how. Give rows that it was not trained on.
+
+        Parameters
+        ----------
+        X, y, sample_weight, groups
+            As for `fit`. Only permutation importance needs `y`, and only a ranker `groups`.
+        methods : "auto" or list of {"permutation", "shap", "weights", "dependence"}
+            "auto" is all that suit the model and the data.
+        max_rows : int or "all"
+            Of more rows than this, a random sample is taken.
+        scoring : str
+            The metric of permutation importance, such as "roc_auc", "log_loss" or "r2". "auto" is
+            accuracy, RMSE or NDCG.
+        n_repeats : int
+            How often each column is shuffled.
+        columns : "auto", "all" or list of str or int
+            Those to trace the partial dependence on, by name or position. "auto" is the six most
+            important, or all if no importance is measured.
+        grid_resolution : int
+            The most values of a column to try for that.
+        random_state : int or RandomState
+            Seeds the sample and the shuffles.
+        """
+        model, features = self._for_predicting(), self._features_to_predict(X)
+        settings = {
+            "methods": list_names(methods),
+            "max_rows": max_rows,
+            "scoring": scoring,
+            "n_repeats": n_repeats,
+            "columns": list_columns(model, columns),
+            "grid_resolution": grid_resolution,
+            "random_state": random_state,
+        }
+        examples = Examples(X, None if y is None else self._known(y), sample_weight, groups)
+        context, results = self._configured(), Results()
+        with (
+            learner_options(context, "explain", settings, str) as options,
+            examples.lend(context, features) as data,
+        ):
+            self._run("explaining", lib.hr_model_explain, model, options, data, results.handle)
+        return read_explanation(results)
+
+    def _known(self, y: Any) -> Target:
+        """The true answers of new rows, in the terms of the fitted model."""
+        return Numbers(as_target(y, self._takes_several_outputs))
 
     def _for_saving(self) -> Model:
         return self._for_predicting()
@@ -219,17 +282,27 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return out, producer
 
     def _apply(self, function: Any, model: Model, features: Features, out: int) -> None:
-        context, settings = _context.current(), run_settings(vars(self))
-        context.configure(settings)
-        with features.lend(context) as data, self._bar("predicting", delay=1.0) as show:
+        with features.lend(self._configured()) as data:
+            self._run("predicting", function, model, data, out)
+
+    def _configured(self) -> Context:
+        context = _context.current()
+        context.configure(run_settings(vars(self)))
+        return context
+
+    def _run(self, stage: str, function: Any, model: Model, *arguments: object) -> None:
+        """Calls a function of a model, on the context that `_configured` has just given."""
+        context = _context.current()
+        with self._bar(stage, delay=1.0) as show:
             try:
-                context.run(function, model.handle, data, out, show=show)
+                context.run(function, model.handle, *arguments, show=show)
             except DeviceError as error:
+                settings = run_settings(vars(self))
                 if not self._left_its_gpu(dict(settings)[b"device"]):
                     raise
-                _context.warn(f"{error}; predicting on the CPU instead", RuntimeWarning)
+                _context.warn(f"{error}; {stage} on the CPU instead", RuntimeWarning)
                 context.configure((*settings, (b"device", b"cpu")))
-                context.run(function, model.handle, data, out, show=show)
+                context.run(function, model.handle, *arguments, show=show)
 
     def _left_its_gpu(self, device_setting: bytes) -> bool:
         """Whether `device` is only a relic of training, as in a pickle on another machine."""

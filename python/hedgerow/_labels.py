@@ -1,4 +1,4 @@
-"""Carries class labels of any dtype through a library that knows only doubles and text."""
+"""Carries targets of any dtype through a library that knows only doubles and text."""
 
 import re
 from ctypes import c_void_p
@@ -105,6 +105,21 @@ class Labels:
             values = np.frombuffer(bytes(names), np.uintp).take(self._all.searchsorted(self.y))
             dtype = STRING
         set_target(context, data, values, dtype)
+
+
+class Numbers:
+    """The target of a regressor or a ranker."""
+
+    def __init__(self, y: NDArray[Any]) -> None:
+        if y.dtype.kind not in "biuf":
+            y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
+        self.y = packed(y, np.float64)
+
+    def key(self, label: Any) -> str:
+        return str(label)
+
+    def attach(self, context: Context, data: c_void_p) -> None:
+        set_target(context, data, self.y, DTYPE_CODES[self.y.dtype])
 
 
 def classes_of(model: Model) -> Any:

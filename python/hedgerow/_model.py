@@ -73,6 +73,9 @@ class Results:
         self._owner = _Owner(lib.hr_arrays_free)
         self.handle = self._owner.handle
 
+    def has(self, name: str) -> bool:
+        return bool(lib.hr_arrays_find(self.handle, name.encode()))
+
     def array(self, name: str) -> NDArray[Any]:
         return _view(self.handle, name, self._owner)
 

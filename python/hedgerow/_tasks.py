@@ -1,20 +1,23 @@
 """What classifiers, regressors and outlier detectors do alike, whatever their learner."""
 
-from ctypes import c_void_p
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin, OutlierMixin, RegressorMixin
 from sklearn.metrics import accuracy_score, r2_score
-from sklearn.utils.validation import check_array
 
-from ._context import Context
 from ._estimator import Estimator
-from ._examples import Examples
+from ._examples import Examples, Target
 from ._gpu import to_host
-from ._labels import Labels, as_target, classes_of, fit_in_a_file, set_target, weights_by_label
-from ._library import DTYPE_CODES, OptionType, packed
+from ._labels import (
+    Labels,
+    Numbers,
+    as_target,
+    classes_of,
+    fit_in_a_file,
+    weights_by_label,
+)
+from ._library import OptionType
 from ._model import Model
 from ._options import Option
 
@@ -64,6 +67,10 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """The accuracy of `predict(X)`. Any of the arrays may be on a GPU."""
         return _score(accuracy_score, y, self.predict(X), sample_weight)
 
+    def _known(self, y: Any) -> Target:
+        like = Labels(np.unique(self._all_classes).repeat(2))
+        return Labels(as_target(y, self._takes_several_outputs), like)
+
     def _for_saving(self) -> Model:
         model = super()._for_saving()
         if not fit_in_a_file(np.unique(self._all_classes)):
@@ -81,21 +88,6 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         if option.type is not OptionType.MAP or text in option.words:
             return super()._parse(option, text)
         return weights_by_label(self._model, text)
-
-
-class Numbers:
-    """The target of a regressor or a ranker."""
-
-    def __init__(self, y: NDArray[Any]) -> None:
-        if y.dtype.kind not in "biuf":
-            y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
-        self.y = packed(y, np.float64)
-
-    def key(self, label: Any) -> str:
-        return str(label)
-
-    def attach(self, context: Context, data: c_void_p) -> None:
-        set_target(context, data, self.y, DTYPE_CODES[self.y.dtype])
 
 
 class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]

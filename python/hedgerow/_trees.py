@@ -51,6 +51,19 @@ class Trees(Estimator):
         leaves, producer = self._answer(lib.hr_model_apply, X, self._fitted().n_trees)
         return producer.reinterpret(leaves).reshape(len(leaves), -1)
 
+    def shap_values(self, X: Any) -> NDArray[np.float64]:
+        """Each column's exact SHAP value for each row, and then the base value, on the host.
+
+        The shape is (n_samples, n_features + 1) or, for more than two classes or several targets,
+        (n_samples, n_outputs, n_features + 1). Along the last axis they add up to a forest's
+        probability or prediction, or to a boosted model's score. Two classes give the second's.
+        """
+        model, features = self._for_predicting(), self._features_to_predict(X)
+        n_outputs = lib.hr_model_n_shap_outputs(model.handle)
+        values = np.empty((features.shape[0], n_outputs, model.n_cols + 1))
+        self._apply(lib.hr_model_shap, model, features, values.ctypes.data)
+        return values[:, 0] if n_outputs == 1 else values
+
     def _training_options(self, examples: Examples) -> dict[str, Any]:
         options = super()._training_options(examples)
         if self.warm_start not in (False, True):

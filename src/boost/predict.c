@@ -8,6 +8,7 @@
 #include "core/memory.h"
 #include "data/matrix.h"
 #include "tree/ask.h"
+#include "tree/shap.h"
 
 typedef struct request {
     const hr_boost_predictor *model;
@@ -104,6 +105,9 @@ hr_status hr_boost_predict(hr_context *ctx, const void *predictor,
     if (prediction->wanted == HR_WANT_LEAVES)
         return hr_trees_ask(ctx, &model->booster.trees, model->identity, data, HR_TREE_LEAVES,
                             prediction->out);
+    if (prediction->wanted == HR_WANT_SHAP)
+        return hr_trees_shap(ctx, &model->booster.trees, prediction->players, model->booster.base,
+                             data, prediction->out);
     const bool calibrates = prediction->options->values[HR_BOOST_CALIBRATE].number != 0.0;
     request r = {.model = model,
                  .wanted = prediction->wanted,

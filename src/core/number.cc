@@ -34,3 +34,11 @@ hr_numeral hr_format_real(double value) {
     else std::to_chars(numeral.text, last, value);
     return numeral;
 }
+
+hr_numeral hr_format_cell(double value) {
+    if (value == std::trunc(value) || static_cast<float>(value) != value)
+        return hr_format_real(value);
+    hr_numeral numeral = {};
+    std::to_chars(numeral.text, numeral.text + sizeof numeral.text - 1, static_cast<float>(value));
+    return numeral;
+}

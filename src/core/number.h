@@ -23,6 +23,9 @@ typedef struct hr_numeral {
 /* The shortest text that reads back as `value`; whole numbers below 2^53 have no exponent. */
 hr_numeral hr_format_real(double value);
 
+/* The same for a value that may have been read as a float, which then has only a float's digits. */
+hr_numeral hr_format_cell(double value);
+
 #ifdef __cplusplus
 }
 #endif

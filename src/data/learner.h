@@ -56,15 +56,23 @@ typedef enum hr_wanted {
     HR_WANT_DECISIONS,
     HR_WANT_PROBABILITIES,
     HR_WANT_LEAVES,
-    HR_WANT_INTERVALS
+    HR_WANT_INTERVALS,
+    HR_WANT_SHAP /* Only of trees. */
 } hr_wanted;
+
+/* Who shares a prediction out as SHAP values: each of the learner's columns belongs to one. */
+typedef struct hr_players {
+    int64_t n;
+    const int32_t *of_column; /* NULL if each is a player of its own. */
+} hr_players;
 
 typedef struct hr_prediction {
     const hr_options *options;
     const hr_data *data; /* Of the model's width, unless open-ended or pairwise. */
     hr_wanted wanted;
-    void *out;       /* Doubles, or int64_t for leaves. */
-    double coverage; /* Of intervals. */
+    void *out;          /* Doubles, or int64_t for leaves. */
+    double coverage;    /* Of intervals. */
+    hr_players players; /* Of SHAP values. */
 } hr_prediction;
 
 typedef struct hr_learner {

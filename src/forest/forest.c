@@ -8,6 +8,7 @@
 #include "core/memory.h"
 #include "tree/ask.h"
 #include "tree/ensemble.h"
+#include "tree/shap.h"
 
 typedef struct forest {
     hr_ensemble trees;
@@ -45,6 +46,9 @@ static int64_t count_trees(const void *predictor) {
 
 static hr_status predict(hr_context *ctx, const void *predictor, const hr_prediction *prediction) {
     const forest *f = predictor;
+    if (prediction->wanted == HR_WANT_SHAP)
+        return hr_trees_shap(ctx, &f->trees, prediction->players, NULL, prediction->data,
+                             prediction->out);
     hr_tree_output output = HR_TREE_MEANS;
     if (prediction->wanted == HR_WANT_LEAVES) output = HR_TREE_LEAVES;
     if (prediction->wanted == HR_WANT_PREDICTIONS && f->trees.n_classes > 0)

@@ -8,6 +8,7 @@
 #include "forest/forest.h"
 #include "io/reader_options.h"
 #include "linear/linear.h"
+#include "model/explain_options.h"
 #include "model/search_options.h"
 #include "svm/svm.h"
 
@@ -32,6 +33,7 @@ static const hr_option_table *find_group(const char *group) {
     if (strcmp(group, hr_context_options.group) == 0) return &hr_context_options;
     if (strcmp(group, hr_reader_options.group) == 0) return &hr_reader_options;
     if (strcmp(group, hr_search_options.group) == 0) return &hr_search_options;
+    if (strcmp(group, hr_explain_options.group) == 0) return &hr_explain_options;
     for (int64_t i = 0; i < N_LEARNERS; i++)
         if (strcmp(group, hr_learner_name(i)) == 0) return learners[i]->options;
     return NULL;

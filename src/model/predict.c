@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/number.h"
 #include "data/learner.h"
+#include "data/trials.h"
 #include "model/model.h"
 
 static int64_t model_bytes(const hr_model *model) {
@@ -13,14 +14,20 @@ static int64_t model_bytes(const hr_model *model) {
     return bytes;
 }
 
+hr_status hr_model_answer(hr_context *ctx, const hr_model *model, hr_prediction prediction) {
+    prediction.players = (hr_players){model->transform.n_cols, model->transform.sources};
+    HR_CHECK(model->learner->predict(ctx, model->predictor, &prediction));
+    /* A model that scales its target has one output, and gives only predictions of it. */
+    hr_transform_restore(&model->transform, prediction.out, prediction.data->matrix.n_rows);
+    return HR_OK;
+}
+
 static hr_status predict_plain(hr_context *ctx, const hr_model *model, hr_prediction prediction) {
     hr_status status = HR_OK;
     hr_plain plain = {0};
     HR_TRY(hr_transform_apply(ctx, &model->transform, prediction.data, &plain));
     prediction.data = &plain.data;
-    HR_TRY(model->learner->predict(ctx, model->predictor, &prediction));
-    /* A model that scales its target has one output, and gives only predictions of it. */
-    hr_transform_restore(&model->transform, prediction.out, plain.data.matrix.n_rows);
+    status = hr_model_answer(ctx, model, prediction);
 done:
     hr_plain_clear(ctx, &plain);
     return status;
@@ -68,6 +75,29 @@ hr_status hr_model_apply(hr_context *ctx, const hr_model *model, const hr_data *
                        hr_model_learner(model));
     HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
     return run(ctx, model, (hr_prediction){.data = data, .wanted = HR_WANT_LEAVES, .out = out});
+}
+
+int64_t hr_model_n_shap_outputs(const hr_model *model) {
+    if (hr_model_n_trees(model) == 0) return 0;
+    if (hr_model_task(model) != HR_TASK_CLASSIFY) return model->n_outputs;
+    int64_t n = 0;
+    for (int64_t o = 0; o < model->n_outputs; o++)
+        n += hr_decision_width(model->class_starts[o + 1] - model->class_starts[o]);
+    return n;
+}
+
+hr_status hr_model_check_shap(hr_context *ctx, const hr_model *model) {
+    if (hr_model_n_shap_outputs(model) > 0) return HR_OK;
+    return hr_fail(ctx, HR_ERR_UNSUPPORTED,
+                   "SHAP values are for forests and boosted trees, and the model's learner is %s",
+                   hr_model_learner(model));
+}
+
+hr_status hr_model_shap(hr_context *ctx, const hr_model *model, const hr_data *data, double *out) {
+    HR_REQUIRE(ctx, model && data);
+    HR_CHECK(hr_model_check_shap(ctx, model));
+    HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
+    return run(ctx, model, (hr_prediction){.data = data, .wanted = HR_WANT_SHAP, .out = out});
 }
 
 hr_status hr_model_predict_proba(hr_context *ctx, const hr_model *model, const hr_data *data,

@@ -13,7 +13,7 @@ hr_task_kind hr_task_of(const hr_learner *learner, const hr_options *options, co
     return hr_purpose_settle(learner, options, data, NULL).task;
 }
 
-static hr_status find_signs(hr_context *ctx, const hr_data *data, hr_labels *labels) {
+hr_status hr_signs_find(hr_context *ctx, const hr_data *data, hr_labels *labels) {
     const int64_t n_rows = data->matrix.n_rows;
     HR_CHECK(hr_strings_add(ctx, &labels->classes.names, "-1"));
     HR_CHECK(hr_strings_add(ctx, &labels->classes.names, "1"));
@@ -39,7 +39,7 @@ hr_status hr_problem_settle(hr_context *ctx, const hr_options *options, const hr
                      .task = hr_task_of(learner, options, data),
                      .n_rows = data->matrix.n_rows,
                      .n_outputs = learner->several_outputs ? hr_max(1, data->target.n_targets) : 1};
-    if (problem->task == HR_TASK_DETECT) return find_signs(ctx, data, &problem->labels);
+    if (problem->task == HR_TASK_DETECT) return hr_signs_find(ctx, data, &problem->labels);
     if (problem->task == HR_TASK_RANK) HR_CHECK(hr_queries_check(ctx, data));
     if (problem->task != HR_TASK_CLASSIFY)
         return hr_target_numbers(ctx, data, problem->n_outputs, &targets);

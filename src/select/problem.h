@@ -19,6 +19,9 @@ typedef struct hr_problem {
 /* The task of a model that these options train on `data`. */
 hr_task_kind hr_task_of(const hr_learner *learner, const hr_options *options, const hr_data *data);
 
+/* The labels of a one-class model's problem. */
+hr_status hr_signs_find(hr_context *ctx, const hr_data *data, hr_labels *labels);
+
 /* Checks the target. The caller clears `problem`, also on failure. */
 hr_status hr_problem_settle(hr_context *ctx, const hr_options *options, const hr_data *data,
                             hr_problem *problem);

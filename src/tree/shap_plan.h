@@ -1,13 +1,8 @@
 /* Restating trees as the steps of tree/shap_walk.h, as many at a time as there is room for. */
 #pragma once
 
+#include "data/learner.h"
 #include "tree/shap_walk.h"
-
-/* Who plays: each of the ensemble's columns belongs to one player. */
-typedef struct hr_players {
-    int64_t n;
-    const int32_t *of_column; /* NULL if each is a player of its own. */
-} hr_players;
 
 typedef struct hr_shap_planner {
     hr_shap_plan plan;
