@@ -59,7 +59,8 @@ def _tree(arrays: Arrays, number: int) -> dict[str, Any]:
         "split_indices": of_splits(splits[:, 1] // 2, 0, np.int32),
         "default_left": of_splits(1 - splits[:, 1] % 2, 0, np.uint8),
         "split_conditions": conditions,
-        **dict.fromkeys(("base_weights", "loss_changes", "sum_hessian"), unused),
+        "sum_hessian": arrays["learner/covers"][2 * first + number :][:n_nodes],
+        **dict.fromkeys(("base_weights", "loss_changes"), unused),
     }
 
 

@@ -71,7 +71,7 @@ const command explain_command = {
                "was not trained on. The tables are cut short, and --json gives everything.\n\n"
                "Examples:\n"
                "  hedgerow explain houses.hr houses.csv\n"
-               "  hedgerow explain houses.hr houses.csv --methods shap --keep id -o shap.csv\n"
+               "  hedgerow explain forest.hr test.svm --methods shap -o shap.csv\n"
                "  hedgerow explain model.hr test.svm --scoring roc_auc --n-repeats 10 --json\n"
                "  hedgerow explain model.hr test.svm --methods dependence --columns 1,3\n",
     .takes = TAKES_MODEL | TAKES_DATA | TAKES_JSON | TAKES_METHODS,

@@ -155,7 +155,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             examples.lend(context, features) as data,
         ):
             self._run("explaining", lib.hr_model_explain, model, options, data, results.handle)
-        return read_explanation(results)
+        return read_explanation(model, results)
 
     def _known(self, y: Any) -> Target:
         """The true answers of new rows, in the terms of the fitted model."""

@@ -1,5 +1,6 @@
 """What `explain` gives, read from the library's results."""
 
+import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -85,10 +86,11 @@ def _shap(results: Results) -> Shap:
     )
 
 
-def _weights(results: Results) -> Weights:
+def _weights(results: Results, names: list[str]) -> Weights:
+    features = results.texts("weights/features")
     return Weights(
         results.texts("weights/outputs"),
-        results.texts("weights/features"),
+        names if features == results.texts("columns") else features,
         *(results.array(f"weights/{n}") for n in ("columns", "values", "scaled", "intercepts")),
     )
 
@@ -111,7 +113,7 @@ class Explanation:
     """What `explain` found. A method that did not run gives None, and arrays are read-only."""
 
     columns: list[str]
-    """The model's columns: their names, or else their numbers."""
+    """The model's columns: their names, or else "x0", "x1" and so on."""
     n_rows: int
     """In the sample."""
     permutation: Permutation | None
@@ -121,14 +123,21 @@ class Explanation:
     """By the name of the column."""
 
 
-def read_explanation(results: Results) -> Explanation:
-    columns = results.texts("columns")
+def _names(model: Model) -> list[str]:
+    """The library numbers columns without names as LIBSVM text does, and Python counts from 0."""
+    if model.has("transform/column_names"):
+        return model.texts("transform/column_names")
+    return [f"x{position}" for position in range(model.n_cols)]
+
+
+def read_explanation(model: Model, results: Results) -> Explanation:
+    columns = _names(model)
     return Explanation(
         columns,
         int(results.array("n_rows")),
         _permutation(results) if results.has("permutation/score") else None,
         _shap(results) if results.has("shap/base") else None,
-        _weights(results) if results.has("weights/values") else None,
+        _weights(results, columns) if results.has("weights/values") else None,
         _dependence(results, columns) if results.has("dependence/values") else None,
     )
 
@@ -143,12 +152,13 @@ def list_names(names: str | Sequence[str]) -> str:
 def list_columns(model: Model, columns: str | Sequence[Any]) -> str:
     """The same for a model's columns, which may also be given by position."""
     if isinstance(columns, str):
-        return columns if columns in ("auto", "all") else list_names([columns])
-    base = int(model.array("transform/index_base"))
-    known: Sequence[object] = range(base, base + model.n_cols)
+        return columns if columns in ("auto", "all") else list_columns(model, [columns])
+    names = _names(model)
+    if missing := [
+        c for c in columns if c not in names and c not in range(-len(names), len(names))
+    ]:
+        raise ValueError(f"columns has {missing[0]!r}, but the model has {reprlib.repr(names)}")
+    positions = [names.index(c) if isinstance(c, str) else c % len(names) for c in columns]
     if model.has("transform/column_names"):
-        known = model.texts("transform/column_names")
-    try:
-        return list_names([c if isinstance(c, str) else str(known[c]) for c in columns])
-    except IndexError:
-        raise ValueError(f"columns is {columns}, but the model has only {len(known)}") from None
+        return list_names([names[position] for position in positions])
+    return list_names([str(model.array("transform/index_base") + at) for at in positions])

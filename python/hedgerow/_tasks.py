@@ -68,7 +68,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return _score(accuracy_score, y, self.predict(X), sample_weight)
 
     def _known(self, y: Any) -> Target:
-        like = Labels(np.unique(self._all_classes).repeat(2))
+        like = Labels(np.unique(self._all_classes).repeat(2))  # Twice, or they look like values.
         return Labels(as_target(y, self._takes_several_outputs), like)
 
     def _for_saving(self) -> Model:

@@ -60,10 +60,21 @@ static int64_t keep_commonest(level *levels, int64_t n, int64_t most) {
     return most;
 }
 
-/* The middle cell of each of `most` equal parts of the sorted cells, without repeats. */
+/* Lowers counts until none is more than one of `most` equal parts of their total, and gives that.
+ */
+static int64_t limit_counts(level *levels, int64_t n, int64_t most) {
+    for (int64_t limit = INT64_MAX;;) {
+        int64_t total = 0;
+        for (level *l = levels; l < levels + n; l++) total += l->count = hr_min(l->count, limit);
+        if (hr_ceil_div(total, most) >= limit) return total;
+        limit = hr_ceil_div(total, most);
+    }
+}
+
+/* The middle cell of each of `most` equal parts of the sorted cells. A common value fills only one
+ * part, or a column that is mostly 0 would have no other point. */
 static int64_t keep_quantiles(level *levels, int64_t n, int64_t most) {
-    int64_t n_cells = 0;
-    for (int64_t i = 0; i < n; i++) n_cells += levels[i].count;
+    const int64_t n_cells = limit_counts(levels, n, most);
     int64_t n_kept = 0;
     for (int64_t i = 0, part = 0, n_passed = 0; i < n; i++) {
         const int64_t first_part = part;

@@ -12,9 +12,11 @@ static bool has_pairs(const hr_model *model) {
 }
 
 static hr_status name_features(hr_context *ctx, const hr_model *model, hr_strings *names) {
-    if (!model->transform.features) return hr_name_columns(ctx, model, names);
+    const hr_transform *t = &model->transform;
+    const bool are_columns = t->n_features == t->n_cols && t->dictionaries.n == 0 && !t->from_table;
+    if (!t->features || are_columns) return hr_name_columns(ctx, model, names);
     HR_CHECK(hr_arrays_need_strings(ctx, model->arrays, HR_ARRAY_NAME, names));
-    if (names->n == model->transform.n_features) return HR_OK;
+    if (names->n == t->n_features) return HR_OK;
     return hr_arrays_refuse(ctx, HR_ARRAY_NAME, "does not name every feature");
 }
 

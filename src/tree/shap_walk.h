@@ -102,6 +102,25 @@ HR_SHAP_INLINE void hr_shap_prepare(hr_shap_rows rows) {
         }
 }
 
+/* hr_category_side() for each lane. All compare with a short set at once. */
+HR_SHAP_INLINE void hr_shap_category_sides(hr_split split, const int32_t *sets, const float *x,
+                                           hr_shap_rows rows, double *sides) {
+    enum { MOST_COMPARED = 64 };
+    const int32_t *set = sets + split.set;
+    if (set[0] > MOST_COMPARED) {
+        for (int i = 0; i < rows.n; i++)
+            sides[rows.first + i] = hr_category_side(split, sets, x[i * rows.row_stride]);
+        return;
+    }
+    int found[HR_SHAP_LANES];
+    for (int i = 0; i < rows.n; i++) found[i] = 0;
+    for (int32_t member = 1; member <= set[0]; member++) HR_SHAP_EACH_LANE(i, rows) {
+            found[i - rows.first] |= x[(i - rows.first) * rows.row_stride] == (float)set[member];
+        }
+    HR_SHAP_EACH_LANE(i, rows) sides[i] = found[i - rows.first] ^ hr_split_missing_side(split);
+}
+
+/* Sets the o of a split's frame. */
 HR_SHAP_INLINE void hr_shap_follow(const hr_shap_plan *plan, const hr_shap_pass *pass,
                                    hr_shap_step step, hr_shap_rows rows) {
     const int32_t column = hr_split_column(step.split);
@@ -109,9 +128,7 @@ HR_SHAP_INLINE void hr_shap_follow(const hr_shap_plan *plan, const hr_shap_pass 
     const double *above = rows.frames[step.earlier / 2].o[step.earlier % 2];
     hr_shap_lanes *o = rows.frames[1 + step.place / 2].o;
     if (plan->categorical && plan->categorical[column]) {
-        const int32_t *sets = plan->sets + pass->first_set_word;
-        for (int i = 0; i < rows.n; i++)
-            o[1][rows.first + i] = hr_category_side(step.split, sets, x[i * rows.row_stride]);
+        hr_shap_category_sides(step.split, plan->sets + pass->first_set_word, x, rows, o[1]);
     } else {
         HR_SHAP_EACH_LANE(i, rows) {
             o[1][i] = hr_number_side(step.split, x[(i - rows.first) * rows.row_stride]);

@@ -249,6 +249,19 @@ static void a_few_more_points_than_a_pass_takes(void **state) {
     assert_shapley(*state, &trees, (hr_players){.n = N_PLAYERS}, &m, 1);
 }
 
+static void a_few_large_sets_of_categories(void **state) {
+    const hr_forest_plan plan = FOREST_CASE(.n_rows = 900, .n_cols = 3, .n_categories = 300);
+    hr_forest_plan shallow = plan;
+    shallow.max_depth = 4;
+    const hr_ensemble trees = plain_ensemble(&shallow, 3);
+    int32_t largest = 0;
+    for (const int32_t *set = trees.sets; set < trees.sets + trees.starts[3].set_word;
+         set += 1 + *set)
+        largest = (int32_t)hr_max(largest, *set);
+    assert_true(largest > 64); /* Such sets are searched, and smaller ones compared. */
+    assert_shapley(*state, &trees, (hr_players){.n = 3}, plan.matrix, 100);
+}
+
 static void leaves_of_any_size(void **state) {
     const hr_matrix m = nearly_ones(3, 4);
     const hr_players players = {.n = 4};
@@ -320,6 +333,7 @@ int main(void) {
         TEST(a_few_kinds_match_the_definition),
         TEST(a_few_dozen_players_on_a_path),
         TEST(a_few_more_points_than_a_pass_takes),
+        TEST(a_few_large_sets_of_categories),
         TEST(a_few_rows_on_the_gpu),
         TEST(every_kind_of_tree_on_every_layout),
         TEST(very_deep_trees_keep_their_digits),
