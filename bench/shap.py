@@ -79,7 +79,7 @@ def main() -> int:
     parser.add_argument("--device", default="cpu", help="cpu or cuda (default: cpu)")
     parser.add_argument("--threads", type=int, default=-1, help="of both (default: all)")
     parser.add_argument("--train", type=int, default=20_000, help="rows (default: 20000)")
-    parser.add_argument("--rows", type=int, default=256, help="to explain (default: 256)")
+    parser.add_argument("--rows", type=int, default=64, help="to explain (default: 64)")
     parser.add_argument("--repeats", type=int, default=3, help="runs to a median (default: 3)")
     a = parser.parse_args()
     print("| Model | Trees | Splits | Seconds | Error of the sum | XGBoost | Ratio | Difference |")

@@ -152,6 +152,7 @@ hr_status hr_model_explain(hr_context *ctx, const hr_model *model, const hr_opti
     if (model->transform.pairwise)
         return hr_fail(ctx, HR_ERR_UNSUPPORTED,
                        "a model of a precomputed kernel has no columns to be explained by");
+    if (data->matrix.n_rows == 0) return hr_fail(ctx, HR_ERR_DATA, "there are no rows to explain");
     hr_enter(ctx);
     hr_status status = HR_OK;
     hr_options *defaults = NULL;

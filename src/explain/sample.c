@@ -76,7 +76,6 @@ static hr_status check_rows(const hr_explainer *e) {
 
 hr_status hr_sample_take(hr_explainer *e) {
     HR_CHECK(choose_rows(e));
-    if (e->n_rows == 0) return hr_fail(e->ctx, HR_ERR_DATA, "there are no rows to explain");
     HR_CHECK(share_weight(e));
     HR_CHECK(hr_data_view(e->ctx, e->data, e->rows, e->n_rows, &e->sample));
     HR_CHECK(check_rows(e));

@@ -91,7 +91,7 @@ typedef struct hr_shap_rows {
 #define HR_SHAP_EACH_LANE(i, rows) for (int i = (rows).first; i < (rows).first + (rows).n; i++)
 #else
 #define HR_SHAP_EACH_LANE(i, rows)                                                                 \
-    _Pragma("omp simd") for (int i = (rows).first; (i) < (rows).first + (rows).n; (i)++)
+    _Pragma("omp simd") for (int(i) = (rows).first; (i) < (rows).first + (rows).n; (i)++)
 #endif
 
 /* Makes frame 0, which no pass spoils. */

@@ -41,16 +41,16 @@ static void read_row(const hr_matrix *m, int64_t row, int64_t n_cols, float *lan
         lane[hr_csr_column(m, e) * HR_SHAP_LANES] = (float)hr_real_at(m->values, m->dtype, e);
 }
 
-HR_SPECIALISED void walk_lanes(const hr_shap_plan *plan, const hr_shap_pass *pass, hr_span steps,
-                               const desk *mine, int n_rows, hr_shap_sum *sums) {
-    const hr_shap_rows rows = {0, n_rows, mine->frames, mine->values, 1, HR_SHAP_LANES, sums};
-    hr_shap_walk(plan, pass, (int32_t)steps.first, (int32_t)steps.last, rows);
+/* The same rows, with their count and strides where the compiler sees them. */
+HR_SPECIALISED hr_shap_rows in_lanes(hr_shap_rows rows, int n) {
+    return (hr_shap_rows){0, n, rows.frames, rows.values, 1, HR_SHAP_LANES, rows.sums};
 }
 
-HR_VECTORISED static void walk(const hr_shap_plan *plan, const hr_shap_pass *pass, hr_span steps,
-                               const desk *mine, int n_rows, hr_shap_sum *sums) {
-    if (n_rows == HR_SHAP_LANES) walk_lanes(plan, pass, steps, mine, HR_SHAP_LANES, sums);
-    else walk_lanes(plan, pass, steps, mine, n_rows, sums);
+HR_VECTORISED static void walk(const hr_shap_plan *plan, const hr_shap_pass *pass, int32_t first,
+                               int32_t last, hr_shap_rows rows) {
+    if (rows.n == HR_SHAP_LANES)
+        hr_shap_walk(plan, pass, first, last, in_lanes(rows, HR_SHAP_LANES));
+    else hr_shap_walk(plan, pass, first, last, in_lanes(rows, rows.n));
 }
 
 static void add_block(hr_member *self, void *untyped, int64_t index) {
@@ -60,17 +60,20 @@ static void add_block(hr_member *self, void *untyped, int64_t index) {
     const desk *mine = &j->desks[hr_member_index(self)];
     const int64_t first_row = index * HR_SHAP_LANES;
     const int n_rows = (int)hr_min(HR_SHAP_LANES, m->n_rows - first_row);
-    hr_shap_sum *sums = j->query->sums + first_row * plan->n_outputs * plan->run;
+    const hr_shap_rows rows = {.n = n_rows,
+                               .frames = mine->frames,
+                               .values = mine->values,
+                               .sums = j->query->sums + first_row * plan->n_outputs * plan->run};
     for (int i = 0; i < n_rows; i++)
         read_row(m, first_row + i, j->query->trees->n_cols, mine->values + i);
-    hr_shap_prepare((hr_shap_rows){.n = n_rows, .frames = mine->frames});
+    hr_shap_prepare(rows);
 
     int64_t n_unpolled = 0;
     for (const hr_shap_pass *pass = plan->passes; pass < plan->passes + plan->n_passes; pass++)
         for (int64_t first = 0; first < pass->n_steps; first += STEPS_BETWEEN_POLLS) {
-            const hr_span steps = {first, hr_min(pass->n_steps, first + STEPS_BETWEEN_POLLS)};
-            walk(plan, pass, steps, mine, n_rows, sums);
-            n_unpolled += steps.last - steps.first;
+            const int64_t last = hr_min(pass->n_steps, first + STEPS_BETWEEN_POLLS);
+            walk(plan, pass, (int32_t)first, (int32_t)last, rows);
+            n_unpolled += last - first;
             if (n_unpolled < STEPS_BETWEEN_POLLS) continue;
             if (hr_team_stopped(self)) return;
             n_unpolled = 0;
