@@ -114,3 +114,7 @@ hr_status hr_data_refuse_no_target(hr_context *ctx, const hr_data *data, const c
 /* HR_ERR_DATA unless weights are finite, not negative and not all zero. */
 hr_status hr_weights_check(hr_context *ctx, const hr_origin *origin, int64_t first_row,
                            const double *weights, int64_t n_rows);
+
+static inline double hr_row_weight(const hr_data *data, int64_t row) {
+    return data->weights ? data->weights[row] : 1.0;
+}

@@ -118,3 +118,33 @@ hr_status hr_batch_read_weights(hr_linear_batch *batch, double *weights) {
     HR_CHECK(unscale(batch, HR_WEIGHTS));
     return hr_batch_read(batch, HR_RAW, weights);
 }
+
+/* ---- From lanes to a model's vectors ---- */
+
+/* Classes that are solved as one may all move together where no penalty holds them. Their mean is
+ * then taken out. Two such classes keep only the difference. */
+static double common_part(const hr_linear_batch *batch, hr_penalty penalty, const double *line) {
+    const int64_t span = batch->plan.loss.span;
+    if (span == 2) return line[0];
+    double sum = 0.0;
+    for (int64_t c = 0; span > 2 && hr_is_free(penalty) && c < span; c++) sum += line[c];
+    return sum / (double)span;
+}
+
+void hr_batch_unpack(const hr_linear_batch *batch, const double *weights, int64_t copy,
+                     double *coef, double *intercepts) {
+    const hr_design *design = batch->plan.design;
+    const int64_t n_vectors = hr_count_vectors(batch->setup->scheme, batch->setup->n_classes);
+    const int64_t n_lanes = batch->plan.n_lanes / batch->problems.n_copies;
+    const int64_t n_kept = hr_min(n_lanes, n_vectors);
+#pragma omp parallel for num_threads(hr_threads_for(batch->ctx, design->n_features *n_lanes))
+    for (int64_t j = 0; j < design->n_features; j++) {
+        const bool is_bias = j == design->matrix.n_cols;
+        const double *line = weights + j * batch->plan.n_lanes + copy * n_lanes;
+        const double common = common_part(batch, batch->plan.penalties[is_bias], line);
+        double *to = is_bias ? intercepts : coef + j * n_vectors;
+        for (int64_t l = 0; l < n_kept; l++)
+            to[batch->problems.first_task + l] =
+                (is_bias ? design->bias : 1.0) * (line[n_lanes - n_kept + l] - common);
+    }
+}

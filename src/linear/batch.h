@@ -81,6 +81,11 @@ hr_status hr_batch_read(hr_linear_batch *batch, hr_sheet sheet, double *values);
 hr_status hr_batch_read_weights(hr_linear_batch *batch, double *weights);
 hr_status hr_batch_write(hr_linear_batch *batch, hr_sheet sheet, const double *values);
 
+/* Puts one copy's part of those weights in its place among a model's columns x vectors `coef` and,
+ * if there is a bias, its `intercepts`. */
+void hr_batch_unpack(const hr_linear_batch *batch, const double *weights, int64_t copy,
+                     double *coef, double *intercepts);
+
 /* A problem's scale with that of the bias. */
 static inline double hr_whole_scale(const hr_linear_batch *batch, int64_t problem) {
     const double bias = batch->setup->intercept_scaling;

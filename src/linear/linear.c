@@ -76,6 +76,7 @@ const hr_learner hr_linear_learner = {
     .purpose = hr_linear_purpose,
     .settle = hr_linear_settle,
     .train = hr_linear_train,
+    .run_trials = hr_linear_run_trials,
     .open = open_model,
     .close = free,
     .n_decisions = hr_linear_n_decisions,

@@ -52,7 +52,7 @@ typedef enum hr_method { HR_AUTO_METHOD, HR_NEWTON, HR_BARZILAI, HR_ACCELERATED 
 enum { HR_L2, HR_L1, HR_ELASTIC_NET, HR_NO_PENALTY };
 enum { HR_AS_THE_DATA, HR_IN_FLOAT, HR_IN_DOUBLE };
 enum { HR_AUTO_LAYOUT, HR_DENSE_LAYOUT, HR_FIRST_SPARSE_LAYOUT };
-enum { HR_LINEAR_NONE }; /* The first word of class_weight and of alphas. */
+enum { HR_LINEAR_NONE, HR_LINEAR_BALANCED }; /* Of class_weight; the first also of alphas. */
 enum { HR_BY_CLASS, HR_BY_PAIR };
 
 /* The loss, with "auto" worked out. */
@@ -66,3 +66,5 @@ hr_status hr_linear_settle(hr_context *ctx, hr_options *options, hr_task_kind ta
 int64_t hr_count_vectors(hr_scheme scheme, int64_t n_classes);
 
 hr_status hr_linear_train(hr_context *ctx, const hr_training *training, hr_arrays *arrays);
+hr_status hr_linear_run_trials(hr_context *ctx, const hr_training *training,
+                               const hr_trials *trials);

@@ -1,4 +1,4 @@
-/* Choosing the precision, and running the solver in it. */
+/* Running a solver on the worker, and in the precision, that suit the problem. */
 #include "linear/solve.h"
 
 #include "core/memory.h"
@@ -13,6 +13,29 @@ static const struct {
 } solvers[] = {[HR_NEWTON] = {hr_solve_newton, 1000, 30, 200},
                [HR_BARZILAI] = {hr_solve_barzilai, 100000, 5000, 20000},
                [HR_ACCELERATED] = {hr_solve_accelerated, 100000, 5000, 20000}};
+
+hr_status hr_linear_choose_worker(const hr_linear_setup *setup, int64_t n_fits, hr_worker *worker) {
+    /* The passes of a smooth fit, and the factor for a harder one. Seconds for a value of X, for
+     * each lane that it meets and for a cell of a sheet; to copy a value; a GPU's gain over one
+     * thread, and its time for the smallest pass. */
+    const double passes = 150.0, harder = 8.0, value = 4e-10, lane = 4e-11, cell = 4e-9;
+    const double copy = 2e-10, gpu_gain = 150.0, gpu_least = 1e-4;
+    const hr_design *design = &setup->design;
+    const double n_rows = (double)design->matrix.n_rows;
+    const double n_values = design->entry_starts
+                                ? 6.0 * (double)design->entry_starts[design->matrix.n_rows]
+                                : n_rows * (double)design->n_features;
+    const bool is_hard = hr_loss_has_kinks(&setup->loss) || setup->penalties[0].l1 > 0.0 ||
+                         setup->method != HR_NEWTON;
+    const double n_passes = passes * (is_hard ? harder : 1.0) * (double)n_fits;
+    const double width = (double)(setup->n_classes > 2 ? setup->n_classes : 1);
+    const double n_vectors = (double)hr_count_vectors(setup->scheme, setup->n_classes);
+    const double seconds =
+        n_passes * (n_values * (value + lane * width) +
+                    cell * (n_rows * width + (double)design->n_features * n_vectors));
+    const hr_cost cost = {seconds, n_passes * gpu_least + n_values * copy + seconds / gpu_gain};
+    return hr_worker_choose(setup->ctx, setup->training->data->matrix.gpu, cost, worker);
+}
 
 static bool suits_float(const hr_linear_setup *setup) {
     double mass = 0.0;

@@ -12,6 +12,9 @@ typedef struct hr_demand {
 /* Sets every problem's outcome. HR_ERR_NUMERIC has no message. */
 hr_status hr_batch_solve(hr_linear_batch *batch, hr_demand demand);
 
+/* For about `n_fits` fits with this setup. */
+hr_status hr_linear_choose_worker(const hr_linear_setup *setup, int64_t n_fits, hr_worker *worker);
+
 /* As hr_batch_open(), in the precision that the options and the data call for. */
 hr_status hr_batch_start(const hr_worker *worker, const hr_problems *problems,
                          hr_linear_batch *batch);

@@ -19,55 +19,6 @@ typedef struct fit {
     bool used_coordinates;
 } fit;
 
-static hr_cost cost_of(const fit *f) {
-    /* The passes of a smooth fit, and the factor for a harder one. Seconds for a value of X, for
-     * each lane that it meets and for a cell of a sheet; to copy a value; a GPU's gain over one
-     * thread, and its time for the smallest pass. */
-    const double passes = 150.0, harder = 8.0, value = 4e-10, lane = 4e-11, cell = 4e-9;
-    const double copy = 2e-10, gpu_gain = 150.0, gpu_least = 1e-4;
-    const hr_linear_setup *setup = &f->setup;
-    const hr_design *design = &setup->design;
-    const double n_rows = (double)design->matrix.n_rows;
-    const double n_values = design->entry_starts
-                                ? 6.0 * (double)design->entry_starts[design->matrix.n_rows]
-                                : n_rows * (double)design->n_features;
-    const bool is_hard = hr_loss_has_kinks(&setup->loss) || setup->penalties[0].l1 > 0.0 ||
-                         setup->method != HR_NEWTON;
-    const double n_passes =
-        passes * (is_hard ? harder : 1.0) * (double)hr_max(1, f->search.n_alphas);
-    const double width = (double)(setup->n_classes > 2 ? setup->n_classes : 1);
-    const double seconds =
-        n_passes * (n_values * (value + lane * width) +
-                    cell * (n_rows * width + (double)design->n_features * (double)f->n_vectors));
-    return (hr_cost){seconds, n_passes * gpu_least + n_values * copy + seconds / gpu_gain};
-}
-
-/* Classes that are solved as one may all move together where no penalty holds them. Their mean is
- * then taken out. Two such classes keep only the difference. */
-static double common_part(const hr_linear_batch *batch, hr_penalty penalty, const double *line) {
-    const int64_t span = batch->plan.loss.span;
-    if (span == 2) return line[0];
-    double sum = 0.0;
-    for (int64_t c = 0; span > 2 && hr_is_free(penalty) && c < span; c++) sum += line[c];
-    return sum / (double)span;
-}
-
-static void store_weights(fit *f, const hr_linear_batch *batch, const double *weights) {
-    const hr_design *design = batch->plan.design;
-    const int64_t n_lanes = batch->plan.n_lanes;
-    const int64_t n_kept = hr_min(n_lanes, f->n_vectors);
-#pragma omp parallel for num_threads(hr_threads_for(batch->ctx, design->n_features *n_lanes))
-    for (int64_t j = 0; j < design->n_features; j++) {
-        const bool is_bias = j == design->matrix.n_cols;
-        const double *line = weights + j * n_lanes;
-        const double common = common_part(batch, batch->plan.penalties[is_bias], line);
-        double *to = is_bias ? f->intercepts : f->coef + j * f->n_vectors;
-        for (int64_t l = 0; l < n_kept; l++)
-            to[batch->problems.first_task + l] =
-                (is_bias ? design->bias : 1.0) * (line[n_lanes - n_kept + l] - common);
-    }
-}
-
 static void store_outcomes(fit *f, const hr_linear_batch *batch) {
     for (int64_t p = 0; p < batch->n_problems; p++) {
         const hr_linear_problem *own = &batch->each[p];
@@ -97,7 +48,7 @@ static hr_status solve_tasks(fit *f, int64_t first, int64_t n) {
             f->search.best ? hr_rho_of(f->search.best[first + p], batch.each[p].mass) : 1.0 / c;
     HR_TRY(hr_batch_solve(&batch, (hr_demand){f->setup.values[HR_LINEAR_TOL].number, false}));
     HR_TRY(hr_batch_read_weights(&batch, weights));
-    store_weights(f, &batch, weights);
+    hr_batch_unpack(&batch, weights, 0, f->coef, f->intercepts);
     store_outcomes(f, &batch);
 done:
     hr_free(ctx, weights);
@@ -208,7 +159,7 @@ hr_status hr_linear_train(hr_context *ctx, const hr_training *training, hr_array
     f.n_vectors = hr_count_vectors(f.setup.scheme, f.setup.n_classes);
     HR_TRY(add_arrays(&f, arrays));
     HR_TRY(hr_alpha_search_new(&f.setup, &f.search));
-    HR_TRY(hr_worker_choose(ctx, training->data->matrix.gpu, cost_of(&f), &f.worker));
+    HR_TRY(hr_linear_choose_worker(&f.setup, hr_max(1, f.search.n_alphas), &f.worker));
     HR_TRY(explain(&f, solve_all(&f)));
     dismiss_absent(&f);
     status = report(&f, arrays);

@@ -4,10 +4,6 @@
 #include "core/arrays.h"
 #include "select/truth.h"
 
-static inline double hr_row_weight(const hr_data *data, int64_t row) {
-    return data->weights ? data->weights[row] : 1.0;
-}
-
 /* Refuses a sum of row weights by which no mean can be taken. */
 hr_status hr_check_total_weight(hr_context *ctx, double total);
 
