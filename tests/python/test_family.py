@@ -76,9 +76,10 @@ def test_the_solution_is_scikit_learns(make, name, kernel, data):
         X, probes = laplacian(X, X), laplacian(probes, X)
     form = data.draw(st.sampled_from([np.asarray, sparse.csr_matrix]))
     precision = data.draw(st.sampled_from(["auto", "double"]))
-    ours = make(kernel=kernel, precision=precision, **parameters).fit(form(X), y, weights)
     theirs = getattr(sklearn.svm, name)(kernel=HISTOGRAM_KERNELS.get(kernel, kernel), **parameters)
     theirs.fit(X, y, weights)
+    assume(np.abs(theirs.dual_coef_).max() < 1e3)  # NuSVC divides these by its margin.
+    ours = make(kernel=kernel, precision=precision, **parameters).fit(form(X), y, weights)
 
     got, expected = values_of(ours, form(probes)), values_of(theirs, probes)
     tolerance = DECISION_TOL * max(1, np.abs(expected).max())
