@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c dropin/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c dropin/*.c page/*.c)
 # The command uses the public API alone, but spells numbers with the library's own source file.
 add_executable(hedgerow_cli ${sources} ../src/core/number.cc)
 target_include_directories(hedgerow_cli PRIVATE ../src)

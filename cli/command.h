@@ -23,7 +23,7 @@ typedef struct setting {
 
 /* A parsed command line. What was not given is NULL or false. */
 typedef struct arguments {
-    const char *learner, *model, *data, *output, *format;
+    const char *learner, *model, *data, *output, *format, *report;
     bool json, decision, proba, interval, importances;
     double coverage;   /* Of --interval. */
     setting *settings; /* In the order given, so that the last one wins. */
@@ -44,6 +44,8 @@ enum {
     TAKES_PROBA = 256, /* --proba alone. */
     TAKES_FORMAT = 512,
     TAKES_METHODS = 1024, /* The options of the group "explain". */
+    TAKES_REPORT = 2048,
+    TAKES_TASK = 4096, /* --task and --seed, for a command that trains every learner. */
 };
 
 typedef struct command {
@@ -57,4 +59,5 @@ typedef struct command {
 } command;
 
 extern const command train_command, predict_command, eval_command, cv_command, tune_command,
-    explain_command, inspect_command, info_command, export_command, devices_command;
+    compare_command, explain_command, inspect_command, info_command, export_command,
+    devices_command;

@@ -1,5 +1,6 @@
 /* hedgerow eval: how well a model predicts rows whose answers are known. */
 #include "class_tables.h"
+#include "page/pages.h"
 #include "report.h"
 #include "session.h"
 
@@ -24,6 +25,11 @@ static void eval(const arguments *args) {
     report_set(report, "n_rows", report_integer(hr_data_n_rows(data)));
     session_report_device(&s, report);
     report_set(report, "predict_seconds", report_seconds(seconds));
+    if (args->report) {
+        hr_arrays *curves = NULL;
+        check(&s, hr_model_diagnose(s.ctx, model, data, &curves));
+        write_eval_page(&s, report, scores, curves);
+    }
     if (args->json) {
         report_scores(report, scores, false);
         report_set(report, "warnings", s.warnings);
@@ -47,9 +53,9 @@ const command eval_command = {
                "A ranker gets ndcg and ndcg_at_10, as means over the queries that qid names.\n\n"
                "Examples:\n"
                "  hedgerow eval houses.hr houses.csv\n"
-               "  hedgerow eval model.hr test.svm\n"
+               "  hedgerow eval model.hr test.svm --report scores.html\n"
                "  hedgerow eval model.hr x.npy --labels y.npy --json\n"
                "  hedgerow eval model.hr test.svm --weights weights.txt\n",
-    .takes = TAKES_MODEL | TAKES_DATA | TAKES_JSON,
+    .takes = TAKES_MODEL | TAKES_DATA | TAKES_JSON | TAKES_REPORT,
     .run = eval,
 };

@@ -4,6 +4,7 @@
 
 #include "explain_report.h"
 #include "output.h"
+#include "page/pages.h"
 #include "process.h"
 #include "report.h"
 #include "session.h"
@@ -49,6 +50,7 @@ static void explain(const arguments *args) {
                report_integer((int64_t)array_value(hr_arrays_find(results, "n_rows"), 0)));
     session_report_device(&s, report);
     report_set(report, "explain_seconds", report_seconds(seconds));
+    if (args->report) write_explain_page(&s, report, results);
     if (args->json) {
         report_set(report, "columns", report_array(hr_arrays_find(results, "columns")));
         report_results(report, results);
@@ -70,11 +72,11 @@ const command explain_command = {
                "by the columns of DATA, however the model codes them. Give rows that the model\n"
                "was not trained on. The tables are cut short, and --json gives everything.\n\n"
                "Examples:\n"
-               "  hedgerow explain houses.hr houses.csv\n"
+               "  hedgerow explain houses.hr houses.csv --report columns.html\n"
                "  hedgerow explain forest.hr test.svm --methods shap -o shap.csv\n"
                "  hedgerow explain model.hr test.svm --scoring roc_auc --n-repeats 10 --json\n"
                "  hedgerow explain model.hr test.svm --methods dependence --columns 1,3\n",
-    .takes = TAKES_MODEL | TAKES_DATA | TAKES_JSON | TAKES_METHODS,
+    .takes = TAKES_MODEL | TAKES_DATA | TAKES_JSON | TAKES_METHODS | TAKES_REPORT,
     .output_name = "FILE",
     .output_help = "Write the SHAP values of every row, as CSV.",
     .run = explain,

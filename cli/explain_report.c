@@ -2,48 +2,17 @@
 #include "explain_report.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "process.h"
 #include "progress.h"
+#include "ranked.h"
 #include "records.h"
 #include "report.h"
 #include "text.h"
 
 enum { MOST_LINES = 20, MOST_OUTPUTS = 8, MOST_CURVES = 12 };
-
-typedef struct ranked {
-    double size;
-    int64_t index;
-} ranked;
-
-static int largest_first(const void *left, const void *right) {
-    const ranked *a = left;
-    const ranked *b = right;
-    if (a->size != b->size) return a->size > b->size ? -1 : 1;
-    return (a->index > b->index) - (a->index < b->index);
-}
-
-/* The mean size over the outputs, which are the rows of a matrix. */
-static double mean_size(const hr_array *matrix, int64_t index) {
-    double sum = 0.0;
-    for (int64_t i = index; i < matrix->n_values; i += matrix->shape[1])
-        sum += fabs(array_value(matrix, i));
-    return sum / (double)matrix->shape[0];
-}
-
-/* The entries of a vector by value, or the columns of a matrix by mean size. The caller frees it.
- */
-static ranked *rank(const hr_array *array) {
-    const int64_t n = array->shape[array->n_dims - 1];
-    ranked *order = need(calloc(n, sizeof *order));
-    for (int64_t i = 0; i < n; i++)
-        order[i] = (ranked){array->n_dims == 1 ? array_value(array, i) : mean_size(array, i), i};
-    qsort(order, n, sizeof *order, largest_first);
-    return order;
-}
 
 static void note_rest(int64_t n, int64_t n_shown, const char *things) {
     if (n > n_shown) printf("... and %" PRId64 " more %s; see --json\n", n - n_shown, things);
@@ -67,7 +36,7 @@ static void print_importances(const hr_arrays *results, const char **columns) {
         printf("shap: how far the column moves a row's %s, on average\n",
                (const char *)hr_arrays_find(results, "shap/response")->values);
     const int64_t n = means ? means->n_values : shap->shape[1];
-    ranked *order = rank(means ? means : shap);
+    ranked *order = rank_entries(means ? means : shap);
     json_object *rows = report_list();
     for (int64_t i = 0; i < n && i < MOST_LINES; i++) {
         const int64_t c = order[i].index;
@@ -103,7 +72,7 @@ static void print_weights(const hr_arrays *results) {
     const char **features = text_list(hr_arrays_find(results, "weights/features"));
     const char **outputs = text_list(hr_arrays_find(results, "weights/outputs"));
     const int64_t n = weights->shape[1];
-    ranked *order = rank(hr_arrays_find(results, "weights/scaled"));
+    ranked *order = rank_entries(hr_arrays_find(results, "weights/scaled"));
     json_object *rows = report_list();
     for (const ranked *f = order; f < order + n && f < order + MOST_LINES; f++)
         report_append(rows, line_of("feature", features[f->index], outputs,

@@ -80,6 +80,11 @@ static void add_name(flag_table *flags, option_owner owner, const hr_option_info
     }
 }
 
+static void add_option(flag_table *flags, option_owner owner, const hr_option_info *option) {
+    add_name(flags, owner, option, option->name);
+    if (option->alias) add_name(flags, owner, option, option->alias);
+}
+
 /* Adds the options of `group` that a command line can give and have all of the `required` flags. */
 static void add_group(flag_table *flags, option_owner owner, const char *group, uint32_t required) {
     const hr_option_info *option = NULL;
@@ -87,8 +92,7 @@ static void add_group(flag_table *flags, option_owner owner, const char *group, 
         if (option->type == HR_OPT_CALLBACK) continue;
         if (owner == OWNER_READER && option->type == HR_OPT_DATA) continue; /* From the model. */
         if ((option->flags & required) != required) continue;
-        add_name(flags, owner, option, option->name);
-        if (option->alias) add_name(flags, owner, option, option->alias);
+        add_option(flags, owner, option);
     }
 }
 
@@ -97,6 +101,13 @@ static bool takes_valid_file(const char *learner) {
     for (int64_t i = 0; (option = hr_option_describe(learner, i)); i++)
         if (option->type == HR_OPT_DATA) return true;
     return false;
+}
+
+const hr_option_info *option_find(const char *group, const char *name) {
+    for (int64_t i = 0;; i++) {
+        const hr_option_info *option = hr_option_describe(group, i);
+        if (strcmp(option->name, name) == 0) return option;
+    }
 }
 
 bool option_names_answer_file(const hr_option_info *option) {
@@ -121,8 +132,7 @@ static void add_search(flag_table *flags, bool has_grid) {
         const char *name = option->name;
         if (!strcmp(name, "out_of_fold") || !strcmp(name, "seed")) continue;
         if (!has_grid && !strcmp(name, "narrow")) continue;
-        add_name(flags, OWNER_SEARCH, option, name);
-        if (option->alias) add_name(flags, OWNER_SEARCH, option, option->alias);
+        add_option(flags, OWNER_SEARCH, option);
     }
 }
 
@@ -136,6 +146,9 @@ flag_table flags_of(const command *cmd, const char *learner) {
                 "model. liblinear:TYPE chooses among the types of -s that fit. Required.");
     if (cmd->takes & TAKES_JSON)
         add_own(&flags, "json", KEY_JSON, NULL, "Print the report as one JSON object.");
+    if (cmd->takes & TAKES_REPORT)
+        add_own(&flags, "report", KEY_REPORT, "FILE.html",
+                "Also write the report as one web page, with plots.");
     if (cmd->takes & TAKES_ANSWER_KIND) {
         add_own(&flags, "decision", KEY_DECISION, NULL, "Write decision values instead.");
         add_own(&flags, "proba", KEY_PROBA, NULL,
@@ -163,6 +176,10 @@ flag_table flags_of(const command *cmd, const char *learner) {
     if (learner) {
         add_heading(&flags, "The learner:");
         add_group(&flags, OWNER_LEARNER, learner, 0);
+    } else if (cmd->takes & TAKES_TASK) {
+        add_option(&flags, OWNER_SEARCH, option_find("search", "seed"));
+        add_heading(&flags, "The learners:");
+        add_option(&flags, OWNER_LEARNER, option_find(TASK_GROUP, "task"));
     } else if (cmd->takes & TAKES_MODEL) {
         add_heading(&flags, "Prediction (a flag that is left out is as in training):");
         for (int64_t i = 0; hr_learner_name(i); i++)
@@ -173,7 +190,7 @@ flag_table flags_of(const command *cmd, const char *learner) {
     if (learner && takes_valid_file(learner)) add_valid_reader(&flags);
     add_heading(&flags, "Running:");
     add_group(&flags, OWNER_CONTEXT, "context",
-              cmd->takes & TAKES_LEARNER ? 0 : HR_OPTION_PREDICTION);
+              cmd->takes & (TAKES_LEARNER | TAKES_TASK) ? 0 : HR_OPTION_PREDICTION);
     return flags;
 }
 

@@ -16,6 +16,7 @@ enum {
     KEY_INTERVAL,
     KEY_IMPORTANCES,
     KEY_FORMAT,
+    KEY_REPORT,
     KEY_SETTING,
 };
 
@@ -27,6 +28,12 @@ typedef struct flag_table {
 
 /* `learner` is NULL if the command takes none, or none was named. The table is never freed. */
 flag_table flags_of(const command *cmd, const char *learner);
+
+/* The learner whose option `task` has the words that hr_compare() takes. */
+#define TASK_GROUP "forest"
+
+/* The option of that name, which the group has. */
+const hr_option_info *option_find(const char *group, const char *name);
 
 /* Whether a reader's option is a file with something for each row, as --labels is. */
 bool option_names_answer_file(const hr_option_info *option);

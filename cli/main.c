@@ -9,17 +9,9 @@
 #include "process.h"
 
 static const command *const commands[] = {
-    &train_command,
-    &predict_command,
-    &eval_command,
-    &cv_command,
-    &tune_command,
-    &explain_command,
-    &inspect_command,
-    &info_command,
-    &export_command,
-    &devices_command,
-    NULL,
+    &train_command, &predict_command, &eval_command,    &cv_command,
+    &tune_command,  &compare_command, &explain_command, &inspect_command,
+    &info_command,  &export_command,  &devices_command, NULL,
 };
 
 static void print_help(FILE *out) {
@@ -42,6 +34,7 @@ static void print_help(FILE *out) {
           "  hedgerow train boost train.svm -o model.hr --budget 1.5\n"
           "  hedgerow train linear train.svm -o model.hr --loss logistic\n"
           "  hedgerow tune svm train.svm -o model.hr\n"
+          "  hedgerow compare houses.csv --target price\n"
           "  hedgerow cv forest train.svm\n"
           "  hedgerow eval model.hr test.svm\n"
           "  hedgerow predict model.hr new.svm -o labels.txt\n"

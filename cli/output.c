@@ -1,4 +1,4 @@
-/* The file that `-o` names. */
+/* The file that `-o` or `--report` names. */
 #include "output.h"
 
 #include <errno.h>
@@ -30,9 +30,9 @@ static void protect(const char *input, const struct stat *target) {
         fail(EXIT_USAGE, "the output would overwrite the input '%s'", input);
 }
 
-void output_protect_inputs(const arguments *args) {
+static void protect_inputs(const arguments *args, const char *path) {
     struct stat target;
-    if (!look_up(args->output ? args->output : "-", STDOUT_FILENO, &target)) return;
+    if (!look_up(path, STDOUT_FILENO, &target)) return;
     if (!S_ISREG(target.st_mode)) return;
     protect(args->model, &target);
     protect(args->data, &target);
@@ -40,6 +40,10 @@ void output_protect_inputs(const arguments *args) {
         if (set->option->type == HR_OPT_MODEL || set->option->type == HR_OPT_DATA ||
             option_names_answer_file(set->option))
             protect(set->value, &target);
+}
+
+void output_protect_inputs(const arguments *args) {
+    protect_inputs(args, args->output ? args->output : "-");
 }
 
 bool output_is_stdout(const char *path) {
@@ -96,12 +100,41 @@ void output_probe(const char *path) {
     forget_temporary(&out);
 }
 
-void output_check_beside_report(const arguments *args, const char *what) {
-    output_protect_inputs(args);
-    if (output_is_stdout(args->output))
-        fail(EXIT_USAGE, "-o %s: %s cannot share standard output with the report", args->output,
+static void check_beside_report(const arguments *args, const char *flag, const char *path,
+                                const char *what) {
+    protect_inputs(args, path);
+    if (output_is_stdout(path))
+        fail(EXIT_USAGE, "%s %s: %s cannot share standard output with the report", flag, path,
              what);
-    output_probe(args->output);
+    output_probe(path);
+}
+
+void output_check_beside_report(const arguments *args, const char *what) {
+    check_beside_report(args, "-o", args->output, what);
+}
+
+/* The absolute name of a file that need not exist yet, or NULL if its directory does not either. */
+static char *resolved(const char *path) {
+    char *whole = realpath(path, NULL);
+    if (whole) return whole;
+    const char *name = basename(path);
+    char *parent = formatted("%.*s.", (int)(name - path), path);
+    char *directory = realpath(parent, NULL);
+    if (directory) whole = formatted("%s/%s", directory, name);
+    free(directory);
+    free(parent);
+    return whole;
+}
+
+void output_check_page(const arguments *args) {
+    check_beside_report(args, "--report", args->report, "the page");
+    if (!args->output || !S_ISREG(writable_mode(args->report))) return;
+    char *page = resolved(args->report);
+    char *other = resolved(args->output);
+    if (page && other && strcmp(page, other) == 0)
+        fail(EXIT_USAGE, "-o and --report name the same file, '%s'", args->report);
+    free(other);
+    free(page);
 }
 
 output output_open(const char *path) {

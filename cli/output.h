@@ -1,4 +1,5 @@
-/* The file that `-o` names. Nothing that was there is lost unless the command succeeds. */
+/* The file that `-o` or `--report` names. Nothing that was there is lost unless the command
+ * succeeds. */
 #pragma once
 
 #include <stdio.h>
@@ -22,6 +23,9 @@ void output_probe(const char *path);
 
 /* Both checks, for a command that prints a report: `what` -o names may not go there too. */
 void output_check_beside_report(const arguments *args, const char *what);
+
+/* The same for the page of --report, which may not be the file of -o either. */
+void output_check_page(const arguments *args);
 
 /* A regular file is written under a temporary name until output_commit(). */
 output output_open(const char *path);

@@ -125,6 +125,7 @@ static error_t take(int key, char *value, struct argp_state *state) {
     case KEY_HELP: show_help(p);
     case KEY_OUTPUT: p->args.output = value; return 0;
     case KEY_FORMAT: p->args.format = value; return 0;
+    case KEY_REPORT: p->args.report = value; return 0;
     case KEY_JSON: p->args.json = true; return 0;
     case KEY_DECISION: p->args.decision = true; return 0;
     case KEY_PROBA: p->args.proba = true; return 0;
@@ -147,6 +148,8 @@ static void check_complete(const parser *p) {
     if (cmd->needs_output && !p->args.output)
         fail(EXIT_USAGE, "-o %s is missing; see '%s --help'", cmd->output_name, p->title);
     if (p->args.output && !*p->args.output) fail(EXIT_USAGE, "the file name after -o is empty");
+    if (p->args.report && !*p->args.report)
+        fail(EXIT_USAGE, "the file name after --report is empty");
     if ((cmd->takes & TAKES_PROBA) && p->args.proba && !p->args.output)
         fail(EXIT_USAGE, "--proba needs -o FILE to write to");
     if (p->args.decision && p->args.proba)

@@ -35,7 +35,7 @@ void *need(void *memory) {
     leave(EXIT_FAILURE);
 }
 
-static char *formatted_list(const char *format, va_list values) {
+char *formatted_list(const char *format, va_list values) {
     char *text = NULL;
     return need(vasprintf(&text, format, values) < 0 ? NULL : text);
 }

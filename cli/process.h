@@ -1,6 +1,7 @@
 /* How the process ends. A command stops at its first failure, so nothing here returns an error. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdnoreturn.h>
 
 #define PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
@@ -27,3 +28,4 @@ void *need(void *memory) __attribute__((returns_nonnull));
 
 /* The formatted text, which the caller frees. */
 char *formatted(const char *format, ...) PRINTF(1);
+char *formatted_list(const char *format, va_list values) __attribute__((format(printf, 1, 0)));

@@ -1,6 +1,7 @@
 /* A list of alike records as a table for people. */
 #include "records.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,9 +10,15 @@
 #include "progress.h"
 #include "text.h"
 
-static char *cell_text(json_object *value) {
+char *record_number(double value) {
+    if (!isfinite(value)) return formatted("-");
+    const bool looks_whole = value == round(value) || fabs(value) >= 1e4;
+    return formatted(looks_whole && fabs(value) < 1e12 ? "%.0f" : "%#.5g", value);
+}
+
+char *record_cell(json_object *value) {
     if (json_object_is_type(value, json_type_double))
-        return formatted("%#.5g", json_object_get_double(value));
+        return record_number(json_object_get_double(value));
     return text_printable(value ? json_object_get_string(value) : "-");
 }
 
@@ -19,7 +26,7 @@ static char *cell_text(json_object *value) {
 static void fill_line(json_object *row, bool headings, char **cells) {
     json_object_iter member;
     json_object_object_foreachC(row, member) {
-        *cells++ = headings ? text_printable(member.key) : cell_text(member.val);
+        *cells++ = headings ? text_printable(member.key) : record_cell(member.val);
     }
 }
 

@@ -1,8 +1,10 @@
-/* What `cv` and `tune` share. */
+/* What `cv`, `tune` and `compare` share. */
 #include "search.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "process.h"
 #include "report.h"
 
 hr_search *search_start(const session *s, bool out_of_fold) {
@@ -32,9 +34,34 @@ result_sizes result_sizes_of(const hr_arrays *results) {
     return (result_sizes){shape[0], shape[1], shape[2]};
 }
 
+int64_t result_best(const hr_arrays *results) { return (int64_t)result_number(results, "best", 0); }
+
+static int by_rank(const void *left, const void *right, void *ranks) {
+    const int64_t a = *(const int64_t *)left;
+    const int64_t b = *(const int64_t *)right;
+    const int64_t *rank = ranks;
+    const int64_t lead = rank[a] != rank[b] ? rank[a] - rank[b] : a - b;
+    return (lead > 0) - (lead < 0);
+}
+
+int64_t *results_by_rank(const hr_arrays *results) {
+    const hr_array *ranks = hr_arrays_find(results, "rank");
+    int64_t *order = need(calloc(ranks->n_values, sizeof *order));
+    for (int64_t c = 0; c < ranks->n_values; c++) order[c] = c;
+    qsort_r(order, ranks->n_values, sizeof *order, by_rank, (void *)ranks->values);
+    return order;
+}
+
+void report_best_score(json_object *report, const hr_arrays *results) {
+    const int64_t at = result_best(results) * result_sizes_of(results).n_metrics;
+    report_set(report, "metric", report_text(result_text(results, "metrics", 0)));
+    report_set(report, "score", report_real(result_number(results, "mean", at)));
+    report_set(report, "std", report_real(result_number(results, "std", at)));
+}
+
 void report_splits(json_object *report, const session *s, const hr_data *data,
                    const hr_arrays *results) {
-    report_set(report, "learner", report_text(s->args->learner));
+    if (s->args->learner) report_set(report, "learner", report_text(s->args->learner));
     report_set(report, "task", report_text(result_text(results, "task", 0)));
     report_set(report, "n_rows", report_integer(hr_data_n_rows(data)));
     report_set(report, "split", report_text(result_text(results, "split", 0)));

@@ -1,4 +1,4 @@
-/* What `cv` and `tune` share: the search that a command line describes, and reading its results. */
+/* What searching commands share: the search that a command line describes, and its results. */
 #pragma once
 
 #include "session.h"
@@ -15,6 +15,14 @@ typedef struct result_sizes {
 } result_sizes;
 
 result_sizes result_sizes_of(const hr_arrays *results);
+
+int64_t result_best(const hr_arrays *results);
+
+/* The candidates' numbers, the best first. The caller frees the list. */
+int64_t *results_by_rank(const hr_arrays *results);
+
+/* Adds the metric that decides, and the best candidate's score by it. */
+void report_best_score(json_object *report, const hr_arrays *results);
 
 /* Adds what was learned, from how many rows, and how they were split. */
 void report_splits(json_object *report, const session *s, const hr_data *data,

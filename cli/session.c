@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "flags.h"
+#include "output.h"
 #include "process.h"
 #include "progress.h"
 #include "report.h"
@@ -44,6 +45,7 @@ session session_start(const arguments *args) {
     for (const setting *set = args->settings; set < args->settings + args->n_settings; set++)
         if (set->owner == OWNER_CONTEXT)
             check(&s, hr_context_set(s.ctx, set->option->name, set->value));
+    if (args->report) output_check_page(args);
     return s;
 }
 
@@ -85,6 +87,10 @@ hr_options *session_search_options(const session *s) {
 
 hr_options *session_explain_options(const session *s) {
     return options_of(s, OWNER_EXPLAIN, "explain");
+}
+
+hr_options *session_task_options(const session *s) {
+    return options_of(s, OWNER_LEARNER, TASK_GROUP);
 }
 
 hr_model *session_load_model(const session *s) {

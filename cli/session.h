@@ -13,6 +13,7 @@ typedef struct session {
     const hr_model **earlier; /* Holds the model of --warm-start once that is loaded. */
 } session;
 
+/* Fails at once if the page of --report could not be written. */
 session session_start(const arguments *args);
 
 /* Fails with the library's message unless `status` is HR_OK; stops if Ctrl-C was pressed. */
@@ -24,6 +25,9 @@ hr_options *session_reader_options(const session *s);
 hr_options *session_learner_options(const session *s);
 hr_options *session_search_options(const session *s);
 hr_options *session_explain_options(const session *s);
+
+/* Options that hold --task. */
+hr_options *session_task_options(const session *s);
 
 /* Applies one of those settings. */
 void session_set_option(const session *s, hr_options *options, const setting *set);

@@ -3,19 +3,8 @@
 #include "column_report.h"
 #include "grid_report.h"
 #include "output.h"
+#include "page/pages.h"
 #include "search.h"
-
-/* `options` holds those that were pinned. */
-static void report_best(json_object *report, const char *learner, const hr_arrays *results,
-                        json_object *options) {
-    const int64_t best = (int64_t)result_number(results, "best", 0);
-    const int64_t at = best * result_sizes_of(results).n_metrics;
-    report_candidate_options(options, learner, results, best);
-    report_set(report, "best", options);
-    report_set(report, "metric", report_text(result_text(results, "metrics", 0)));
-    report_set(report, "score", report_real(result_number(results, "mean", at)));
-    report_set(report, "std", report_real(result_number(results, "std", at)));
-}
 
 static void tune(const arguments *args) {
     const session s = session_start(args);
@@ -35,10 +24,13 @@ static void tune(const arguments *args) {
 
     json_object *grid = report_grid(args->learner, results);
     json_object *report = report_object();
-    report_best(report, args->learner, results, pinned);
+    report_candidate_options(pinned, args->learner, results, result_best(results));
+    report_set(report, "best", pinned);
+    report_best_score(report, results);
     report_set(report, "model", report_text(args->output));
     report_splits(report, &s, data, results);
     session_report_fit(&s, report, read - started, fitted - read);
+    if (args->report) write_tune_page(&s, report, tabulate_grid(grid), results);
     if (args->json) {
         report_set(report, "narrowed", report_boolean(grid_count(grid, "dropped") > 0));
         report_set(report, "out_of_time", report_boolean(grid_count(grid, "out_of_time") > 0));
@@ -63,10 +55,11 @@ const command tune_command = {
                "Examples:\n"
                "  hedgerow tune svm train.svm -o model.hr\n"
                "  hedgerow tune svm train.svm -o model.hr --C 0.25,1,4 --gamma 0.01,0.1 --json\n"
+               "  hedgerow tune svm train.svm -o model.hr --report search.html\n"
                "  hedgerow tune linear train.svm -o model.hr --loss logistic --scoring log_loss\n"
                "  hedgerow tune forest train.svm -o model.hr --bootstrap --no-bootstrap\n"
                "  hedgerow tune boost prices.svm -o model.hr --budget 0.3,0.5 --time-limit 60\n",
-    .takes = TAKES_LEARNER | TAKES_DATA | TAKES_JSON | TAKES_FOLDS | TAKES_GRID,
+    .takes = TAKES_LEARNER | TAKES_DATA | TAKES_JSON | TAKES_FOLDS | TAKES_GRID | TAKES_REPORT,
     .output_name = "MODEL",
     .output_help = "Where to save the best model, trained on all rows.",
     .needs_output = true,

@@ -440,6 +440,12 @@ HR_API int64_t hr_model_n_trees(const hr_model *model);
 HR_API hr_status hr_model_evaluate(hr_context *ctx, const hr_model *model, const hr_data *data,
                                    hr_arrays **scores);
 
+/** What plots of those scores need, in a size that does not grow with the rows: a classifier's ROC
+ *  and calibration curves, or a regression's residuals. docs/reports.md lists the arrays, of which
+ *  other models, and those of several outputs, have none. The caller frees `curves`. */
+HR_API hr_status hr_model_diagnose(hr_context *ctx, const hr_model *model, const hr_data *data,
+                                   hr_arrays **curves);
+
 /** Writes the model under a temporary name and renames it, so that a failure leaves an older
  *  file whole. An output that is not a regular file, such as a pipe, is written in place. */
 HR_API hr_status hr_model_save(hr_context *ctx, const hr_model *model, const char *path);
@@ -516,6 +522,17 @@ HR_API hr_status hr_cross_validate(hr_context *ctx, const hr_search *search,
  *  @param best  Unless NULL, receives that candidate trained on all of `data`. */
 HR_API hr_status hr_tune(hr_context *ctx, const hr_search *search, const hr_options *options,
                          const hr_data *data, hr_arrays **results, hr_model **best);
+
+/** Cross-validates every learner with its default options, and a constant baseline, on the splits
+ *  of `search`, which may be NULL and has neither axes nor candidates. A learner that is too slow
+ *  for `time_limit` trains on a sample, and so without a limit does a kernel SVM above 50,000 rows.
+ *  The caller frees `results`.
+ *  @param task  "classify" or "regress"; with NULL or "auto" the target decides.
+ *  @param best  Unless NULL, receives the best learner trained on all of `data` or, with a warning,
+ *               on as large a sample as the time left allows.
+ *  @return HR_ERR_OPTION also if `time_limit` is too short to score any learner. */
+HR_API hr_status hr_compare(hr_context *ctx, const hr_search *search, const char *task,
+                            const hr_data *data, hr_arrays **results, hr_model **best);
 
 #ifdef __cplusplus
 }

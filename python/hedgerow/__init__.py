@@ -9,6 +9,7 @@ __all__ = [
     "BoostClassifier",
     "BoostRanker",
     "BoostRegressor",
+    "Comparison",
     "Device",
     "DeviceError",
     "Explanation",
@@ -26,11 +27,13 @@ __all__ = [
     "RandomForestClassifier",
     "RandomForestRegressor",
     "__version__",
+    "compare",
     "devices",
     "load",
 ]
 
 if TYPE_CHECKING:
+    from ._comparison import Comparison, compare
     from ._context import Device, DeviceError, devices
     from ._explanation import Explanation
     from ._library import __version__
@@ -48,6 +51,7 @@ if TYPE_CHECKING:
 else:
     # Imported on first use: the command starts here too, and scikit-learn takes a second to load.
     _HOMES = {
+        **dict.fromkeys(["Comparison", "compare"], "._comparison"),
         "Device": "._context",
         "DeviceError": "._context",
         "Explanation": "._explanation",

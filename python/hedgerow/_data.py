@@ -124,7 +124,7 @@ def _on_gpu(producer: Producer) -> Features:
     return Features(x.shape, lib.hr_data_from_cuda, arguments, x, producer)
 
 
-def as_features(X: Any, estimator: BaseEstimator) -> Features:
+def as_features(X: Any, estimator: BaseEstimator | str) -> Features:
     """Takes whatever scikit-learn takes, and arrays on a GPU. The library checks the values."""
     if type(X) is np.ndarray and _is_plain(X, 2):
         return _dense(X)
@@ -153,7 +153,7 @@ def as_features(X: Any, estimator: BaseEstimator) -> Features:
 
 
 def as_table_or_features(
-    X: Any, estimator: BaseEstimator, needed: Collection[str] = ()
+    X: Any, estimator: BaseEstimator | str, needed: Collection[str] = ()
 ) -> Features:
     """As `as_features`, but a frame with a text, category or date column is a table.
 

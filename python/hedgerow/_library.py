@@ -166,6 +166,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hr_search_vary": (_status, _ptr, _ptr, _text, _ptr, _size),
     "hr_search_add_candidate": (_status, _ptr, _ptr, _ptr),
     "hr_search_add_split": (_status, _ptr, _ptr, _ptr, _size, _ptr, _size),
+    "hr_compare": (_status, _ptr, _ptr, _text, _ptr, _out, _out),
     "hr_tune": (_status, _ptr, _ptr, _ptr, _ptr, _out, _out),
 }
 

@@ -18,7 +18,11 @@ def load(path: FilePath) -> Any:
     class that trains such a model. Raises OSError if the file cannot be read, and ValueError if it
     is not a whole model.
     """
-    model = Model.load(path)
+    return estimator_for(Model.load(path))
+
+
+def estimator_for(model: Model) -> Any:
+    """A fitted estimator of the class that trains such a model."""
     for kind in _ESTIMATORS:
         if kind._trains(model):
             estimator = kind()

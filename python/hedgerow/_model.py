@@ -101,6 +101,11 @@ class Model:
         return Model(owner)
 
     @staticmethod
+    def receiver() -> "Model":
+        """A model that is of no use until the library has put one at its `handle`."""
+        return Model(_Owner(lib.hr_model_free))
+
+    @staticmethod
     def load(path: FilePath) -> "Model":
         Path(path).stat()  # For the subclass of OSError that Python code expects.
         owner = _Owner(lib.hr_model_free)

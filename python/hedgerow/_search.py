@@ -1,21 +1,22 @@
 """Runs a search as one call of the library."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from ctypes import c_void_p
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.utils import indexable
 
 from . import _context
 from ._context import Context
 from ._data import as_table_or_features
 from ._estimator import Estimator
 from ._examples import Examples
-from ._library import OptionType, c_texts, lib
+from ._library import OptionType, c_texts, lib, packed
 from ._model import Results
 from ._options import learner_options, option_table, parameters_of, run_settings, spell
 
@@ -25,6 +26,35 @@ _WITHOUT_TEXT = (OptionType.CALLBACK, OptionType.MODEL, OptionType.DATA)
 
 # It does not count refused candidates, and scikit-learn's users expect a FitFailedWarning.
 _FAILURES = re.compile(rb"\d+ of \d+ candidates failed")
+
+
+@contextmanager
+def new_search(
+    context: Context, settings: Mapping[str, Any], splits: Iterable[Split]
+) -> Iterator[c_void_p]:
+    """An hr_search. Without `splits`, the settings choose them."""
+    search = c_void_p()
+    try:
+        with learner_options(context, "search", settings, str) as options:
+            context.call(lib.hr_search_new, options, search)
+        for train, test in splits:
+            rows = (train.ctypes.data, len(train), test.ctypes.data, len(test))
+            context.call(lib.hr_search_add_split, search, *rows)
+        yield search
+    finally:
+        lib.hr_search_free(search)
+
+
+def splits_of(splitter: Any, X: Any, y: Any, groups: Any) -> list[Split]:
+    """Those of one of scikit-learn's splitters."""
+    rows = np.arange(len(y))  # Indexing it resolves masks and negative numbers.
+    splits = [
+        (packed(rows[train], np.int64), packed(rows[test], np.int64))
+        for train, test in splitter.split(*indexable(X, y, groups))
+    ]
+    if not splits:
+        raise ValueError("cv gave no splits; an iterator may have been used up")
+    return splits
 
 
 class Outcome(NamedTuple):
@@ -104,18 +134,9 @@ class Batch:
         chosen = estimator._training_options(self.examples)
         return learner_options(context, estimator._learner, chosen, self.examples.target.key)
 
-    @contextmanager
-    def _search(self, context: Context) -> Iterator[c_void_p]:
-        search, settings = c_void_p(), {"scoring": ",".join(self.metrics), "narrow": self.narrow}
-        try:
-            with learner_options(context, "search", settings, str) as options:
-                context.call(lib.hr_search_new, options, search)
-            for train, test in self.splits:
-                rows = (train.ctypes.data, len(train), test.ctypes.data, len(test))
-                context.call(lib.hr_search_add_split, search, *rows)
-            yield search
-        finally:
-            lib.hr_search_free(search)
+    def _search(self, context: Context) -> AbstractContextManager[c_void_p]:
+        settings = {"scoring": ",".join(self.metrics), "narrow": self.narrow}
+        return new_search(context, settings, self.splits)
 
     def _tune(
         self, context: Context, search: c_void_p, options: c_void_p, estimator: Estimator

@@ -16,8 +16,7 @@ from ._batching import Metric, NeedsLoop, check_candidates, is_ranker, metrics_f
 from ._context import warn
 from ._examples import Examples
 from ._gpu import to_host
-from ._library import packed
-from ._search import Batch, Outcome, Split
+from ._search import Batch, Outcome, Split, splits_of
 
 __all__ = ["GridSearchCV"]
 
@@ -161,14 +160,7 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
                 raise ValueError("the search of a ranker needs `groups`, which name its queries")
             if self.cv is None or isinstance(self.cv, Integral):
                 splitter = GroupKFold(splitter.n_splits)
-        rows = np.arange(len(y))  # Indexing it resolves masks and negative numbers.
-        splits = [
-            (packed(rows[train], np.int64), packed(rows[test], np.int64))
-            for train, test in splitter.split(*indexable(X, y, groups))
-        ]
-        if not splits:
-            raise ValueError("cv gave no splits; an iterator may have been used up")
-        return splits
+        return splits_of(splitter, X, y, groups)
 
     def _report_failures(self, outcome: Outcome) -> None:
         failures = [

@@ -27,6 +27,9 @@ typedef struct hr_trial {
     bool converged;
     double seconds; /* In a batch, its share of the time. */
 
+    double fit_seconds; /* These two are of the model, if models are weighed. */
+    int64_t model_bytes;
+
     const double *predictions; /* Rows x outputs. */
 
     /* NULL unless wanted, of a classifier, and the model has them. Probabilities have a column for
@@ -59,7 +62,7 @@ typedef struct hr_trials {
     const hr_row_split *splits;
     int64_t n_splits;
     hr_task_kind task; /* As settled on the whole data. */
-    bool wants_decisions, wants_probabilities;
+    bool wants_decisions, wants_probabilities, wants_models_weighed;
     double deadline; /* On hr_now()'s clock; no later than the context's. */
 
     hr_status (*deliver)(void *user, const hr_trial *trial);

@@ -20,13 +20,14 @@ static const hr_option rows[] = {
                                     .default_text = "true",
                                     .help = "Deal rows to the folds at random, and not in blocks. "
                                             "A split by time never does."}},
-    [HR_SEARCH_SEED] = {.info = {.name = "seed",
-                                 .alias = "random_state",
-                                 .type = HR_OPT_INT,
-                                 .default_text = "0",
-                                 .help = "Seeds the folds, and the samples of narrow."},
-                        .min = 0,
-                        .max = 0x1p53},
+    [HR_SEARCH_SEED] =
+        {.info = {.name = "seed",
+                  .alias = "random_state",
+                  .type = HR_OPT_INT,
+                  .default_text = "0",
+                  .help = "Seeds the folds and the samples, and in a comparison the learners."},
+         .min = 0,
+         .max = 0x1p53},
     [HR_SEARCH_SCORING] =
         {.info = {.name = "scoring",
                   .type = HR_OPT_TEXT,

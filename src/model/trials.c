@@ -39,7 +39,11 @@ static hr_status train_and_ask(hr_context *ctx, const job *j, hr_trial *trial) {
     if (purpose.open) HR_TRY(hr_options_set(ctx, options, "task", hr_task_name(trials->task)));
     HR_TRY(hr_split_take(ctx, j->data, &trials->splits[trial->split], purpose.pairwise, &train,
                          &test));
+    const double started = hr_now();
     HR_TRY(hr_train(ctx, options, train, &model));
+    trial->fit_seconds = hr_now() - started;
+    if (trials->wants_models_weighed)
+        HR_TRY(hr_model_save_buffer(ctx, model, NULL, &trial->model_bytes));
     trial->converged = hr_count_unconverged(ctx) == n_unconverged;
     if (!was_cut_short(model)) status = hr_trial_ask(ctx, trials, &j->labels, model, test, trial);
 done:
@@ -75,7 +79,8 @@ static hr_status run_all(hr_context *ctx, const hr_learner *learner, const hr_da
     job j = {.learner = learner, .data = data, .trials = trials};
     HR_TRY(HR_ALLOC_ZERO(ctx, &j.settled, n_trials));
     if (trials->task == HR_TASK_CLASSIFY) HR_TRY(hr_labels_find(ctx, data, n_outputs, &j.labels));
-    HR_TRY(hr_trial_batches_run(ctx, learner, data, &j.labels, trials, j.settled));
+    if (!trials->wants_models_weighed) /* A batch builds none. */
+        HR_TRY(hr_trial_batches_run(ctx, learner, data, &j.labels, trials, j.settled));
     for (int64_t i = 0; i < n_trials; i++) j.n_settled += j.settled[i];
     for (int64_t i = 0; i < n_trials && hr_now() < trials->deadline; i++) {
         if (j.settled[i]) continue;

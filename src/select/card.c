@@ -32,6 +32,15 @@ void hr_card_clear(hr_context *ctx, hr_card *card) {
     *card = (hr_card){0};
 }
 
+hr_status hr_card_fail(hr_context *ctx, hr_card *card, int64_t s, hr_status failure) {
+    if (card->failure != HR_OK && card->failed_split < s) return HR_OK;
+    hr_free(ctx, card->message);
+    card->message = NULL;
+    card->failure = failure;
+    card->failed_split = s;
+    return hr_strdup(ctx, hr_context_message(ctx), &card->message);
+}
+
 hr_summary hr_card_summarise(const hr_card *card, hr_metric metric) {
     hr_summary summary = {0.0, 0.0, 0};
     for (int64_t s = 0; s < card->n_splits; s++) {

@@ -10,6 +10,9 @@ typedef struct hr_card {
     double *scores;  /* Splits x HR_N_METRICS. */
     double *seconds; /* For each split; NaN until it is scored. */
 
+    double fit_seconds; /* These two are sums over the splits, if models are weighed. */
+    int64_t model_bytes;
+
     hr_status failure; /* Of the first split that failed, with its message. */
     int64_t failed_split;
     char *message;
@@ -22,6 +25,10 @@ typedef struct hr_card {
 hr_status hr_card_open(hr_context *ctx, const hr_problem *problem, int64_t n_splits, int64_t n_rows,
                        bool out_of_fold, hr_card *card);
 void hr_card_clear(hr_context *ctx, hr_card *card);
+
+/* Enters a failure of split `s`, with the context's message. That of the earliest split is kept,
+ * whatever the order in which trials come. */
+hr_status hr_card_fail(hr_context *ctx, hr_card *card, int64_t s, hr_status failure);
 
 static inline bool hr_card_is_complete(const hr_card *card) {
     return card->n_scored > 0 && card->n_scored == card->n_splits;

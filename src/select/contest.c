@@ -16,8 +16,7 @@ enum {
     FINALISTS = 2,
     LARGE_ROWS = 50000,
     LEAST_AUTO_ROWS = 3000, /* In a sample: fewer tell candidates apart too poorly. */
-    LEAST_ASKED_ROWS = 100,
-    LEAST_CLASS_ROWS = 20
+    LEAST_ASKED_ROWS = 100
 };
 
 typedef struct run {
@@ -36,7 +35,7 @@ static int64_t count_samples(const hr_contest *contest) {
     const bool is_auto = narrow->word != HR_NO_WORD;
     if (is_auto ? problem->n_rows <= LARGE_ROWS : narrow->number == 0.0) return 0;
     const int64_t least = hr_max(is_auto ? LEAST_AUTO_ROWS : LEAST_ASKED_ROWS,
-                                 LEAST_CLASS_ROWS * problem->labels.classes.names.n);
+                                 HR_LEAST_CLASS_ROWS * problem->labels.classes.names.n);
     int64_t n_samples = 0;
     int64_t n_rows = problem->n_rows / GROWTH;
     for (int64_t n = contest->candidates.n; n > FINALISTS && n_rows >= least; n_samples++) {
@@ -127,10 +126,9 @@ static hr_status hold_sample_round(hr_context *ctx, run *r, int64_t i, int64_t n
     const double part = 1.0 / (double)(n_samples + 1);
     hr_status status = HR_OK;
     hr_splits splits = {0};
-    int64_t n_rows = 0;
-    for (int64_t row = 0; row < r->contest->problem.n_rows; row++) n_rows += r->levels[row] < share;
+    const int64_t n_rows = hr_samples_count(r->levels, r->contest->problem.n_rows, share);
     r->round.splits = &splits;
-    HR_TRY(hr_samples_cut(ctx, &r->contest->splits, r->levels, share, &splits));
+    HR_TRY(hr_samples_cut(ctx, &r->contest->splits, r->levels, share, share, &splits));
     HR_TRY(open_cards(ctx, r, n_rows, false));
     HR_TRY(
         run_between(ctx, r, (double)i * part, (double)(i + 1) * part, (hr_now() + deadline) / 2));
@@ -150,7 +148,7 @@ static hr_status hold_rounds(hr_context *ctx, run *r) {
     const double deadline = safe_deadline(ctx, r);
     if (n_samples > 0) {
         HR_CHECK(HR_ALLOC(ctx, &r->levels, problem->n_rows));
-        HR_CHECK(hr_samples_draw(ctx, problem, seed, LEAST_CLASS_ROWS, r->levels));
+        HR_CHECK(hr_samples_draw(ctx, problem, seed, HR_LEAST_CLASS_ROWS, r->levels));
     }
     for (int64_t i = 0; i < n_samples; i++)
         HR_CHECK(hold_sample_round(ctx, r, i, n_samples, deadline));

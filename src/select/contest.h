@@ -3,7 +3,7 @@
 
 #include "select/card.h"
 
-typedef enum hr_fate { HR_SCORED, HR_DROPPED, HR_FAILED, HR_OUT_OF_TIME } hr_fate;
+typedef enum hr_fate { HR_SCORED, HR_SAMPLED, HR_DROPPED, HR_FAILED, HR_OUT_OF_TIME } hr_fate;
 
 typedef struct hr_contest {
     const hr_search *search;
@@ -15,6 +15,7 @@ typedef struct hr_contest {
     hr_splits splits;
     const char *split_kind;
     int64_t *row_split; /* For answers out of fold, the last split to test each row; else NULL. */
+    bool weighs_models;
 
     /* For each candidate. */
     hr_card *cards;
@@ -31,6 +32,15 @@ typedef struct hr_round {
     int64_t n_entrants;
 } hr_round;
 
+/* Settles the scoring and the splits of a contest that has its search, problem and candidates, and
+ * that `chooses` among those or only scores one. The caller clears it, also on failure. */
+hr_status hr_contest_open(hr_context *ctx, hr_contest *contest, bool chooses);
+void hr_contest_clear(hr_context *ctx, hr_contest *contest);
+
+/* Scores a trial of split `s` on a card. */
+hr_status hr_round_enter(hr_context *ctx, const hr_round *round, int64_t s, const hr_trial *trial,
+                         hr_card *card);
+
 /* Runs the trials that some entrants lack, all on the same splits, until the deadline. */
 hr_status hr_round_try(hr_context *ctx, const hr_round *round, const int64_t *entrants, int64_t n,
                        double deadline);
@@ -44,6 +54,9 @@ hr_status hr_contest_run(hr_context *ctx, hr_contest *contest, bool fit_follows)
 
 /* Warns of what went amiss; fails if no candidate can be chosen. */
 hr_status hr_contest_review(hr_context *ctx, const hr_contest *contest);
+
+/* The part of that which is about splits that leave the deciding metric undefined. */
+hr_status hr_contest_review_metrics(hr_context *ctx, const hr_contest *contest);
 
 /* Adds the arrays that docs/search.md lists. */
 hr_status hr_contest_report(hr_context *ctx, const hr_contest *contest, hr_arrays *results);

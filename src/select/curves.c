@@ -1,4 +1,4 @@
-/* Areas under the curves that a moving threshold traces. */
+/* The curves that a moving threshold traces. */
 #include "select/curves.h"
 
 #include <math.h>
@@ -31,8 +31,19 @@ static const hr_point *sort(hr_point *points, int64_t n) {
     return points;
 }
 
-hr_areas hr_curve_areas(hr_point *points, int64_t n) {
-    const hr_point *sorted = sort(points, n);
+/* Adds the weights of the rows that tie with `first`, and returns the row after them. */
+static int64_t pass_ties(const hr_point *sorted, int64_t n, int64_t first, double *hits,
+                         double *misses) {
+    int64_t i = first;
+    do {
+        const double weight = sorted[i++].weight;
+        *hits += weight > 0.0 ? weight : 0.0;
+        *misses -= weight < 0.0 ? weight : 0.0;
+    } while (i < n && sorted[i].score == sorted[first].score);
+    return i;
+}
+
+static hr_areas areas_of(const hr_point *sorted, int64_t n) {
     double all_hits = 0.0;
     for (int64_t i = 0; i < n; i++) all_hits += sorted[i].weight > 0.0 ? sorted[i].weight : 0.0;
     if (all_hits == 0.0) return (hr_areas){NAN, NAN};
@@ -40,16 +51,42 @@ hr_areas hr_curve_areas(hr_point *points, int64_t n) {
     hr_areas sums = {0.0, 0.0};
     double hits = 0.0;
     double misses = 0.0;
-    for (int64_t first = 0, i = 0; first < n; first = i) {
+    for (int64_t i = 0; i < n;) {
         const double hits_before = hits;
         const double misses_before = misses;
-        do {
-            const double weight = sorted[i++].weight;
-            hits += weight > 0.0 ? weight : 0.0;
-            misses -= weight < 0.0 ? weight : 0.0;
-        } while (i < n && sorted[i].score == sorted[first].score);
+        i = pass_ties(sorted, n, i, &hits, &misses);
         sums.roc += (misses - misses_before) * (0.5 * (hits + hits_before) / all_hits);
         sums.precision_recall += (hits - hits_before) * (hits / (hits + misses));
     }
     return (hr_areas){misses > 0.0 ? sums.roc / misses : NAN, sums.precision_recall / all_hits};
+}
+
+hr_areas hr_curve_areas(hr_point *points, int64_t n) { return areas_of(sort(points, n), n); }
+
+double hr_curve_trace(hr_point *points, int64_t n, int64_t n_steps, double *rates) {
+    const hr_point *sorted = sort(points, n);
+    const double area = areas_of(sorted, n).roc;
+    for (int64_t i = 0; i < 2 * (n_steps + 1); i++) rates[i] = NAN;
+    if (isnan(area)) return area;
+    double all_hits = 0.0;
+    double all_misses = 0.0;
+    for (int64_t i = 0; i < n;) i = pass_ties(sorted, n, i, &all_hits, &all_misses);
+
+    double hits = 0.0;
+    double misses = 0.0;
+    for (int64_t i = 0, step = 0; i < n;) {
+        const double x = misses / all_misses;
+        const double y = hits / all_hits;
+        i = pass_ties(sorted, n, i, &hits, &misses);
+        const double next_x = misses / all_misses;
+        const double next_y = hits / all_hits;
+        for (; step <= n_steps && next_x + next_y > x + y; step++) {
+            const double sum = 2.0 * (double)step / (double)n_steps;
+            if (sum > next_x + next_y) break;
+            const double part = (sum - (x + y)) / (next_x + next_y - (x + y));
+            rates[2 * step] = x + part * (next_x - x);
+            rates[2 * step + 1] = y + part * (next_y - y);
+        }
+    }
+    return area;
 }

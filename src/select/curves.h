@@ -1,4 +1,4 @@
-/* Areas under the curves that a moving threshold traces. */
+/* The curves that a moving threshold traces. */
 #pragma once
 
 #include "core/base.h"
@@ -16,3 +16,7 @@ typedef struct hr_areas {
  * together. Both are NaN without rows of the class, and `roc` also without others. `points` has
  * room for 2n, and is overwritten. */
 hr_areas hr_curve_areas(hr_point *points, int64_t n);
+
+/* The same area `roc`, and that curve as n_steps + 1 pairs of a false and a true positive rate,
+ * whose sums rise evenly from 0 to 2. They are NaN if the area is. */
+double hr_curve_trace(hr_point *points, int64_t n, int64_t n_steps, double *rates);

@@ -76,6 +76,7 @@ static hr_status add_summaries(hr_context *ctx, const hr_contest *contest, const
 
 static hr_status add_candidates(hr_context *ctx, const hr_contest *contest, hr_arrays *results) {
     static const char *const fates[] = {[HR_SCORED] = "scored",
+                                        [HR_SAMPLED] = "sampled",
                                         [HR_DROPPED] = "dropped",
                                         [HR_FAILED] = "failed",
                                         [HR_OUT_OF_TIME] = "out_of_time"};

@@ -48,7 +48,7 @@ static hr_status review_failures(hr_context *ctx, const hr_contest *contest) {
     return HR_OK;
 }
 
-static hr_status review_metrics(hr_context *ctx, const hr_contest *contest) {
+hr_status hr_contest_review_metrics(hr_context *ctx, const hr_contest *contest) {
     const hr_card *best = &contest->cards[contest->best];
     const hr_metric metric = contest->scoring.metrics[0];
     const int64_t n_defined = hr_card_summarise(best, metric).n;
@@ -101,7 +101,7 @@ static void review_convergence(hr_context *ctx, const hr_contest *contest) {
 
 hr_status hr_contest_review(hr_context *ctx, const hr_contest *contest) {
     HR_CHECK(review_failures(ctx, contest));
-    HR_CHECK(review_metrics(ctx, contest));
+    HR_CHECK(hr_contest_review_metrics(ctx, contest));
     review_time(ctx, contest);
     review_convergence(ctx, contest);
     return HR_OK;

@@ -32,14 +32,16 @@ static void keep_answers(const hr_contest *contest, int64_t s, const hr_trial *t
     }
 }
 
-static hr_status enter(hr_context *ctx, const hr_round *round, int64_t s, const hr_trial *trial,
-                       hr_card *card) {
+hr_status hr_round_enter(hr_context *ctx, const hr_round *round, int64_t s, const hr_trial *trial,
+                         hr_card *card) {
     const hr_contest *contest = round->contest;
     double scores[HR_N_METRICS];
     HR_CHECK(hr_trial_score(ctx, &contest->problem, &contest->scoring, &round->splits->items[s],
                             trial, scores));
     memcpy(card->scores + s * HR_N_METRICS, scores, sizeof scores);
     card->seconds[s] = trial->seconds;
+    card->fit_seconds += trial->fit_seconds;
+    card->model_bytes += trial->model_bytes;
     card->n_scored++;
     card->n_unconverged += !trial->converged;
     card->lacks_probabilities |= !trial->probabilities;
@@ -81,21 +83,11 @@ static hr_status enter_constant(hr_context *ctx, const hr_round *round, int64_t 
             hr_strings_at(names, lone));
     const hr_trial trial = {
         .converged = true, .predictions = predictions, .probabilities = probabilities};
-    status = enter(ctx, round, s, &trial, card);
+    status = hr_round_enter(ctx, round, s, &trial, card);
 done:
     hr_free(ctx, probabilities);
     hr_free(ctx, predictions);
     return status;
-}
-
-/* Keeps the failure of the earliest split, whatever the order in which trials come. */
-static hr_status enter_failure(hr_context *ctx, int64_t s, hr_status failure, hr_card *card) {
-    if (card->failure != HR_OK && card->failed_split < s) return HR_OK;
-    hr_free(ctx, card->message);
-    card->message = NULL;
-    card->failure = failure;
-    card->failed_split = s;
-    return hr_strdup(ctx, hr_context_message(ctx), &card->message);
 }
 
 static hr_status receive(void *user, const hr_trial *trial) {
@@ -105,7 +97,7 @@ static hr_status receive(void *user, const hr_trial *trial) {
     hr_card *card = &round->cards[b->candidates[trial->candidate]];
     hr_status status = trial->status;
     if (status == HR_OK) {
-        status = enter(b->ctx, round, s, trial, card);
+        status = hr_round_enter(b->ctx, round, s, trial, card);
         /* A metric that the model cannot have is a mistake in the request: no fit should follow. */
         if (status == HR_ERR_UNSUPPORTED) return status;
     } else if (status == HR_ERR_DATA) {
@@ -113,7 +105,7 @@ static hr_status receive(void *user, const hr_trial *trial) {
         if (lone != HR_NO_CLASS) status = enter_constant(b->ctx, round, s, lone, card);
     }
     if (status == HR_OK || status == HR_INTERRUPTED || status == HR_ERR_MEMORY) return status;
-    return enter_failure(b->ctx, s, status, card);
+    return hr_card_fail(b->ctx, card, s, status);
 }
 
 static hr_trials describe(const hr_round *round, const hr_card *card) {
@@ -123,6 +115,7 @@ static hr_trials describe(const hr_round *round, const hr_card *card) {
                        .wants_decisions = has_curve,
                        .wants_probabilities = has_curve || card->probabilities ||
                                               hr_scoring_has(&contest->scoring, HR_LOG_LOSS),
+                       .wants_models_weighed = contest->weighs_models,
                        .deliver = receive};
 }
 

@@ -29,6 +29,12 @@ done:
     return status;
 }
 
+int64_t hr_samples_count(const double *levels, int64_t n_rows, double share) {
+    int64_t n = 0;
+    for (int64_t row = 0; row < n_rows; row++) n += levels[row] < share;
+    return n;
+}
+
 static int64_t cut(const int64_t *rows, int64_t n_rows, const double *levels, double share,
                    int64_t *kept) {
     int64_t n = 0;
@@ -40,13 +46,13 @@ static int64_t cut(const int64_t *rows, int64_t n_rows, const double *levels, do
 }
 
 hr_status hr_samples_cut(hr_context *ctx, const hr_splits *whole, const double *levels,
-                         double share, hr_splits *splits) {
+                         double train_share, double test_share, hr_splits *splits) {
     for (int64_t s = 0; s < whole->n; s++) {
         const hr_row_split *from = &whole->items[s];
         int64_t *rows = NULL;
         HR_CHECK(HR_ALLOC(ctx, &rows, from->n_train + from->n_test));
-        const int64_t n_train = cut(from->train, from->n_train, levels, share, rows);
-        const int64_t n_test = cut(from->test, from->n_test, levels, share, rows + n_train);
+        const int64_t n_train = cut(from->train, from->n_train, levels, train_share, rows);
+        const int64_t n_test = cut(from->test, from->n_test, levels, test_share, rows + n_train);
         const hr_status status =
             hr_splits_add(ctx, splits, &(hr_row_split){rows, rows + n_train, n_train, n_test});
         hr_free(ctx, rows);

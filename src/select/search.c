@@ -29,7 +29,8 @@ done:
 
 hr_status hr_candidates_add(hr_context *ctx, hr_candidates *candidates, const hr_options *options) {
     HR_CHECK(hr_resize(ctx, candidates->n + 1, sizeof(hr_options *), &candidates->items));
-    HR_CHECK(hr_options_copy(ctx, options, &candidates->items[candidates->n]));
+    candidates->items[candidates->n] = NULL;
+    if (options) HR_CHECK(hr_options_copy(ctx, options, &candidates->items[candidates->n]));
     candidates->n++;
     return HR_OK;
 }

@@ -32,7 +32,7 @@ struct hr_search {
     hr_splits splits;
 };
 
-/* These append a copy. */
+/* These append a copy. A candidate that is no learner has NULL for its options. */
 hr_status hr_axes_add(hr_context *ctx, hr_axes *axes, const char *name, const char *const *values,
                       int64_t n_values);
 hr_status hr_candidates_add(hr_context *ctx, hr_candidates *candidates, const hr_options *options);

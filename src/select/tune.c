@@ -5,7 +5,6 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "select/contest.h"
-#include "select/folds.h"
 #include "select/grid.h"
 
 typedef struct request {
@@ -31,43 +30,6 @@ static hr_status list_candidates(hr_context *ctx, const request *asked, hr_conte
 done:
     hr_options_free(first);
     return status;
-}
-
-static hr_status find_row_splits(hr_context *ctx, hr_contest *contest) {
-    HR_CHECK(HR_ALLOC(ctx, &contest->row_split, contest->problem.n_rows));
-    for (int64_t row = 0; row < contest->problem.n_rows; row++) contest->row_split[row] = -1;
-    for (int64_t s = 0; s < contest->splits.n; s++) {
-        const hr_row_split *split = &contest->splits.items[s];
-        for (int64_t i = 0; i < split->n_test; i++) contest->row_split[split->test[i]] = s;
-    }
-    return HR_OK;
-}
-
-static hr_status open_contest(hr_context *ctx, const request *asked, hr_contest *contest) {
-    const hr_option_value *settings = contest->search->settings->values;
-    HR_CHECK(list_candidates(ctx, asked, contest));
-    HR_CHECK(hr_scoring_parse(ctx, &settings[HR_SEARCH_SCORING], &contest->scoring));
-    HR_CHECK(hr_scoring_settle(ctx, &contest->problem, asked->chooses, &contest->scoring));
-    HR_CHECK(hr_folds_make(ctx, contest->search, &contest->problem, &contest->splits,
-                           &contest->split_kind));
-    if (settings[HR_SEARCH_OUT_OF_FOLD].number != 0.0) HR_CHECK(find_row_splits(ctx, contest));
-    HR_CHECK(HR_ALLOC_ZERO(ctx, &contest->cards, contest->candidates.n));
-    HR_CHECK(HR_ALLOC(ctx, &contest->fates, contest->candidates.n));
-    return HR_ALLOC(ctx, &contest->ranks, contest->candidates.n);
-}
-
-static void close_contest(hr_context *ctx, hr_contest *contest) {
-    for (int64_t c = 0; contest->cards && c < contest->candidates.n; c++)
-        hr_card_clear(ctx, &contest->cards[c]);
-    hr_free(ctx, contest->ranks);
-    hr_free(ctx, contest->fates);
-    hr_free(ctx, contest->cards);
-    hr_free(ctx, contest->row_split);
-    hr_splits_clear(ctx, &contest->splits);
-    hr_strings_clear(&contest->varied);
-    hr_candidates_clear(&contest->candidates);
-    hr_axes_clear(&contest->defaults);
-    hr_problem_clear(ctx, &contest->problem);
 }
 
 static hr_status hold_contest(hr_context *ctx, const request *asked, hr_contest *contest,
@@ -99,14 +61,15 @@ static hr_status answer(hr_context *ctx, const hr_search *search, const request 
     *results = NULL;
     if (!search) HR_TRY(hr_search_new(ctx, NULL, &usual));
     contest.search = search ? search : usual;
-    HR_TRY(open_contest(ctx, asked, &contest));
+    HR_TRY(list_candidates(ctx, asked, &contest));
+    HR_TRY(hr_contest_open(ctx, &contest, asked->chooses));
     HR_TRY(hr_arrays_new(ctx, &made));
     HR_TRY(hold_contest(ctx, asked, &contest, made));
     *results = made;
     made = NULL;
 done:
     hr_arrays_free(made);
-    close_contest(ctx, &contest);
+    hr_contest_clear(ctx, &contest);
     hr_search_free(usual);
     return hr_leave(ctx, status);
 }

@@ -52,7 +52,9 @@ class Command:
 
     def start(self, line, *words, env=None, **streams):
         argv = [*line.split(), *words]
-        computes = argv[:1] in (["predict"], ["eval"], ["explain"]) or argv[:2] in TRAININGS
+        computes = (
+            argv[:1] in (["predict"], ["eval"], ["explain"], ["compare"]) or argv[:2] in TRAININGS
+        )
         if computes and "--device" not in argv:
             argv.insert(2 if argv[:2] in TRAININGS else 1, f"--device={DEVICE}")
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)

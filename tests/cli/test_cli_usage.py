@@ -10,7 +10,7 @@ import pytest
 from sklearn.datasets import dump_svmlight_file
 
 LEARNERS = ["svm", "linear", "forest", "boost"]
-COMMANDS = ["train", "predict", "eval", "cv", "tune", "explain", "info", "devices"]
+COMMANDS = ["train", "predict", "eval", "cv", "tune", "compare", "explain", "info", "devices"]
 TRAIN = "train svm train.svm -o model.hr"
 
 
