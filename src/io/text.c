@@ -116,7 +116,9 @@ void hr_text_give_back(hr_text *text, int64_t n) {
 }
 
 int64_t hr_text_block_bytes(const hr_context *ctx) {
-    enum { SLICES_PER_THREAD = 16, CAP_PER_BLOCK_BYTE = 64 };
+    /* Threads meet twice for each block, and on a busy machine each meeting can cost a time slice.
+     */
+    enum { SLICES_PER_THREAD = 64, CAP_PER_BLOCK_BYTE = 64 };
     int64_t n_slices = hr_min(SLICES_PER_THREAD * hr_threads(ctx), HR_MAX_SLICES);
     const int64_t cap = hr_memory_cap(ctx);
     if (cap > 0) n_slices = hr_min(n_slices, hr_ceil_div(cap, CAP_PER_BLOCK_BYTE * HR_SLICE_BYTES));

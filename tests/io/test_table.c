@@ -295,6 +295,35 @@ static void generated_rows_are_exact_on_any_number_of_threads(void **state) {
     }
 }
 
+/* Past the sample, a number of up to seven characters is read as one word. */
+static void short_numbers_of_every_shape_are_exact(void **state) {
+    enum { N_CELLS = 200000, MOST_DIGITS = 9 };
+    double *want = SCRATCH(double, N_CELLS);
+    uint64_t seed = 1;
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    fputs("a,b\n", out);
+    for (int64_t i = 0; i < N_CELLS; i++) {
+        char cell[MOST_DIGITS + 8] = "-";
+        char *end = cell + (random_below(&seed, 8) == 0);
+        const int64_t n_digits = 1 + random_below(&seed, MOST_DIGITS);
+        const int64_t point = random_below(&seed, n_digits + 1);
+        for (int64_t d = 0; d < n_digits; d++) {
+            *end++ = (char)('0' + random_below(&seed, 10));
+            if (d == point) *end++ = '.';
+        }
+        stpcpy(end, random_below(&seed, 8) == 0 ? "e-2" : "");
+        want[i] = strtod(cell, NULL);
+        fprintf(out, "%s%c", cell, i % 2 ? '\n' : ',');
+    }
+    fclose(out);
+    const hr_data *data = read_data(*state, csv(keep(text, free)), "format=csv decimal=.");
+    assert_int_equal(data->matrix.n_rows, N_CELLS / 2);
+    for (int64_t i = 0; i < N_CELLS; i++)
+        assert_near(hr_matrix_at(&data->matrix, i / 2, i % 2), want[i], 0.0);
+}
+
 static void chunks_fit_a_budget_that_the_whole_exceeds(void **state) {
     hr_context *ctx = *state;
     const char *path = long_file("1,2\n3,4\n5,6\n7,8\n9,10\n11,12\n13,14\n15,16\n", "");
@@ -350,6 +379,7 @@ int main(void) {
         TEST(weights_groups_and_kept_cells),
         TEST(any_chunk_size_and_any_range_give_the_same_rows),
         TEST(generated_rows_are_exact_on_any_number_of_threads),
+        TEST(short_numbers_of_every_shape_are_exact),
         TEST(chunks_fit_a_budget_that_the_whole_exceeds),
         TEST(any_bytes_are_read_or_refused_and_inspect_agrees),
     };

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "io/line.h"
+#include "io/table/swar.h"
 
 typedef struct hr_dialect {
     char delimiter;
@@ -36,6 +37,17 @@ static inline void hr_field_leave(hr_cursor *cursor, const char *end) {
     cursor->at = end + 1 + (end[0] == '\r' && end[1] == '\n');
 }
 
+static inline const char *hr_field_end(const hr_cursor *cursor, const char *p) {
+    for (; cursor->last - p >= HR_SWAR_BYTES; p += HR_SWAR_BYTES) {
+        const uint64_t word = hr_swar_at(p);
+        const uint64_t ends = hr_swar_mark_equal(word, cursor->dialect.delimiter) |
+                              hr_swar_mark_equal(word, '\n') | hr_swar_mark_equal(word, '\r');
+        if (ends) return p + hr_swar_first_mark(ends);
+    }
+    while (!hr_ends_field(cursor->dialect, *p)) p++;
+    return p;
+}
+
 hr_token hr_field_next_quoted(hr_cursor *cursor, const char *quote);
 
 /* The next field, without its quotes or the blanks outside them. Doubled quotes become single, and
@@ -45,8 +57,7 @@ static inline hr_token hr_field_next(hr_cursor *cursor) {
     const char *first = cursor->at;
     while (hr_is_padding(dialect, *first)) first++;
     if (*first == '"' && dialect.quoting) return hr_field_next_quoted(cursor, first);
-    const char *last = first;
-    while (!hr_ends_field(dialect, *last)) last++;
+    const char *last = hr_field_end(cursor, first);
     hr_field_leave(cursor, last);
     while (last > first && hr_is_blank(last[-1])) last--;
     return (hr_token){first, last};

@@ -30,13 +30,41 @@ void hr_table_slice_measure(const hr_table_reader *in, hr_table_slice *slice, in
     slice->n_lines = n_lines;
 }
 
+/* As hr_scan_decimal(), but NULL unless a word holds the number, without a sign, and its end. */
+static inline const char *scan_short(const char *first, const char *last, double *value) {
+    static const double powers[HR_SWAR_BYTES] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
+    if (last - first < HR_SWAR_BYTES) return NULL;
+    const uint64_t word = hr_swar_at(first);
+    const uint64_t marks = hr_swar_mark_non_digits(word);
+    if (!marks || *first == '-') return NULL;
+    const unsigned n_whole = hr_swar_first_mark(marks);
+    if (first[n_whole] != '.') {
+        *value = (double)(int64_t)hr_swar_number(word, n_whole);
+        return first + n_whole;
+    }
+    if (!(marks & (marks - 1))) return NULL;
+    const unsigned n_digits = hr_swar_first_mark(marks & (marks - 1)) - 1;
+    const uint64_t whole = (UINT64_C(1) << 8U * n_whole) - 1;
+    const uint64_t digits = (word & whole) | (word >> 8U & ~whole);
+    *value = (double)(int64_t)hr_swar_number(digits, n_digits) / powers[n_digits - n_whole];
+    return first + n_digits + 1;
+}
+
+static inline const char *scan_number(const hr_table_column *column, const hr_cursor *cursor,
+                                      double *cell) {
+    if (column->has_long_numbers) return hr_scan_real(cursor->at, cursor->last, cell);
+    const char *end = scan_short(cursor->at, cursor->last, cell);
+    return end && hr_ends_field(cursor->dialect, *end)
+               ? end
+               : hr_scan_decimal(cursor->at, cursor->last, cell);
+}
+
 /* Most cells of most tables: a bare number with a point, read without first finding its end. */
 static inline bool take_bare_number(const hr_table_column *column, hr_cursor *cursor, double *cell,
                                     hr_token *field) {
     const char *first = cursor->at;
     if (!column->reads_bare || (!hr_is_digit(*first) && *first != '-')) return false;
-    const char *end = column->has_long_numbers ? hr_scan_real(first, cursor->last, cell)
-                                               : hr_scan_decimal(first, cursor->last, cell);
+    const char *end = scan_number(column, cursor, cell);
     if (!end || !hr_ends_field(cursor->dialect, *end) || !hr_is_digit(end[-1])) return false;
     *field = (hr_token){first, end};
     if (column->may_be_code && (first[*first == '-'] == '0' || end - first > 15) &&
