@@ -162,7 +162,7 @@ static const char *write_random_file(const char *path, int n_rows) {
 static void a_large_file_equals_strtod_on_any_threads_chunks_and_ranges(void **state) {
     hr_context *ctx = *state;
     const char *path = scratch_file("");
-    const char *want = write_random_file(path, 20000);
+    const char *want = write_random_file(path, 40000);
     const char *threads[] = {"1", "2", "7"};
     for (int64_t i = 0; i < HR_COUNT_OF(threads); i++) {
         assert_ok(ctx, hr_context_set(ctx, "threads", threads[i]));

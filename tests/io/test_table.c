@@ -50,8 +50,7 @@ static void a_table_is_the_same_however_it_was_saved(void **state) {
         "x,town,y\n1.5,Köln,no\n,a b,yes\n1200,,no\n",
         "x,town,y\r\n1.5,Köln,no\r\nNA,a b,yes\r\n1.2e3,?,no",
         "x,town,y\r1.5,Köln,no\rnan,a b,yes\r+1200,NULL,no\r",
-        "\xef\xbb\xbf\"x\",\"town\",\"y\"\n\"1.5\",\"Köln\",\"no\"\n\"\",\"a "
-        "b\",yes\n1200,\"\",no\n",
+        "\uFEFF\"x\",\"town\",\"y\"\n\"1.5\",\"Köln\",\"no\"\n\"\",\"a b\",yes\n1200,\"\",no\n",
         "x;town;y\n1,5;Köln;no\n;a b;yes\n1 200;;no\n",
         "sep=;\nx;town;y\n1,5;Köln;no\n;a b;yes\n1.200,0;;no\n",
         "x\ttown\ty\n1.5\tKöln\tno\n\ta b\tyes\n1,200.0\t\tno\n",

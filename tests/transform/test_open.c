@@ -22,10 +22,11 @@ static void a_change_to_any_byte_is_refused_or_harmless(void **state) {
                                     ",2020-01-06,3,2.5\n"
                                     "a,2020-02-03,4,9.5\n");
     const hr_data *table = read_data(ctx, path, "format=csv target=y");
-    const hr_options *learners[] = {learner_options(ctx, "linear", ""),
-                                    learner_options(ctx, "forest", "n_estimators=1")};
-    for (int64_t i = 0; i < HR_COUNT_OF(learners); i++)
-        assert_true(try_damage(ctx, fit_options(ctx, table, learners[i]), table, use) > 0.25);
+    const hr_model *coded = fit_options(ctx, table, learner_options(ctx, "linear", ""));
+    const hr_model *tree =
+        fit_options(ctx, table, learner_options(ctx, "forest", "n_estimators=1"));
+    assert_true(try_damage(ctx, coded, table, use) > 0.25);
+    assert_true(try_damage(ctx, tree, table, use) > 0.25);
 }
 
 int main(void) {
