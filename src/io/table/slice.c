@@ -32,7 +32,7 @@ void hr_table_slice_measure(const hr_table_reader *in, hr_table_slice *slice, in
 
 /* As hr_scan_decimal(), but NULL unless a word holds the number, without a sign, and its end. */
 static inline const char *scan_short(const char *first, const char *last, double *value) {
-    static const double powers[HR_SWAR_BYTES] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
+    static const double powers[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5};
     if (last - first < HR_SWAR_BYTES) return NULL;
     const uint64_t word = hr_swar_at(first);
     const uint64_t marks = hr_swar_mark_non_digits(word);
