@@ -21,7 +21,8 @@ const command export_command = {
     .details = "Examples:\n"
                "  hedgerow export svm.hr --format libsvm -o heart.model\n"
                "  hedgerow export linear.hr --format liblinear -o rcv1.model\n"
-               "  hedgerow export logistic.hr --format liblinear:7 -o rcv1.model\n",
+               "  hedgerow export logistic.hr --format liblinear:7 -o rcv1.model\n"
+               "  hedgerow export boost.hr --format xgboost -o boost.json\n",
     .takes = TAKES_MODEL | TAKES_FORMAT,
     .output_name = "FILE",
     .output_help = "Where to write it.",

@@ -143,7 +143,9 @@ flag_table flags_of(const command *cmd, const char *learner) {
     if (cmd->takes & TAKES_FORMAT)
         add_own(&flags, "format", KEY_FORMAT, "FORMAT",
                 "libsvm for a kernel SVM, which ThunderSVM reads too, or liblinear for a linear "
-                "model. liblinear:TYPE chooses among the types of -s that fit. Required.");
+                "model. liblinear:TYPE chooses among the types of -s that fit. xgboost for "
+                "a forest or boosted trees; xgboost:codes leaves out the names of categories, as "
+                "Treelite needs. Required.");
     if (cmd->takes & TAKES_JSON)
         add_own(&flags, "json", KEY_JSON, NULL, "Print the report as one JSON object.");
     if (cmd->takes & TAKES_REPORT)

@@ -26,6 +26,7 @@ typedef struct hr_arrays hr_arrays;
 typedef struct hr_data hr_data;
 typedef struct hr_reader hr_reader;
 typedef struct hr_model hr_model;
+typedef struct hr_row_predictor hr_row_predictor;
 typedef struct hr_search hr_search;
 
 typedef enum hr_status {
@@ -465,10 +466,44 @@ HR_API hr_status hr_model_load_buffer(hr_context *ctx, const void *buffer, int64
 /** Writes the model for another library, as safely as hr_model_save().
  *  @param format  "libsvm" for a kernel SVM, or "liblinear" for a linear model; "liblinear:7"
  *                 names one of the types of -s that fit it. docs/exchange.md has the details.
+ *                 "xgboost" or "xgboost:codes" for a model of trees: see docs/deploy.md.
  *  @return HR_ERR_OPTION for an unknown format; HR_ERR_UNSUPPORTED, with the cause, if that
  *          format cannot hold this model. */
 HR_API hr_status hr_model_export(hr_context *ctx, const hr_model *model, const char *format,
                                  const char *path);
+
+/* ---- One row at a time, for services ----
+ * A row predictor holds all the memory that a row needs. It serves one thread at a time, and any
+ * number of them may share a model, which must outlive them. docs/deploy.md has an example. */
+
+typedef enum hr_answer {
+    HR_ANSWER_PREDICTION = 0,   /**< What hr_model_predict() gives for a row. */
+    HR_ANSWER_DECISIONS = 1,    /**< What hr_model_decide() gives. */
+    HR_ANSWER_PROBABILITIES = 2 /**< What hr_model_predict_proba() gives. */
+} hr_answer;
+
+/** Make a predictor of one kind of answer, or of what hr_model_predict_interval() gives, under the
+ *  options that the model has now.
+ *  @return HR_ERR_UNSUPPORTED if the model has no such answers. */
+HR_API hr_status hr_row_predictor_new(hr_context *ctx, const hr_model *model, hr_answer answer,
+                                      hr_row_predictor **predictor);
+HR_API hr_status hr_row_predictor_new_interval(hr_context *ctx, const hr_model *model,
+                                               double coverage, hr_row_predictor **predictor);
+HR_API void hr_row_predictor_free(hr_row_predictor *predictor);
+HR_API int64_t hr_row_predictor_n_answers(const hr_row_predictor *predictor);
+
+/** Predicts one row, on the calling thread. Even in failing, it never allocates, locks, makes a
+ *  system call or uses a GPU. `numbers` and `texts` have an element for each of hr_model_n_cols()
+ *  columns, in the model's order; either may be NULL if no column needs it.
+ *  @param numbers  Of numbers and of dates, as seconds since 1970 in UTC; NaN is a gap. The
+ *                  elements of categorical columns are not read.
+ *  @param texts    Of categories, by name; NULL or "" is a gap. Other columns must have NULL.
+ *  @param out      Caller's array of hr_row_predictor_n_answers(); unspecified on failure.
+ *  @return HR_ERR_DATA for a value that the model refuses, or HR_ERR_NUMERIC for an overflow.
+ *          hr_row_predictor_message() explains a failure, until the next one. */
+HR_API hr_status hr_row_predict(hr_row_predictor *predictor, const double *numbers,
+                                const char *const *texts, double *out);
+HR_API const char *hr_row_predictor_message(const hr_row_predictor *predictor);
 
 /* ---- Explanations ----
  * All go by the model's own columns, however it codes them. docs/explain.md has the definitions. */

@@ -30,6 +30,8 @@ target_include_directories(hedgerow PUBLIC ${PROJECT_SOURCE_DIR}/include)
 # The C++ runtime serves one file, so it is linked in and hidden instead of required of users.
 target_link_options(hedgerow PRIVATE -static-libstdc++
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+# Symbols are bound on loading, so that no call of hr_row_predict() enters the dynamic linker.
+target_link_options(hedgerow PRIVATE LINKER:-z,now)
 set_target_properties(hedgerow PROPERTIES LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR})
 

@@ -8,6 +8,7 @@ from inspect import cleandoc
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -99,6 +100,25 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def save(self, path: FilePath) -> None:
         """Writes the model file that `hedgerow.load` and the `hedgerow` command read."""
         self._for_saving().save(path)
+
+    def export(self, path: FilePath, format: str) -> None:
+        """Writes the model for another library.
+
+        `format` is "libsvm" for an SVM, "liblinear" for a linear model, and "xgboost" for trees.
+        Raises NotImplementedError, with the cause, if that format cannot hold this model.
+        """
+        self._for_saving().export(path, format)
+
+    def to_onnx(self, dtype: DTypeLike = np.float32) -> Any:
+        """The model with its transforms as an `onnx.ModelProto`. It needs the package onnx.
+
+        The input is a matrix "X" of `dtype` or, for a table, a vector for each column. The outputs
+        are "prediction" and, where the model has them, "probabilities" and "decisions".
+        Raises NotImplementedError, with the cause, if ONNX cannot hold this model.
+        """
+        from ._onnx import convert
+
+        return convert(self._for_predicting(), getattr(self, "_all_classes", None), dtype)
 
     def explain(
         self,

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 from sklearn.utils.metaestimators import available_if
 
 from ._estimator import Estimator
-from ._model import FilePath
 from ._tasks import Detector
 
 
@@ -28,13 +27,6 @@ class MarginModel(Estimator):
     def layout_(self) -> str:
         """The layout that the rows were held in for training."""
         return self._fitted().texts("report/layout")[0]
-
-    def export(self, path: FilePath, format: str) -> None:
-        """Writes the model for another library: an SVM as "libsvm", a linear one as "liblinear".
-
-        Raises NotImplementedError, with the cause, if that format cannot hold this model.
-        """
-        self._for_saving().export(path, format)
 
 
 def _if_offered(estimator: "Probabilistic") -> bool:

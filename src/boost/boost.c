@@ -94,5 +94,7 @@ const hr_learner hr_boost_learner = {
     .n_probabilities = count_probabilities,
     .n_trees = count_trees,
     .predict = hr_boost_predict,
+    .plan_row = hr_boost_plan_row,
+    .predict_row = hr_boost_predict_row,
     .derive = derive,
 };

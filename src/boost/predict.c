@@ -98,6 +98,20 @@ static hr_status answer_for_gpu(hr_context *ctx, const request *r, const hr_data
     return status;
 }
 
+const double *hr_boost_temperatures(const hr_boost_predictor *model, const hr_options *options) {
+    return options->values[HR_BOOST_CALIBRATE].number != 0.0 ? model->temperatures : NULL;
+}
+
+static hr_status make_request(hr_context *ctx, const hr_boost_predictor *model,
+                              const hr_prediction *prediction, request *r) {
+    *r = (request){.model = model,
+                   .wanted = prediction->wanted,
+                   .width = count_answers(&model->booster, prediction->wanted),
+                   .temperatures = hr_boost_temperatures(model, prediction->options)};
+    if (r->wanted != HR_WANT_INTERVALS) return HR_OK;
+    return hr_intervals_level(ctx, &model->intervals, prediction->coverage, &r->level);
+}
+
 hr_status hr_boost_predict(hr_context *ctx, const void *predictor,
                            const hr_prediction *prediction) {
     const hr_boost_predictor *model = predictor;
@@ -108,13 +122,31 @@ hr_status hr_boost_predict(hr_context *ctx, const void *predictor,
     if (prediction->wanted == HR_WANT_SHAP)
         return hr_trees_shap(ctx, &model->booster.trees, prediction->players, model->booster.base,
                              data, prediction->out);
-    const bool calibrates = prediction->options->values[HR_BOOST_CALIBRATE].number != 0.0;
-    request r = {.model = model,
-                 .wanted = prediction->wanted,
-                 .width = count_answers(&model->booster, prediction->wanted),
-                 .temperatures = calibrates ? model->temperatures : NULL};
-    if (r.wanted == HR_WANT_INTERVALS)
-        HR_CHECK(hr_intervals_level(ctx, &model->intervals, prediction->coverage, &r.level));
+    request r;
+    HR_CHECK(make_request(ctx, model, prediction, &r));
     return data->matrix.gpu == HR_ON_HOST ? answer(ctx, &r, data, prediction->out)
                                           : answer_for_gpu(ctx, &r, data, prediction->out);
+}
+
+typedef struct row_work {
+    request request;
+    double scores[];
+} row_work;
+
+hr_status hr_boost_plan_row(hr_context *ctx, const void *predictor, const hr_prediction *prediction,
+                            hr_row_plan *plan) {
+    const hr_boost_predictor *model = predictor;
+    row_work *p = NULL;
+    HR_CHECK(HR_ALLOC_WITH_DOUBLES(ctx, &p, model->booster.trees.n_outputs));
+    plan->own = p;
+    HR_CHECK(make_request(ctx, model, prediction, &p->request));
+    return hr_cpu_tree_walker_new(ctx, &model->booster.trees, &plan->backend);
+}
+
+hr_status hr_boost_predict_row(const hr_row_plan *plan, const double *features, double *out) {
+    row_work *p = plan->own;
+    double *scores = p->request.wanted == HR_WANT_DECISIONS ? out : p->scores;
+    hr_cpu_tree_row(plan->backend, features, scores);
+    answer_row(&p->request, scores, out);
+    return HR_OK;
 }

@@ -9,6 +9,11 @@
 #define HR_ALLOC_ZERO(ctx, pointer, count) hr_alloc(ctx, count, sizeof **(pointer), true, pointer)
 hr_status hr_alloc(hr_context *ctx, int64_t count, int64_t size, bool zero, void *pointer);
 
+/* The same for one zeroed struct that ends in a flexible array of `count` doubles. */
+#define HR_ALLOC_WITH_DOUBLES(ctx, pointer, count)                                                 \
+    hr_alloc(ctx, (count) + hr_ceil_div(sizeof **(pointer), sizeof(double)), sizeof(double), true, \
+             pointer)
+
 /* Resizes `*pointer` (which may be NULL), keeping its contents but only malloc's alignment.
  * On failure the old array stands. */
 #define HR_RESIZE(ctx, pointer, count) hr_resize(ctx, count, sizeof **(pointer), pointer)

@@ -42,3 +42,10 @@ hr_numeral hr_format_cell(double value) {
     std::to_chars(numeral.text, numeral.text + sizeof numeral.text - 1, static_cast<float>(value));
     return numeral;
 }
+
+hr_numeral hr_format_float(float value) {
+    hr_numeral numeral = {};
+    char *last = numeral.text + sizeof numeral.text - 1;
+    std::to_chars(numeral.text, last, value, std::chars_format::scientific);
+    return numeral;
+}

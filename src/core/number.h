@@ -23,7 +23,10 @@ typedef struct hr_numeral {
 /* The shortest text that reads back as `value`; whole numbers below 2^53 have no exponent. */
 hr_numeral hr_format_real(double value);
 
-/* The same for a value that may have been read as a float, which then has only a float's digits. */
+/* The same for a float, and always with an exponent. */
+hr_numeral hr_format_float(float value);
+
+/* hr_format_real() for a value that may have been read as a float, which then has only a float's digits. */
 hr_numeral hr_format_cell(double value);
 
 #ifdef __cplusplus

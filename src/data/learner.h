@@ -75,6 +75,12 @@ typedef struct hr_prediction {
     hr_players players; /* Of SHAP values. */
 } hr_prediction;
 
+/* What predicting single rows needs: the learner's allocation, and perhaps one of the back end's.
+ */
+typedef struct hr_row_plan {
+    void *own, *backend;
+} hr_row_plan;
+
 typedef struct hr_learner {
     const hr_option_table *options; /* Their group is the learner's name. */
     const char *regression_hint;    /* How to ask it for regression. */
@@ -111,6 +117,14 @@ typedef struct hr_learner {
     int64_t (*n_probabilities)(const void *predictor);
     int64_t (*n_trees)(const void *predictor); /* NULL if it has none. */
     hr_status (*predict)(hr_context *ctx, const void *predictor, const hr_prediction *prediction);
+
+    /* For one row at a time on the host. The first takes a prediction without data, and the caller
+     * frees the plan, also on failure. The second never allocates, locks or explains: it gives
+     * HR_ERR_DATA for a negative feature that it cannot take, and HR_ERR_NUMERIC for an overflow.
+     * Features are finite or, for trees, NaN. */
+    hr_status (*plan_row)(hr_context *ctx, const void *predictor, const hr_prediction *prediction,
+                          hr_row_plan *plan);
+    hr_status (*predict_row)(const hr_row_plan *plan, const double *features, double *out);
 
     /* Adds the array that hr_model_derive() was asked for. */
     hr_status (*derive)(hr_context *ctx, const void *predictor, const char *name,

@@ -32,6 +32,10 @@ static hr_status open_forest(hr_context *ctx, const hr_arrays *arrays,
     return HR_OK;
 }
 
+const hr_ensemble *hr_forest_trees(const void *predictor) {
+    return &((const forest *)predictor)->trees;
+}
+
 static int64_t count_decisions(const void *predictor, const hr_options *options) {
     (void)predictor, (void)options;
     return 0;
@@ -54,6 +58,31 @@ static hr_status predict(hr_context *ctx, const void *predictor, const hr_predic
     if (prediction->wanted == HR_WANT_PREDICTIONS && f->trees.n_classes > 0)
         output = HR_TREE_CLASSES;
     return hr_trees_ask(ctx, &f->trees, f->identity, prediction->data, output, prediction->out);
+}
+
+typedef struct row_work {
+    const hr_ensemble *trees;
+    bool gives_classes;
+    double means[];
+} row_work;
+
+static hr_status plan_row(hr_context *ctx, const void *predictor, const hr_prediction *prediction,
+                          hr_row_plan *plan) {
+    const hr_ensemble *trees = hr_forest_trees(predictor);
+    row_work *p = NULL;
+    HR_CHECK(HR_ALLOC_WITH_DOUBLES(ctx, &p, hr_ensemble_width(trees)));
+    p->trees = trees;
+    p->gives_classes = prediction->wanted == HR_WANT_PREDICTIONS && trees->n_classes > 0;
+    plan->own = p;
+    return hr_cpu_tree_walker_new(ctx, trees, &plan->backend);
+}
+
+static hr_status predict_row(const hr_row_plan *plan, const double *features, double *out) {
+    row_work *p = plan->own;
+    hr_cpu_tree_row(plan->backend, features, p->gives_classes ? p->means : out);
+    for (int64_t o = 0; p->gives_classes && o < p->trees->n_outputs; o++)
+        out[o] = (double)hr_likeliest_class(p->trees, o, p->means, 1);
+    return HR_OK;
 }
 
 static hr_status derive(hr_context *ctx, const void *predictor, const char *name,
@@ -80,5 +109,7 @@ const hr_learner hr_forest_learner = {
     .n_probabilities = count_probabilities,
     .n_trees = count_trees,
     .predict = predict,
+    .plan_row = plan_row,
+    .predict_row = predict_row,
     .derive = derive,
 };

@@ -47,6 +47,9 @@ enum { HR_CLASSES_UNWEIGHTED, HR_CLASSES_BALANCED, HR_CLASSES_BALANCED_SUBSAMPLE
 extern const hr_option_table hr_forest_options;
 extern const hr_learner hr_forest_learner;
 
+/* The trees of what hr_forest_learner opens a model as. */
+const struct hr_ensemble *hr_forest_trees(const void *predictor);
+
 /* The operations of hr_learner. */
 hr_purpose hr_forest_purpose(const hr_options *options);
 hr_status hr_forest_train(hr_context *ctx, const hr_training *training, hr_arrays *arrays);

@@ -82,3 +82,7 @@ typedef struct hr_linear_backend {
     const hr_room_backend *rooms[2]; /* With X and the sheets as HR_F32, and as HR_F64. */
     hr_status (*predict)(const hr_worker *worker, const hr_linear_query *query);
 } hr_linear_backend;
+
+/* Supplied by src/backend/cpu: `predict` for the query's first row, without allocating or locking.
+ */
+void hr_cpu_linear_row(const hr_linear_query *query);

@@ -82,5 +82,7 @@ const hr_learner hr_linear_learner = {
     .n_decisions = hr_linear_n_decisions,
     .n_probabilities = count_probabilities,
     .predict = hr_linear_predict,
+    .plan_row = hr_linear_plan_row,
+    .predict_row = hr_linear_predict_row,
     .derive = derive,
 };

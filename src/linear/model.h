@@ -15,3 +15,6 @@ typedef struct hr_linear_model {
 int64_t hr_linear_n_decisions(const void *predictor, const hr_options *options);
 hr_status hr_linear_predict(hr_context *ctx, const void *predictor,
                             const hr_prediction *prediction);
+hr_status hr_linear_plan_row(hr_context *ctx, const void *predictor,
+                             const hr_prediction *prediction, hr_row_plan *plan);
+hr_status hr_linear_predict_row(const hr_row_plan *plan, const double *features, double *out);

@@ -86,6 +86,14 @@ static bool answer_row(const request *r, const double *scores, double *answers) 
     return is_finite;
 }
 
+static hr_linear_query query_of(const hr_linear_model *model, const hr_matrix *rows) {
+    return (hr_linear_query){.rows = rows,
+                             .n_cols = model->n_cols,
+                             .n_scores = model->n_vectors,
+                             .coef = model->coef,
+                             .intercepts = model->intercepts};
+}
+
 static hr_status answer_batch(const request *r, const hr_linear_query *query, double *answers) {
     hr_context *ctx = r->worker.ctx;
     int64_t n_finite = 0;
@@ -104,11 +112,7 @@ static hr_status answer(const request *r, const hr_matrix *m, double *out) {
     const int64_t row_values = model->n_vectors + r->width;
     const int64_t n_allowed = hr_memory_cap(ctx) ? hr_memory_left(ctx) / 32 : BATCH_SCORES;
     const int64_t step = hr_min(m->n_rows, hr_max(1, hr_min(BATCH_SCORES, n_allowed) / row_values));
-    hr_linear_query query = {.rows = m,
-                             .n_cols = model->n_cols,
-                             .n_scores = model->n_vectors,
-                             .coef = model->coef,
-                             .intercepts = model->intercepts};
+    hr_linear_query query = query_of(model, m);
     hr_status status = HR_ALLOC(ctx, &query.scores, step * row_values);
     for (; status == HR_OK && query.first < m->n_rows; query.first += step) {
         double *place = out + query.first * r->width;
@@ -138,9 +142,7 @@ static hr_status choose_worker(hr_context *ctx, const hr_linear_model *model, co
     return HR_OK;
 }
 
-hr_status hr_linear_predict(hr_context *ctx, const void *predictor,
-                            const hr_prediction *prediction) {
-    const hr_linear_model *model = predictor;
+static request make_request(const hr_linear_model *model, const hr_prediction *prediction) {
     const hr_option_value *values = prediction->options->values;
     const bool decides = prediction->wanted == HR_WANT_DECISIONS;
     request r = {.model = model,
@@ -149,9 +151,46 @@ hr_status hr_linear_predict(hr_context *ctx, const void *predictor,
                  .breaks_ties = decides || values[HR_LINEAR_BREAK_TIES].number != 0.0,
                  .is_by_class = values[HR_LINEAR_DECISION_SHAPE].word == HR_BY_CLASS};
     if (decides) r.width = hr_linear_n_decisions(model, prediction->options);
+    return r;
+}
+
+hr_status hr_linear_predict(hr_context *ctx, const void *predictor,
+                            const hr_prediction *prediction) {
+    const hr_linear_model *model = predictor;
+    request r = make_request(model, prediction);
     HR_CHECK(choose_worker(ctx, model, &prediction->data->matrix, &r.worker));
     const hr_status status = answer(&r, &prediction->data->matrix, prediction->out);
     if (status != HR_ERR_NUMERIC) return status;
     HR_CHECK(hr_data_check_finite(ctx, prediction->data));
     return hr_fail(ctx, status, "the scores overflowed; scale the data as in training");
+}
+
+typedef struct row_work {
+    request request;
+    double scores[];
+} row_work;
+
+hr_status hr_linear_plan_row(hr_context *ctx, const void *predictor,
+                             const hr_prediction *prediction, hr_row_plan *plan) {
+    const hr_linear_model *model = predictor;
+    row_work *p = NULL;
+    HR_CHECK(HR_ALLOC_WITH_DOUBLES(ctx, &p, model->n_vectors));
+    p->request = make_request(model, prediction);
+    plan->own = p;
+    return HR_OK;
+}
+
+hr_status hr_linear_predict_row(const hr_row_plan *plan, const double *features, double *out) {
+    row_work *p = plan->own;
+    const hr_matrix row = {.n_rows = 1,
+                           .n_cols = p->request.model->n_cols,
+                           .layout = HR_DENSE,
+                           .dtype = HR_F64,
+                           .values = features,
+                           .col_stride = 1,
+                           .gpu = HR_ON_HOST};
+    hr_linear_query query = query_of(p->request.model, &row);
+    query.scores = p->scores;
+    hr_cpu_linear_row(&query);
+    return answer_row(&p->request, p->scores, out) ? HR_OK : HR_ERR_NUMERIC;
 }

@@ -1,10 +1,11 @@
 /* Prediction: transforming new data as in training before a model's learner sees it. */
+#include "model/predict.h"
+
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/number.h"
 #include "data/learner.h"
 #include "data/trials.h"
-#include "model/model.h"
 
 static int64_t model_bytes(const hr_model *model) {
     int64_t bytes = 0;
@@ -44,39 +45,6 @@ static hr_status predict_within_cap(hr_context *ctx, const hr_model *model,
     return status;
 }
 
-static hr_status run(hr_context *ctx, const hr_model *model, hr_prediction prediction) {
-    prediction.options = model->options;
-    hr_enter(ctx);
-    return hr_leave(ctx, predict_within_cap(ctx, model, &prediction));
-}
-
-hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const hr_data *data,
-                           double *out) {
-    HR_REQUIRE(ctx, model && data && (out || data->matrix.n_rows == 0));
-    return run(ctx, model,
-               (hr_prediction){.data = data, .wanted = HR_WANT_PREDICTIONS, .out = out});
-}
-
-hr_status hr_model_decide(hr_context *ctx, const hr_model *model, const hr_data *data,
-                          double *out) {
-    HR_REQUIRE(ctx, model && data);
-    if (hr_model_n_decisions(model) == 0)
-        return hr_fail(ctx, HR_ERR_UNSUPPORTED, "a %s model has no decision values",
-                       hr_model_n_classes(model) == 1 ? "single-class" : hr_model_learner(model));
-    HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
-    return run(ctx, model, (hr_prediction){.data = data, .wanted = HR_WANT_DECISIONS, .out = out});
-}
-
-hr_status hr_model_apply(hr_context *ctx, const hr_model *model, const hr_data *data,
-                         int64_t *out) {
-    HR_REQUIRE(ctx, model && data);
-    if (hr_model_n_trees(model) == 0)
-        return hr_fail(ctx, HR_ERR_UNSUPPORTED, "the learner %s has no trees",
-                       hr_model_learner(model));
-    HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
-    return run(ctx, model, (hr_prediction){.data = data, .wanted = HR_WANT_LEAVES, .out = out});
-}
-
 int64_t hr_model_n_shap_outputs(const hr_model *model) {
     if (hr_model_n_trees(model) == 0) return 0;
     if (hr_model_task(model) != HR_TASK_CLASSIFY) return model->n_outputs;
@@ -93,31 +61,17 @@ hr_status hr_model_check_shap(hr_context *ctx, const hr_model *model) {
                    hr_model_learner(model));
 }
 
-hr_status hr_model_shap(hr_context *ctx, const hr_model *model, const hr_data *data, double *out) {
-    HR_REQUIRE(ctx, model && data);
-    HR_CHECK(hr_model_check_shap(ctx, model));
-    HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
-    return run(ctx, model, (hr_prediction){.data = data, .wanted = HR_WANT_SHAP, .out = out});
-}
-
-hr_status hr_model_predict_proba(hr_context *ctx, const hr_model *model, const hr_data *data,
-                                 double *out) {
-    HR_REQUIRE(ctx, model && data);
+static hr_status check_probabilities(hr_context *ctx, const hr_model *model) {
     const hr_task_kind task = model->purpose.task;
     if (task == HR_TASK_REGRESS || task == HR_TASK_RANK)
         return hr_fail(ctx, HR_ERR_UNSUPPORTED, "a %s model has no probabilities",
                        task == HR_TASK_RANK ? "ranking" : "regression");
-    if (hr_model_n_probabilities(model) == 0)
-        return hr_fail(ctx, HR_ERR_UNSUPPORTED, "the model has no probabilities: %s",
-                       model->learner->probability_hint);
-    HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
-    return run(ctx, model,
-               (hr_prediction){.data = data, .wanted = HR_WANT_PROBABILITIES, .out = out});
+    if (hr_model_n_probabilities(model) > 0) return HR_OK;
+    return hr_fail(ctx, HR_ERR_UNSUPPORTED, "the model has no probabilities: %s",
+                   model->learner->probability_hint);
 }
 
-hr_status hr_model_predict_interval(hr_context *ctx, const hr_model *model, const hr_data *data,
-                                    double coverage, double *out) {
-    HR_REQUIRE(ctx, model && data);
+static hr_status check_intervals(hr_context *ctx, const hr_model *model, double coverage) {
     if (!model->learner->has_intervals)
         return hr_fail(ctx, HR_ERR_UNSUPPORTED, "the learner %s gives no intervals; boost does",
                        hr_model_learner(model));
@@ -125,12 +79,71 @@ hr_status hr_model_predict_interval(hr_context *ctx, const hr_model *model, cons
         return hr_fail(ctx, HR_ERR_UNSUPPORTED,
                        "intervals are for regression, and the model's task is to %s",
                        hr_task_name(model->purpose.task));
-    if (!(coverage > 0.0 && coverage < 1.0))
-        return hr_fail(ctx, HR_ERR_ARGUMENT,
-                       "an interval's coverage must be above 0 and below 1, not %s",
-                       hr_format_real(coverage).text);
-    HR_REQUIRE(ctx, out || data->matrix.n_rows == 0);
+    if (coverage > 0.0 && coverage < 1.0) return HR_OK;
+    return hr_fail(ctx, HR_ERR_ARGUMENT,
+                   "an interval's coverage must be above 0 and below 1, not %s",
+                   hr_format_real(coverage).text);
+}
+
+hr_status hr_model_check_wanted(hr_context *ctx, const hr_model *model,
+                                const hr_prediction *prediction) {
+    const hr_wanted wanted = prediction->wanted;
+    if (wanted == HR_WANT_PROBABILITIES) return check_probabilities(ctx, model);
+    if (wanted == HR_WANT_SHAP) return hr_model_check_shap(ctx, model);
+    if (wanted == HR_WANT_INTERVALS) return check_intervals(ctx, model, prediction->coverage);
+    if (wanted == HR_WANT_DECISIONS && hr_model_n_decisions(model) == 0)
+        return hr_fail(ctx, HR_ERR_UNSUPPORTED, "a %s model has no decision values",
+                       hr_model_n_classes(model) == 1 ? "single-class" : hr_model_learner(model));
+    if (wanted == HR_WANT_LEAVES && hr_model_n_trees(model) == 0)
+        return hr_fail(ctx, HR_ERR_UNSUPPORTED, "the learner %s has no trees",
+                       hr_model_learner(model));
+    return HR_OK;
+}
+
+static hr_status run(hr_context *ctx, const hr_model *model, hr_prediction prediction) {
+    HR_CHECK(hr_model_check_wanted(ctx, model, &prediction));
+    if (!prediction.out && prediction.data->matrix.n_rows > 0)
+        return hr_fail(ctx, HR_ERR_ARGUMENT, "a prediction of some rows needs out");
+    prediction.options = model->options;
+    hr_enter(ctx);
+    return hr_leave(ctx, predict_within_cap(ctx, model, &prediction));
+}
+
+hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const hr_data *data,
+                           double *out) {
+    HR_REQUIRE(ctx, model && data);
+    return run(ctx, model,
+               (hr_prediction){.data = data, .wanted = HR_WANT_PREDICTIONS, .out = out});
+}
+
+hr_status hr_model_decide(hr_context *ctx, const hr_model *model, const hr_data *data,
+                          double *out) {
+    HR_REQUIRE(ctx, model && data);
+    return run(ctx, model, (hr_prediction){.data = data, .wanted = HR_WANT_DECISIONS, .out = out});
+}
+
+hr_status hr_model_apply(hr_context *ctx, const hr_model *model, const hr_data *data,
+                         int64_t *out) {
+    HR_REQUIRE(ctx, model && data);
+    return run(ctx, model, (hr_prediction){.data = data, .wanted = HR_WANT_LEAVES, .out = out});
+}
+
+hr_status hr_model_predict_proba(hr_context *ctx, const hr_model *model, const hr_data *data,
+                                 double *out) {
+    HR_REQUIRE(ctx, model && data);
+    return run(ctx, model,
+               (hr_prediction){.data = data, .wanted = HR_WANT_PROBABILITIES, .out = out});
+}
+
+hr_status hr_model_predict_interval(hr_context *ctx, const hr_model *model, const hr_data *data,
+                                    double coverage, double *out) {
+    HR_REQUIRE(ctx, model && data);
     return run(ctx, model,
                (hr_prediction){
                    .data = data, .wanted = HR_WANT_INTERVALS, .out = out, .coverage = coverage});
+}
+
+hr_status hr_model_shap(hr_context *ctx, const hr_model *model, const hr_data *data, double *out) {
+    HR_REQUIRE(ctx, model && data);
+    return run(ctx, model, (hr_prediction){.data = data, .wanted = HR_WANT_SHAP, .out = out});
 }

@@ -152,3 +152,8 @@ typedef struct hr_svm_backend {
     int64_t busy_variables;
     hr_svm_layout_rule layout_rule;
 } hr_svm_backend;
+
+/* Supplied by src/backend/cpu: the sums of svm/vote.h for one dense row, without allocating or
+ * locking. The machine is over the vectors as a model stores them. False if a chi-square kernel
+ * meets a negative value. */
+bool hr_cpu_svm_row(const hr_svm_machine *machine, const double *row, double *sums);

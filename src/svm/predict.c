@@ -132,3 +132,37 @@ hr_status hr_svm_predict(hr_context *ctx, const void *predictor, const hr_predic
                                  : predict_rows(ctx, model, prediction, &matrix);
     return hr_svm_explain(ctx, data, kind, status);
 }
+
+typedef struct row_work {
+    const hr_svm_machine *machine;
+    hr_vote_output output;
+    double sums[];
+} row_work;
+
+hr_status hr_svm_plan_row(hr_context *ctx, const void *predictor, const hr_prediction *prediction,
+                          hr_row_plan *plan) {
+    const hr_svm_model *model = predictor;
+    const int64_t k = model->machine.n_classes;
+    row_work *p = NULL;
+    HR_CHECK(HR_ALLOC_WITH_DOUBLES(ctx, &p, k * (k - 1)));
+    p->machine = &model->machine;
+    plan->own = p;
+    return hr_svm_choose_output(ctx, model, prediction->options, prediction->wanted, &p->output);
+}
+
+hr_status hr_svm_predict_row(const hr_row_plan *plan, const double *features, double *out) {
+    row_work *p = plan->own;
+    const hr_svm_machine *machine = p->machine;
+    if (machine->n_classes == 1) {
+        *out = p->output == HR_VOTE_PROBABILITIES;
+        return HR_OK;
+    }
+    if (!hr_cpu_svm_row(machine, features, p->sums)) return HR_ERR_DATA;
+    const hr_ballot ballot = {.n_classes = machine->n_classes,
+                              .intercept = machine->intercept,
+                              .sums = p->sums,
+                              .stride = 1,
+                              .calibration = machine->calibration,
+                              .order = machine->class_order};
+    return hr_vote(&ballot, p->output, out) ? HR_OK : HR_ERR_NUMERIC;
+}

@@ -212,5 +212,7 @@ const hr_learner hr_svm_learner = {
     .n_decisions = hr_svm_n_decisions,
     .n_probabilities = hr_svm_n_probabilities,
     .predict = hr_svm_predict,
+    .plan_row = hr_svm_plan_row,
+    .predict_row = hr_svm_predict_row,
     .derive = hr_svm_derive,
 };

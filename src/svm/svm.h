@@ -71,6 +71,9 @@ void hr_svm_close(void *predictor);
 int64_t hr_svm_n_decisions(const void *predictor, const hr_options *options);
 int64_t hr_svm_n_probabilities(const void *predictor);
 hr_status hr_svm_predict(hr_context *ctx, const void *predictor, const hr_prediction *prediction);
+hr_status hr_svm_plan_row(hr_context *ctx, const void *predictor, const hr_prediction *prediction,
+                          hr_row_plan *plan);
+hr_status hr_svm_predict_row(const hr_row_plan *plan, const double *features, double *out);
 hr_status hr_svm_derive(hr_context *ctx, const void *predictor, const char *name,
                         hr_arrays *arrays);
 

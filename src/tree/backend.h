@@ -41,6 +41,13 @@ typedef struct hr_tree_backend {
     hr_status (*shap)(const hr_worker *worker, const hr_shap_query *query);
 } hr_tree_backend;
 
+/* Supplied by src/backend/cpu: HR_TREE_MEANS for one row, without allocating or locking. Its
+ * numbers are not infinite as floats, and its categories are codes or NaN. A walker is one
+ * allocation, and serves one thread at a time. */
+typedef struct hr_tree_walker hr_tree_walker;
+hr_status hr_cpu_tree_walker_new(hr_context *ctx, const hr_ensemble *trees, void **walker);
+void hr_cpu_tree_row(const hr_tree_walker *walker, const double *row, double *means);
+
 /* Whether rows of `n_cols` columns are too empty for a back end to keep something for every cell.
  * Other CSR has at most 16 cells an entry, so a rank for each is in line with its own size. */
 static inline bool hr_matrix_is_sparse(const hr_matrix *m, int64_t n_cols) {

@@ -187,7 +187,6 @@ def test_each_kind_of_workload_runs_at_a_small_size(tmp_path):
     [("letter", "iris"), ("covtype-bin", "iris-bin"), ("friedman", "step-300-300")],
 )
 def test_xgboost_predicts_the_same_from_a_copy(tmp_path, name, dataset):
-    pytest.importorskip("xgboost")
     workloads = [toy(f"predict-{name}", dataset)]
     _, (copy,) = (
         list(measure.run(Job(x, "cpu", tmp_path), workloads)) for x in ("hedgerow", "xgboost")

@@ -84,6 +84,29 @@ def test_the_manuals_program_learns_xor(library, tmp_path):
     assert printed.split() == ["same", "different", "different", "same"]
 
 
+def test_the_service_answers_raw_rows_as_the_command_does(prefix, library, tmp_path):
+    rows = [f"{i % 7},{'abc'[i % 3]},{i % 7 * 10 + i % 3}\n" for i in range(60)]
+    (tmp_path / "old.csv").write_text("".join(["size,town,price\n", *rows]))
+    (tmp_path / "new.csv").write_text("size,town\n2.5,b\n,c\n4,\n1,unseen\n")
+    command, model = prefix / "bin" / "hedgerow", tmp_path / "model.hr"
+    output_of(command, "train", "linear", tmp_path / "old.csv", "--target=price", "-o", model)
+    _, *expected = output_of(command, "predict", model, tmp_path / "new.csv").split()
+
+    requests = "town=b\tsize=2.5\ntown=c\nsize=4\nsize=1\ttown=unseen\nsize=inf\nsize=big\nx=1\n"
+    answers = subprocess.check_output(
+        [compiled(library, ROOT / "examples" / "serve.c", tmp_path), model],
+        input=requests,
+        env=os.environ | {"LD_LIBRARY_PATH": library.parent},
+        text=True,
+    ).splitlines()
+    assert list(map(float, answers[:4])) == pytest.approx(list(map(float, expected)))
+    assert answers[4:] == [
+        "error: column 'size' is infinite",
+        "error: 'size' needs a number",
+        "error: 'x' is no column of the model",
+    ]
+
+
 def test_the_example_builds_with_pkg_config_and_scores_its_pictures(library, tmp_path):
     example = compiled(library, ROOT / "examples" / "fashion_mnist.c", tmp_path)
 

@@ -9,9 +9,11 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 
 file(GLOB tree_sources CONFIGURE_DEPENDS tree/*.c forest/*.c boost/*.c)
+file(GLOB row_sources CONFIGURE_DEPENDS one_row/*.c)
 
 # The same sources make the code in float and in double: see precision.h.
-add_library(hedgerow_cpu OBJECT backend.c team.c linear/predict.c ${real_sources} ${tree_sources})
+add_library(hedgerow_cpu OBJECT backend.c team.c linear/predict.c ${row_sources} ${real_sources}
+            ${tree_sources})
 add_library(hedgerow_cpu_wide OBJECT ${real_sources})
 target_compile_definitions(hedgerow_cpu_wide PRIVATE HR_WIDE)
 

@@ -9,6 +9,7 @@
 #include <xmmintrin.h>
 #endif
 
+#include "backend/cpu/float_mode.h"
 #include "core/context.h"
 #include "core/memory.h"
 
@@ -43,23 +44,9 @@ struct hr_member {
     unsigned outer_float_mode;
 };
 
-/* Kernel values decay through the denormal range, where x86 takes a hundred cycles an operation. */
 #ifdef __x86_64__
-enum {
-    EXACT_MODE = _MM_MASK_MASK,
-    FLUSHING_MODE = EXACT_MODE | _MM_FLUSH_ZERO_ON | 0x40 /* Denormals are zero. */
-};
-
-static unsigned swap_float_mode(unsigned mode) {
-    const unsigned previous = _mm_getcsr();
-    _mm_setcsr(mode);
-    return previous;
-}
-
 static void spin(void) { _mm_pause(); }
 #else
-enum { EXACT_MODE, FLUSHING_MODE };
-static unsigned swap_float_mode(unsigned mode) { return mode; }
 static void spin(void) {}
 #endif
 
@@ -104,11 +91,11 @@ void hr_team_advance(hr_member *self, double share) {
 bool hr_team_stopped(hr_member *self) {
     team *all = self->team;
     if (self->index == 0) {
-        swap_float_mode(self->outer_float_mode);
+        hr_swap_float_mode(self->outer_float_mode);
         if (all->plan->stage)
             hr_set_progress(all->ctx, all->plan->stage, (double)all->progress / WHOLE);
         const hr_status status = hr_poll(all->ctx);
-        swap_float_mode(all->float_mode);
+        hr_swap_float_mode(all->float_mode);
         if (status != HR_OK) hr_team_fail(self, status);
     }
     return all->status != HR_OK;
@@ -165,10 +152,10 @@ static void help(hr_member *self) {
 }
 
 static void serve(hr_member *self) {
-    self->outer_float_mode = swap_float_mode(self->team->float_mode);
+    self->outer_float_mode = hr_swap_float_mode(self->team->float_mode);
     if (self->index < self->team->plan->n_leaders) lead(self);
     help(self);
-    swap_float_mode(self->outer_float_mode);
+    hr_swap_float_mode(self->outer_float_mode);
 }
 
 static hr_status run(hr_context *ctx, const hr_plan *plan, unsigned float_mode) {
@@ -190,10 +177,11 @@ static hr_status run(hr_context *ctx, const hr_plan *plan, unsigned float_mode) 
     return all.status;
 }
 
+/* Kernel values decay through the denormal range, where x86 takes a hundred cycles an operation. */
 hr_status hr_team_run(hr_context *ctx, const hr_plan *plan) {
-    return run(ctx, plan, FLUSHING_MODE);
+    return run(ctx, plan, HR_FLUSHING_MODE);
 }
 
 hr_status hr_team_run_exact(hr_context *ctx, const hr_plan *plan) {
-    return run(ctx, plan, EXACT_MODE);
+    return run(ctx, plan, HR_EXACT_MODE);
 }

@@ -8,13 +8,20 @@
 #include "model/exchange/scan.h"
 
 static const struct format {
-    const char *name, *learner;
+    const char *name, *learners[2];
     bool has_variants;
     hr_status (*write)(hr_export *out);
 } formats[] = {
-    {"libsvm", "svm", false, hr_libsvm_write},
-    {"liblinear", "linear", true, hr_liblinear_write},
+    {"libsvm", {"svm"}, false, hr_libsvm_write},
+    {"liblinear", {"linear"}, true, hr_liblinear_write},
+    {"xgboost", {"forest", "boost"}, true, hr_xgboost_write},
 };
+
+static bool is_for(const struct format *format, const char *learner) {
+    for (int64_t i = 0; i < HR_COUNT_OF(format->learners) && format->learners[i]; i++)
+        if (strcmp(format->learners[i], learner) == 0) return true;
+    return false;
+}
 
 static hr_status refuse_format(hr_context *ctx, const char *format) {
     hr_explain(ctx, "unknown format %s; the formats are: %s", hr_quote(hr_token_of(format)).text,
@@ -25,10 +32,11 @@ static hr_status refuse_format(hr_context *ctx, const char *format) {
 }
 
 static hr_status refuse_learner(hr_context *ctx, const struct format *asked, const char *learner) {
-    hr_explain(ctx, "the format %s is for the learner %s, and this model's is %s", asked->name,
-               asked->learner, learner);
+    const char *second = asked->learners[1];
+    hr_explain(ctx, "the format %s is for the learner %s%s%s, and this model's is %s", asked->name,
+               asked->learners[0], second ? " or " : "", second ? second : "", learner);
     for (int64_t i = 0; i < HR_COUNT_OF(formats); i++)
-        if (strcmp(formats[i].learner, learner) == 0)
+        if (is_for(&formats[i], learner))
             hr_explain(ctx, "%s; use the format %s", hr_context_message(ctx), formats[i].name);
     return HR_ERR_UNSUPPORTED;
 }
@@ -39,7 +47,7 @@ static hr_status write_text(hr_export *out, const char *format) {
     out->variant = *name.last ? name.last + 1 : NULL;
     for (const struct format *f = formats; f < formats + HR_COUNT_OF(formats); f++) {
         if (!hr_word_is(name, f->name) || (out->variant && !f->has_variants)) continue;
-        if (strcmp(learner, f->learner) != 0) return refuse_learner(out->ctx, f, learner);
+        if (!is_for(f, learner)) return refuse_learner(out->ctx, f, learner);
         HR_CHECK(f->write(out));
         return out->status;
     }

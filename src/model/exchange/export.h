@@ -31,3 +31,4 @@ void hr_export_labels(hr_export *out, const int64_t *order);
 
 hr_status hr_libsvm_write(hr_export *out);
 hr_status hr_liblinear_write(hr_export *out);
+hr_status hr_xgboost_write(hr_export *out);

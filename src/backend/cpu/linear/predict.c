@@ -75,3 +75,7 @@ hr_status hr_cpu_linear_predict(const hr_worker *worker, const hr_linear_query *
         score_row(query, query->first + i, query->scores + i * query->n_scores);
     return HR_OK;
 }
+
+void hr_cpu_linear_row(const hr_linear_query *query) {
+    score_row(query, query->first, query->scores);
+}
