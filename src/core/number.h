@@ -26,7 +26,8 @@ hr_numeral hr_format_real(double value);
 /* The same for a float, and always with an exponent. */
 hr_numeral hr_format_float(float value);
 
-/* hr_format_real() for a value that may have been read as a float, which then has only a float's digits. */
+/* hr_format_real() for a value that may have been read as a float, which then has only a float's
+ * digits. */
 hr_numeral hr_format_cell(double value);
 
 #ifdef __cplusplus
