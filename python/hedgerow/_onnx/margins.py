@@ -83,18 +83,18 @@ def _kernel_values(x: Value, model: Model) -> Value:
     if kernel == "normalized-chi2":
         return _chi2_products(x, vectors)
     if kernel in ("chi2", "exp-chi2"):
-        distances: Value = (
-            x.sum() + vectors.sum(axis=1) - _chi2_products(x, vectors) * 4
-        ).at_least(0)
+        products = _chi2_products(x, vectors)
+        distances: Value = (x.sum() + vectors.sum(axis=1) - products * 4).at_least(0)
         return 1 - distances / 2 if kernel == "chi2" else (distances * -gamma).then("Exp")
     if kernel == "rbf":  # With the origin among the vectors, little cancels.
         centre = vectors.sum(axis=0) / max(1, len(vectors))
         x, vectors = x - centre, vectors - centre
         distances = (x * x).sum() + (vectors**2).sum(axis=1) - x @ (2 * vectors.T)
-        return (distances.at_least(0) * -gamma).then("Exp")
+        return x.graph.node("Exp", distances.at_least(0) * -gamma)
+    products = x.then("MatMul", vectors.T)
     if kernel == "linear":
-        return x @ vectors.T
-    affine: Value = x @ vectors.T * gamma + model.array("learner/coef0")
+        return products
+    affine = products * gamma + model.array("learner/coef0")
     return affine ** model.array("learner/degree") if kernel == "poly" else affine.then("Tanh")
 
 

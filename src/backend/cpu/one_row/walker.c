@@ -71,6 +71,7 @@ static int64_t carve(hr_tree_walker *w, int64_t n_words, void *memory) {
 hr_status hr_cpu_tree_walker_new(hr_context *ctx, const hr_ensemble *trees, void **walker) {
     hr_status status = HR_OK;
     int32_t *others = NULL;
+    char *memory = NULL;
     int64_t n_words = 0;
     hr_tree_walker w = {.trees = trees};
     if (trees->categorical) {
@@ -78,14 +79,14 @@ hr_status hr_cpu_tree_walker_new(hr_context *ctx, const hr_ensemble *trees, void
         find_others(trees, others);
         n_words = tabulate(trees, others, NULL);
     }
-    HR_TRY(hr_alloc(ctx, carve(&w, n_words, NULL), 1, true, walker));
-    carve(&w, n_words, *walker);
+    HR_TRY(HR_ALLOC_ZERO(ctx, &memory, carve(&w, n_words, NULL)));
+    carve(&w, n_words, memory);
     if (others) {
-        memcpy(w.others, others, trees->n_cols * sizeof *others);
-        for (int64_t c = 0; c < trees->n_cols; c++) w.searches |= others[c] == HR_NO_TABLE;
+        for (int64_t c = 0; c < trees->n_cols; c++)
+            w.searches |= (w.others[c] = others[c]) == HR_NO_TABLE;
         tabulate(trees, others, &w);
     }
-    memcpy(*walker, &w, sizeof w);
+    *walker = memcpy(memory, &w, sizeof w);
 done:
     hr_free(ctx, others);
     return status;
