@@ -89,8 +89,8 @@ def _kernel_values(x: Value, model: Model) -> Value:
     if kernel == "rbf":  # With the origin among the vectors, little cancels.
         centre = vectors.sum(axis=0) / max(1, len(vectors))
         x, vectors = x - centre, vectors - centre
-        distances = (x * x).sum() + (vectors**2).sum(axis=1) - x @ (2 * vectors.T)
-        return x.graph.node("Exp", distances.at_least(0) * -gamma)
+        squares: Value = (x * x).sum() + (vectors**2).sum(axis=1) - x @ (2 * vectors.T)
+        return squares.at_least(0).then("Mul", -gamma).then("Exp")
     products = x.then("MatMul", vectors.T)
     if kernel == "linear":
         return products
