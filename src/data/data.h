@@ -115,6 +115,14 @@ hr_status hr_data_refuse_no_target(hr_context *ctx, const hr_data *data, const c
 hr_status hr_weights_check(hr_context *ctx, const hr_origin *origin, int64_t first_row,
                            const double *weights, int64_t n_rows);
 
+/* How many rows the columns of a kernel matrix for training stand for. An array is square, but the
+ * lines of text name their own columns, and may be only some of those rows. */
+static inline int64_t hr_data_pairwise_width(const hr_data *data) {
+    const hr_matrix *m = &data->matrix;
+    const int64_t last_index = data->text_columns.open_ended ? m->index_base + m->n_cols - 1 : 0;
+    return last_index > m->n_rows ? last_index : m->n_rows;
+}
+
 static inline double hr_row_weight(const hr_data *data, int64_t row) {
     return data->weights ? data->weights[row] : 1.0;
 }

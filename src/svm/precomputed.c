@@ -48,10 +48,11 @@ static hr_status read_serial(hr_context *ctx, const hr_data *data, int64_t row, 
                        "row's number from 1",
                        hr_data_place(data, row).text);
     const double serial = hr_real_at(m->values, m->dtype, span.first);
-    if (!(serial >= 1.0 && serial <= (double)m->n_rows && serial == trunc(serial)))
+    const int64_t width = hr_data_pairwise_width(data);
+    if (!(serial >= 1.0 && serial <= (double)width && serial == trunc(serial)))
         return hr_fail(ctx, HR_ERR_DATA,
                        "%s: the serial number %s is not a whole number from 1 to %" PRId64,
-                       hr_data_place(data, row).text, hr_format_real(serial).text, m->n_rows);
+                       hr_data_place(data, row).text, hr_format_real(serial).text, width);
     *column = (int64_t)serial - 1;
     return HR_OK;
 }
@@ -99,8 +100,9 @@ hr_status hr_precomputed_for_training(hr_context *ctx, const hr_data *data,
         HR_CHECK(HR_ALLOC(ctx, &kernel->columns, n));
         for (int64_t row = 0; row < n; row++)
             HR_CHECK(read_serial(ctx, data, row, &kernel->columns[row]));
+    } else {
+        HR_CHECK(hr_precomputed_check_width(ctx, data, n));
     }
-    HR_CHECK(hr_precomputed_check_width(ctx, data, n));
     if (data->matrix.layout != HR_CSR) return HR_OK;
     return hr_precomputed_gather(ctx, data, kernel->columns, n, kernel);
 }

@@ -2,8 +2,8 @@
  *
  * An array is n x n for training and m x n for queries, where n counts the training rows. A line
  * of LIBSVM text is `label 0:serial 1:K(x, x_1) ... n:K(x, x_n)`, with absent values 0. In
- * training, the serial says which of x_1 ... x_n the line's own row is; in a query it means
- * nothing. */
+ * training, the serial says which of x_1 ... x_n the line's own row is, so the lines may be any of
+ * them; in a query it means nothing. */
 #pragma once
 
 #include "data/data.h"

@@ -33,7 +33,7 @@ static hr_status fit_pairwise(hr_context *ctx, const hr_recipe *recipe, const hr
         return hr_fail(ctx, HR_ERR_DATA,
                        "column %s is categorical, and a precomputed kernel is only numbers",
                        hr_column_label(data, data->categorical[0].column).text);
-    return store_width(ctx, data->matrix.n_rows, 1, arrays);
+    return store_width(ctx, hr_data_pairwise_width(data), 1, arrays);
 }
 
 static hr_status fit_direct(hr_context *ctx, const hr_recipe *recipe, const hr_data *data,

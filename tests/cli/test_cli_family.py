@@ -184,6 +184,16 @@ def test_a_precomputed_kernel_as_an_array_or_as_libsvm_text(hedgerow, blobs):
             np.testing.assert_allclose(hedgerow.decisions("model.hr", query), want, atol=TOLERANCE)
 
 
+def test_some_lines_of_a_precomputed_kernel_keep_its_width(hedgerow, write):
+    """The linear kernel of x = 1, 5, -1, without the line of 5. So w = 1."""
+    line = f"{TRAIN} --kernel precomputed --C 10"
+    hedgerow.ok(line, write("some.svm", "-1 0:3 1:-1 2:-5 3:1 / 1 0:1 1:1 2:5 3:-1"))
+    got = hedgerow.decisions("model.hr", write("new.svm", "0 0:9 1:2 2:10 3:-2"))
+    np.testing.assert_allclose(got, [[2]], atol=TOLERANCE)
+    assert "index 4" in hedgerow.fails("predict model.hr", write("wide.svm", "0 0:1 4:1"))
+    assert "from 1 to 3" in hedgerow.fails(line, write("past.svm", "-1 0:4 3:1 / 1 0:1 1:1"))
+
+
 def test_weights_that_cannot_be_used_are_refused(hedgerow, write):
     line = f"{TRAIN} {write('four.svm', '0 1:0 / 0 1:1 / 1 1:2 / 1 1:3')} --weights"
     assert "line 2" in hedgerow.fails(line, write("negative.w", "1 / -1 / 1 / 1"))

@@ -168,6 +168,15 @@ def test_index_zero_counts_in_distances_though_the_model_never_saw_it(ours, thei
     assert_same_fit(ours, theirs, "-s 3")
 
 
+@pytest.mark.parametrize(("flags", "labels"), [TYPES[0], TYPES[3]])
+def test_any_lines_of_a_precomputed_kernel_train(ours, theirs, problem, flags, labels):
+    problem(labels, precomputed=True)
+    Path("train.svm").write_text("".join(read("train.svm").splitlines(keepends=True)[::-2]))
+    assert_same_fit(ours, theirs, f"-t 4 {flags}")
+    line = f"svm-train -q -v 3 {EXACT} -t 4 {flags} train.svm"
+    assert_alike(ours.ok(line), theirs.ok(line), 1e-4)
+
+
 def test_svm_grid_runs_unchanged(ours, theirs, problem):
     problem(SIGNS)
     grid = [sys.executable, theirs.folder / "svm-grid", "-gnuplot", "null", *EXACT.split()]
