@@ -80,6 +80,28 @@ static standing standing_of(const hr_card *cards, int64_t candidate, hr_metric m
                       candidate};
 }
 
+static bool are_rivals(const standing *x, const standing *y) {
+    return x->tier == y->tier && x->n_rows == y->n_rows;
+}
+
+/* Splits differ in difficulty, so `n` rivals that were scored on different ones are judged by those
+ * that they all have, if there are any. */
+static void judge_by_shared_splits(const hr_card *cards, hr_metric metric, standing *rivals,
+                                   int64_t n) {
+    int64_t n_shared = 0;
+    for (int64_t s = 0; s < cards[rivals->candidate].n_splits; s++) {
+        const int64_t at = s * HR_N_METRICS + metric;
+        int64_t n_having = 0;
+        for (int64_t i = 0; i < n; i++) n_having += !isnan(cards[rivals[i].candidate].scores[at]);
+        if (n_having < n) continue;
+        for (standing *x = rivals; x < rivals + n; x++) {
+            if (n_shared == 0) x->merit = 0.0;
+            x->merit += cards[x->candidate].scores[at] * hr_metric_direction(metric);
+        }
+        n_shared++;
+    }
+}
+
 static int compare_merits(const standing *x, const standing *y) {
     if (x->tier != y->tier) return x->tier > y->tier ? -1 : 1;
     if (x->n_rows != y->n_rows) return x->n_rows > y->n_rows ? -1 : 1;
@@ -98,6 +120,12 @@ hr_status hr_cards_rank(hr_context *ctx, const hr_card *cards, hr_metric metric,
     HR_CHECK(HR_ALLOC(ctx, &list, n));
     for (int64_t i = 0; i < n; i++) list[i] = standing_of(cards, candidates[i], metric);
     qsort(list, n, sizeof *list, best_first);
+    for (int64_t first = 0, last = 0; first < n; first = last) {
+        while (last < n && are_rivals(&list[first], &list[last])) last++;
+        if (list[first].tier != PARTLY_SCORED) continue;
+        judge_by_shared_splits(cards, metric, list + first, last - first);
+        qsort(list + first, last - first, sizeof *list, best_first);
+    }
     for (int64_t i = 0, rank = 1; i < n; i++) {
         if (i > 0 && compare_merits(&list[i - 1], &list[i]) != 0) rank = i + 1;
         candidates[i] = list[i].candidate;

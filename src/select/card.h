@@ -50,7 +50,8 @@ hr_summary hr_card_summarise(const hr_card *card, hr_metric metric);
 double hr_card_pace(const hr_card *card);
 
 /* Sorts `n` candidates by their cards, best first: those scored on every split, on the most rows
- * first; then those scored on some; then the rest, failures last. Ties go to the lower number.
+ * first; then those scored on some, by the splits that they share; then the rest, failures last.
+ * Ties go to the lower number.
  * `ranks`, unless NULL, receives each one's place from 1 at its number; ties share one. */
 hr_status hr_cards_rank(hr_context *ctx, const hr_card *cards, hr_metric metric,
                         int64_t *candidates, int64_t n, int64_t *ranks);
