@@ -92,6 +92,10 @@ static void try_costs(seeker *s, double epsilon) {
         s->flags->cost_given ? s->flags->cost : exp2(floor(log2(least_useful_cost(s, epsilon)))),
         last);
     if (!(first > 0.0)) quit("ERROR: the values are too large to find a first C; scale them");
+    if (t->classes.n == 1) { /* Every C predicts it. */
+        consider(s, (point){.cost = first});
+        return;
+    }
     int n_costs = 1;
     while (ldexp(first, n_costs) <= last) n_costs++;
     if (s->regresses) training_set_real(t, "epsilon", epsilon);
@@ -113,12 +117,14 @@ static void try_costs(seeker *s, double epsilon) {
     hr_search_free(search);
 }
 
+/* -p caps epsilon, unless it is 0. */
 static void try_epsilons(seeker *s) {
     const rows *r = &s->training->rows;
     double largest = 0.0;
     for (int64_t row = 0; row < r->n_rows; row++) largest = fmax(largest, fabs(r->labels[row]));
     const double step = largest / N_EPSILON_STEPS;
-    const double cap = s->flags->epsilon_given ? s->flags->epsilon / step : INFINITY;
+    const double cap =
+        s->flags->epsilon_given && s->flags->epsilon > 0.0 ? s->flags->epsilon / step : INFINITY;
     for (int i = (int)fmin(cap, N_EPSILON_STEPS - 1); i >= 0; i--)
         try_costs(s, i * largest / N_EPSILON_STEPS);
 }

@@ -17,8 +17,10 @@ static void add_weight(training *t, words *w, const char *spelt) {
         tell("expected a label after -w, not '%s'", spelt);
         quit_with_usage();
     }
+    const double factor = words_real(w);
+    if (factor < 0.0) quit("ERROR: the weight after -w%s is negative", spelt);
     t->weights = need(reallocarray(t->weights, t->n_weights + 1, sizeof *t->weights));
-    t->weights[t->n_weights++] = (class_weight){(int)label, words_real(w)};
+    t->weights[t->n_weights++] = (class_weight){(int)label, factor};
 }
 
 bool training_flag(training *t, words *w, const char *flag) {

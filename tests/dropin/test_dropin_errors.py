@@ -99,6 +99,7 @@ def test_a_weight_for_no_class_is_only_a_warning(ours, theirs, tool):
         ("", "1 1:1\n3e9 1:2\n", "line 2"),
         ("-c 1,5", "1 1:1\n2 1:2\n", "'1,5'"),
         ("-wcat 2", "1 1:1\n2 1:2\n", "'cat'"),
+        ("-w2 -1", "1 1:1\n2 1:2\n", "-w2 is negative"),
     ],
 )
 def test_what_the_originals_would_misread_is_refused(ours, tool, flags, text, cause):

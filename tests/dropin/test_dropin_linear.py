@@ -113,6 +113,7 @@ def test_cross_validation_has_the_same_folds(ours, theirs, problem, flags, label
         ("-s 0 -v 3 -B 1", FOUR),
         ("-c 5000", TWO),
         ("-s 11 -p 0.8 -c 0.01", NUMBERS),
+        ("-s 11 -p 0 -c 1", NUMBERS),
     ],
 )
 def test_the_search_for_c_tries_the_same_values_and_finds_the_same(
@@ -157,3 +158,5 @@ def test_a_single_class_gives_a_model_that_names_it(ours, theirs, write, flags):
     theirs.ok(f"liblinear-train {flags} train.svm theirs")
     assert read("ours").partition("\nw\n")[0] == read("theirs").partition("\nw\n")[0]
     assert_read_alike(ours, theirs)
+    line = f"liblinear-train -q -C -v 2 {flags} train.svm"
+    assert ours.ok(line) == theirs.ok(line)
