@@ -1,13 +1,12 @@
 """Runs a command line with our tool or with the original, each test in a directory of its own."""
 
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from tests.cli.conftest import PATIENCE, PROGRAM, Command, gpus, hedgerow, write  # noqa: F401
-from tests.exchange.conftest import problem  # noqa: F401
+from tests.exchange.conftest import peer_folder, problem  # noqa: F401
 
 
 class Tools:
@@ -48,5 +47,4 @@ def ours(hedgerow, monkeypatch):  # noqa: F811
 
 @pytest.fixture(scope="session")
 def theirs():
-    """Debian's libsvm-tools and liblinear-tools, even if our links come first on the PATH."""
-    return Tools(Path(shutil.which("svm-grid")).parent)
+    return Tools(peer_folder())

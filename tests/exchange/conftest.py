@@ -1,11 +1,17 @@
 """The command's fixtures, and small problems as text."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tests.cli.conftest import gpus, hedgerow, write  # noqa: F401
+
+
+def peer_folder():
+    """Of Debian's libsvm-tools and liblinear-tools, even if our links come first on the PATH."""
+    return Path(shutil.which("svm-grid")).parent
 
 
 def as_text(x, y, serials=False):

@@ -12,6 +12,8 @@ from liblinear import liblinearutil
 from libsvm import svmutil
 from numpy.testing import assert_allclose, assert_array_equal
 
+from tests.exchange.conftest import peer_folder
+
 FOUR = (7, -3, 100, 40)
 SVM_TYPES = ["c-svc", "nu-svc", "one-class", "epsilon-svr", "nu-svr"]
 KERNELS = ["linear", "poly", "rbf", "sigmoid", "precomputed"]
@@ -45,7 +47,8 @@ PRINTED = 1e-6  # The programs print six digits of a probability.
 
 
 def peer(line):
-    subprocess.run(line.split(), check=True, capture_output=True)
+    name, *words = line.split()
+    subprocess.run([peer_folder() / name, *words], check=True, capture_output=True)
 
 
 def assert_same_predictions(hedgerow, ours, program, theirs, probabilities=False):
