@@ -26,16 +26,30 @@ static void join(hr_boost_setup *setup, int64_t column, int64_t group) {
         setup->groups[f * plan->n_group_words + group / 64] |= UINT64_C(1) << (group % 64);
 }
 
+static int64_t count_own_columns(const hr_boost_setup *setup) {
+    return setup->plan.matrices[0]->n_cols - setup->training->n_derived;
+}
+
+static void join_with_parts(hr_boost_setup *setup, int64_t column, int64_t group) {
+    join(setup, column, group);
+    for (int64_t part = count_own_columns(setup); part < setup->plan.matrices[0]->n_cols; part++)
+        if (setup->training->sources[part] == column) join(setup, part, group);
+}
+
 static hr_status set_groups(hr_context *ctx, hr_boost_setup *setup, const char *text) {
     hr_boost_plan *plan = &setup->plan;
-    const int64_t n_cols = plan->matrices[0]->n_cols - setup->training->n_derived;
-    int64_t n_groups = 1;
+    const int64_t n_cols = count_own_columns(setup);
+    const int64_t n_derived = setup->training->n_derived;
+    int64_t n_groups = n_derived + 1;
     for (const char *at = text; *at; at++) n_groups += *at == ';';
     plan->n_group_words = (int32_t)hr_ceil_div(n_groups, 64);
     HR_CHECK(HR_ALLOC_ZERO(ctx, &setup->groups, (int64_t)plan->n_features * plan->n_group_words));
     plan->groups = setup->groups;
 
+    /* A date and its calendar parts are one column, so they share a group even if none lists it. */
     int64_t group = 0;
+    for (; group < n_derived; group++)
+        join_with_parts(setup, setup->training->sources[n_cols + group], group);
     for (const char *at = text;; group += *at++ == ';') {
         char *end = NULL;
         const int64_t column = strtoll(at, &end, 10);
@@ -51,9 +65,7 @@ static hr_status set_groups(hr_context *ctx, hr_boost_setup *setup, const char *
                            "interaction_cst has column %" PRId64
                            ", but they run from 0 to %" PRId64,
                            column, n_cols - 1);
-        join(setup, column, group);
-        for (int64_t part = n_cols; part < plan->matrices[0]->n_cols; part++)
-            if (setup->training->sources[part] == column) join(setup, part, group);
+        join_with_parts(setup, column, group);
         if (!*at) return HR_OK;
     }
 }

@@ -138,6 +138,19 @@ def test_only_the_columns_of_one_group_interact(regressor, groups, allowed):
     assert model.feature_importances_.min() > 0.1
 
 
+@pytest.mark.parametrize("groups", [[["a", "b"]], [["a"], ["b", "day"]]])
+def test_the_parts_of_a_date_are_one_column_to_interaction_cst(regressor, groups):
+    rng = np.random.default_rng(0)
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(3000, size=1000), "D")
+    X = pd.DataFrame({"a": rng.random(1000), "day": days, "b": rng.random(1000)})
+    late_weekend = 1.0 * ((days.day_of_week > 4) & (days.month > 6))
+    model = regressor(interaction_cst=groups)
+    assert model.fit(X, late_weekend).score(X, late_weekend) > 0.99  # Added up, parts reach 0.6.
+    model.fit(X, late_weekend * X.a)
+    low, high = (model.predict(X.assign(a=a, b=0.5)) for a in (0.1, 0.9))
+    assert np.ptp(high - low) < 1e-9
+
+
 def test_constraints_may_name_their_columns(regressor):
     X, y = friedman(300)
     frame = pd.DataFrame(X, columns=list("abcdef"))
