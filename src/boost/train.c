@@ -27,9 +27,10 @@ static void warn_of_limit(hr_context *ctx, const hr_boost_setup *setup, const hr
     const bool was_asked =
         boosting->stop == HR_STOP_MAX_ITER && setup->values[HR_BOOST_EARLY_STOPPING].number == 0.0;
     if (boosting->stop < HR_STOP_MAX_ITER || was_asked) return;
+    const int64_t n_rounds = boosting->stock.n_trees / hr_count_lanes(&setup->plan);
     hr_warn(ctx, HR_WARN_CONVERGENCE,
-            "%s was reached after %" PRId64 " rounds, while more might have helped", reason,
-            boosting->stock.n_trees / hr_count_lanes(&setup->plan));
+            "%s was reached after %" PRId64 " round%s, while more might have helped", reason,
+            n_rounds, n_rounds == 1 ? "" : "s");
 }
 
 static hr_status put_real(hr_context *ctx, hr_arrays *arrays, const char *name, double value) {

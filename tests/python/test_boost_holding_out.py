@@ -113,7 +113,7 @@ def test_without_early_stopping_there_are_just_max_iter_rounds(regressor):
 @pytest.mark.parametrize(("limit", "value"), [("max_iter", 3), ("time_limit", 1e-9)])
 def test_a_limit_leaves_a_usable_model_and_is_named(regressor, limit, value):
     X, y = friedman(1000)
-    with pytest.warns(ConvergenceWarning, match=limit):
+    with pytest.warns(ConvergenceWarning, match=f"{limit} .* (1 round|[23] rounds),"):
         model = regressor(**{limit: value}).fit(X, y)
     assert model.stop_reason_ == limit
     assert 1 <= model.n_iter_ <= 3
