@@ -87,8 +87,10 @@ static hr_status check_task(const hr_linear_setup *setup) {
     if (values[HR_LINEAR_ALPHAS].word == HR_NO_WORD && values[HR_LINEAR_ALPHAS].n_numbers == 0)
         fault = "alphas is empty";
     if (hr_loss_has_kinks(&setup->loss) && setup->penalties[0].l2 != 1.0)
-        fault =
-            "the losses hinge and epsilon-insensitive need the penalty l2; their squares take any";
+        fault = setup->scheme == HR_ALL_MARGINS
+                    ? "multi_class crammer-singer needs the penalty l2"
+                    : "the losses hinge and epsilon-insensitive need the penalty "
+                      "l2; their squares take any";
     if (setup->kind == HR_ONE_CLASS_LOSS &&
         (setup->penalties[0].l2 != 1.0 || setup->intercept_scaling == 0.0 || setup->standardises))
         fault = "the loss one-class needs the penalty l2 and an intercept, and cannot standardize";

@@ -28,6 +28,7 @@ static void options_that_conflict_are_refused(void **state) {
         {"solver=accelerated loss=one-class", "accelerated needs a smooth loss"},
         {"loss=hinge penalty=l1", "need the penalty l2"},
         {"loss=epsilon-insensitive penalty=none", "need the penalty l2"},
+        {"multi_class=crammer-singer penalty=l1", "crammer-singer needs the penalty l2"},
         {"solver=bb penalty=l1", "bb needs the penalty l2"},
         {"solver=bb penalize_intercept=false", "also on the intercept"},
         {"solver=bb loss=logistic", "bb needs a hinge"},
