@@ -7,6 +7,7 @@ project(hedgerow VERSION ${version} LANGUAGES C CXX
         DESCRIPTION "Classical machine learning on GPUs and CPUs")
 
 set(HEDGEROW_CUDA AUTO CACHE STRING "Build the CUDA module: ON, OFF, or AUTO if nvcc is found")
+set(HEDGEROW_MPI AUTO CACHE STRING "Build the MPI module: ON, OFF, or AUTO if MPI is found")
 option(HEDGEROW_TESTS "Build the tests" OFF)
 option(HEDGEROW_WERROR "Treat warnings as errors" OFF)
 

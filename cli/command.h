@@ -24,7 +24,7 @@ typedef struct setting {
 /* A parsed command line. What was not given is NULL or false. */
 typedef struct arguments {
     const char *learner, *model, *data, *output, *format, *report;
-    bool json, decision, proba, interval, importances;
+    bool json, decision, proba, interval, importances, mpi;
     double coverage;   /* Of --interval. */
     setting *settings; /* In the order given, so that the last one wins. */
     int n_settings;
@@ -46,6 +46,7 @@ enum {
     TAKES_METHODS = 1024, /* The options of the group "explain". */
     TAKES_REPORT = 2048,
     TAKES_TASK = 4096, /* --task and --seed, for a command that trains every learner. */
+    TAKES_MPI = 8192,
 };
 
 typedef struct command {

@@ -148,6 +148,9 @@ flag_table flags_of(const command *cmd, const char *learner) {
                 "Treelite needs. Required.");
     if (cmd->takes & TAKES_JSON)
         add_own(&flags, "json", KEY_JSON, NULL, "Print the report as one JSON object.");
+    if (cmd->takes & TAKES_MPI)
+        add_own(&flags, "mpi", KEY_MPI, NULL,
+                "Share the work among the processes that mpirun has started.");
     if (cmd->takes & TAKES_REPORT)
         add_own(&flags, "report", KEY_REPORT, "FILE.html",
                 "Also write the report as one web page, with plots.");

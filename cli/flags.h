@@ -17,6 +17,7 @@ enum {
     KEY_IMPORTANCES,
     KEY_FORMAT,
     KEY_REPORT,
+    KEY_MPI,
     KEY_SETTING,
 };
 

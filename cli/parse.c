@@ -127,6 +127,7 @@ static error_t take(int key, char *value, struct argp_state *state) {
     case KEY_FORMAT: p->args.format = value; return 0;
     case KEY_REPORT: p->args.report = value; return 0;
     case KEY_JSON: p->args.json = true; return 0;
+    case KEY_MPI: p->args.mpi = true; return 0;
     case KEY_DECISION: p->args.decision = true; return 0;
     case KEY_PROBA: p->args.proba = true; return 0;
     case KEY_INTERVAL: take_interval(p, value); return 0;

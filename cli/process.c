@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "progress.h"
+#include "ranks.h"
 #include "signals.h"
 #include "text.h"
 
@@ -64,18 +65,27 @@ void complain(const char *format, ...) {
     va_end(values);
 }
 
+/* Ends the process together with any other ranks. `failure` is NULL if all went well here. */
+static noreturn void conclude(int status, const char *failure) {
+    failure = ranks_leave(failure);
+    if (failure && ranks_is_first()) complain("%s", failure);
+    /* mpirun kills all ranks once one has failed, so only the one that prints may. */
+    if (!failure || !ranks_is_first()) leave(EXIT_SUCCESS);
+    leave(status);
+}
+
 void fail(int status, const char *format, ...) {
     stop_if_signalled(); /* Then the failure is only the signal's echo, such as EINTR. */
     va_list values;
     va_start(values, format);
-    complain_list(format, values);
+    const char *message = formatted_list(format, values);
     va_end(values);
-    leave(status);
+    conclude(status, message);
 }
 
 void finish(void) {
     stop_if_signalled();
     if (fflush(stdout) != 0 || ferror(stdout))
         fail(EXIT_FAILURE, "cannot write standard output: %s", strerror(errno));
-    leave(EXIT_SUCCESS);
+    conclude(EXIT_FAILURE, NULL);
 }

@@ -11,11 +11,13 @@
 #include "output.h"
 #include "process.h"
 #include "progress.h"
+#include "ranks.h"
 #include "report.h"
 #include "signals.h"
 
 void check(const session *s, hr_status status) {
     stop_if_signalled();
+    ranks_note(status);
     if (status != HR_OK)
         fail(status == HR_ERR_OPTION ? EXIT_USAGE : EXIT_FAILURE, "%s", hr_context_message(s->ctx));
 }
@@ -39,13 +41,16 @@ session session_start(const arguments *args) {
     session s = {.args = args, .warnings = report_list()};
     s.earlier = need(calloc(1, sizeof(const hr_model *)));
     if (hr_context_new(&s.ctx) != HR_OK) fail(EXIT_FAILURE, "out of memory");
+    if (args->mpi) check(&s, ranks_join(s.ctx));
     signals_catch(s.ctx);
-    progress_attach(s.ctx);
-    hr_context_on_warning(s.ctx, warn_once, s.warnings);
+    if (ranks_is_first()) {
+        progress_attach(s.ctx);
+        hr_context_on_warning(s.ctx, warn_once, s.warnings);
+    }
     for (const setting *set = args->settings; set < args->settings + args->n_settings; set++)
         if (set->owner == OWNER_CONTEXT)
             check(&s, hr_context_set(s.ctx, set->option->name, set->value));
-    if (args->report) output_check_page(args);
+    if (args->report && ranks_is_first()) output_check_page(args);
     return s;
 }
 

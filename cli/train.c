@@ -2,12 +2,13 @@
 #include "column_report.h"
 #include "model_report.h"
 #include "output.h"
+#include "ranks.h"
 #include "session.h"
 
 static void train(const arguments *args) {
     const session s = session_start(args);
     hr_options *options = session_learner_options(&s);
-    output_check_beside_report(args, "the model");
+    if (ranks_is_first()) output_check_beside_report(args, "the model");
 
     const double started = seconds_now();
     const hr_data *data = session_read_training(&s, options);
@@ -15,6 +16,7 @@ static void train(const arguments *args) {
     hr_model *model = NULL;
     check(&s, hr_train(s.ctx, options, data, &model));
     const double fitted = seconds_now();
+    if (!ranks_is_first()) return;
     check(&s, hr_model_save(s.ctx, model, args->output));
 
     json_object *report = report_object();
@@ -63,7 +65,7 @@ const command train_command = {
         "  hedgerow train linear train.svm -o model.hr --standardize --alphas auto\n"
         "  hedgerow train linear prices.svm -o model.hr --loss epsilon-insensitive\n"
         "  hedgerow train linear normal.npy -o model.hr --loss one-class --nu 0.01\n",
-    .takes = TAKES_LEARNER | TAKES_DATA | TAKES_JSON,
+    .takes = TAKES_LEARNER | TAKES_DATA | TAKES_JSON | TAKES_MPI,
     .output_name = "MODEL",
     .output_help = "Where to save the model.",
     .needs_output = true,

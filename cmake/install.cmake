@@ -26,10 +26,12 @@ function(relative_install_path variable from to)
 endfunction()
 
 install(TARGETS hedgerow LIBRARY DESTINATION ${lib_dir} COMPONENT runtime ${namelink})
-if(TARGET hedgerow_cuda)
-  # The library looks for the module beside itself.
-  install(TARGETS hedgerow_cuda LIBRARY DESTINATION ${lib_dir} COMPONENT runtime)
-endif()
+# The library looks for its modules beside itself.
+foreach(module hedgerow_cuda hedgerow_mpi)
+  if(TARGET ${module})
+    install(TARGETS ${module} LIBRARY DESTINATION ${lib_dir} COMPONENT runtime)
+  endif()
+endforeach()
 
 relative_install_path(bin_to_lib ${bin_dir} ${lib_dir})
 set_target_properties(hedgerow_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})

@@ -41,7 +41,8 @@ typedef enum hr_status {
     HR_ERR_DEVICE = 8,   /**< The GPU cannot be had, or failed. */
     HR_ERR_NUMERIC = 9,  /**< The arithmetic overflowed. */
     HR_ERR_UNSUPPORTED = 10, /**< This learner or build cannot do what was asked. */
-    HR_INTERRUPTED = 11      /**< Cancelled by the progress callback or hr_context_interrupt(). */
+    HR_INTERRUPTED = 11,     /**< Cancelled by the progress callback or hr_context_interrupt(). */
+    HR_ERR_RANKS = 12        /**< MPI cannot be had or failed, or its ranks disagree. */
 } hr_status;
 
 typedef enum hr_dtype {
@@ -108,6 +109,28 @@ HR_API const char *hr_context_device_reason(const hr_context *ctx);
  *  @param device  Valid until the next call on `ctx`.
  *  @return HR_ERR_DEVICE past the last one; for index 1 the message says why there is no GPU. */
 HR_API hr_status hr_context_describe(hr_context *ctx, int64_t index, const hr_device **device);
+
+/* ---- Ranks: several processes at one job ----
+ * Once their contexts have joined, all ranks must make the calls that docs/ranks.md lists as joint,
+ * in the same order and with the same options. Those end alike on all: with the same result, or
+ * with the status and the message of the first rank that failed. */
+
+/** Joins the processes of an MPI communicator, all of which must call this.
+ *  @param communicator  Its handle, from MPI_Comm_c2f(). NULL is MPI_COMM_WORLD; MPI is then
+ *                       initialized if need be, and in that case finalized on leaving. MPI is
+ * called only on the thread that is using `ctx`. */
+HR_API hr_status hr_context_join(hr_context *ctx, const int32_t *communicator);
+
+/** Works alone again. All ranks must call this, or else hr_context_free(), before MPI ends. */
+HR_API void hr_context_leave(hr_context *ctx);
+
+/** 0 and 1 for a context that has joined no ranks. */
+HR_API int32_t hr_context_rank(const hr_context *ctx);
+HR_API int32_t hr_context_n_ranks(const hr_context *ctx);
+
+/** A joint call that does nothing, unless a rank's own code has failed, for the reason `failure`.
+ * It then stands in for whichever joint call the others make, and all return HR_ERR_RANKS. */
+HR_API hr_status hr_context_agree(hr_context *ctx, const char *failure);
 
 /* ---- Options: named settings, in groups ---- */
 

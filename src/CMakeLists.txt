@@ -35,6 +35,15 @@ target_link_options(hedgerow PRIVATE LINKER:-z,now)
 set_target_properties(hedgerow PROPERTIES LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR})
 
+if(HEDGEROW_MPI STREQUAL "AUTO")
+  find_package(MPI COMPONENTS C)
+elseif(HEDGEROW_MPI)
+  find_package(MPI REQUIRED COMPONENTS C)
+endif()
+if(HEDGEROW_MPI AND MPI_C_FOUND)
+  add_subdirectory(mpi)
+endif()
+
 if(HEDGEROW_CUDA STREQUAL "AUTO")
   include(CheckLanguage)
   check_language(CUDA)

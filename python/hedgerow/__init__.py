@@ -26,18 +26,21 @@ __all__ = [
     "OneClassSVM",
     "RandomForestClassifier",
     "RandomForestRegressor",
+    "RankError",
     "__version__",
     "compare",
     "devices",
     "load",
+    "mpi",
 ]
 
 if TYPE_CHECKING:
     from ._comparison import Comparison, compare
-    from ._context import Device, DeviceError, devices
+    from ._context import Device, DeviceError, RankError, devices
     from ._explanation import Explanation
     from ._library import __version__
     from ._load import load
+    from ._ranks import mpi
     from .boost import BoostClassifier, BoostRanker, BoostRegressor
     from .ensemble import (
         ExtraTreesClassifier,
@@ -55,6 +58,8 @@ else:
         "Device": "._context",
         "DeviceError": "._context",
         "Explanation": "._explanation",
+        "RankError": "._context",
+        "mpi": "._ranks",
         "__version__": "._library",
         "devices": "._context",
         "load": "._load",

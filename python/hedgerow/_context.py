@@ -23,6 +23,10 @@ class DeviceError(RuntimeError):
     """The GPU that was asked for cannot be had, or failed."""
 
 
+class RankError(RuntimeError):
+    """MPI cannot be had or failed, or the code of another rank did."""
+
+
 class Device(NamedTuple):
     """Somewhere that work can run."""
 
@@ -39,6 +43,7 @@ _ERRORS: dict[int, type[Exception]] = {
     Status.ERR_IO: OSError,
     Status.ERR_MEMORY: MemoryError,
     Status.ERR_DEVICE: DeviceError,
+    Status.ERR_RANKS: RankError,
     Status.ERR_UNSUPPORTED: NotImplementedError,
 }
 _WARNINGS: dict[int, type[Warning]] = {

@@ -24,6 +24,7 @@ class Status(IntEnum):
     ERR_NUMERIC = 9
     ERR_UNSUPPORTED = 10
     INTERRUPTED = 11
+    ERR_RANKS = 12
 
 
 class WarningKind(IntEnum):
@@ -109,6 +110,9 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hr_context_set": (_status, _ptr, _text, _text),
     "hr_context_on_progress": (None, _ptr, _ptr, ctypes.py_object),
     "hr_context_on_warning": (None, _ptr, _ptr, ctypes.py_object),
+    "hr_context_join": (_status, _ptr, POINTER(c_int32)),
+    "hr_context_leave": (None, _ptr),
+    "hr_context_agree": (_status, _ptr, _text),
     "hr_context_device": (_text, _ptr),
     "hr_context_describe": (_status, _ptr, _size, POINTER(POINTER(DeviceInfo))),
     "hr_option_describe": (POINTER(OptionInfo), _text, _size),

@@ -86,6 +86,7 @@ const hr_learner hr_boost_learner = {
     .ranks = true,
     .has_intervals = true,
     .has_log_loss = true,
+    .shares_rows = true,
     .purpose = hr_boost_purpose,
     .train = hr_boost_train,
     .open = open_booster,

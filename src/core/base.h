@@ -18,6 +18,11 @@
 #define HR_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define HR_COUNT_OF(array) ((int64_t)(sizeof(array) / sizeof *(array)))
 
+/* Entries [first, last) of a CSR matrix. */
+typedef struct hr_span {
+    int64_t first, last;
+} hr_span;
+
 /* On failure, sets the local `status` and goes to `done`, where the function releases things. */
 #define HR_TRY(call)                                                                               \
     do {                                                                                           \

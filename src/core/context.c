@@ -59,12 +59,6 @@ const char *hr_version(void) { return HR_VERSION; }
 static void release_threads(void) { omp_pause_resource_all(omp_pause_soft); }
 static void release_threads_at_fork(void) { pthread_atfork(release_threads, NULL, NULL); }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is hr_collective's. */
-static hr_status sum_over_one_rank(hr_context *ctx, double *values, int64_t n_values) {
-    (void)ctx, (void)values, (void)n_values;
-    return HR_OK;
-}
-
 hr_status hr_context_new(hr_context **ctx) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!ctx) return HR_ERR_ARGUMENT;
@@ -76,7 +70,6 @@ hr_status hr_context_new(hr_context **ctx) {
     pthread_mutex_init(&made->message_lock, NULL);
     hr_device_list_parse(made, "auto", &made->asked);
     made->n_threads = made->n_cores = hr_system_cores();
-    made->collective = (hr_collective){.rank = 0, .n_ranks = 1, .sum = sum_over_one_rank};
     const hr_status status = hr_options_from_table(made, &hr_context_options, &made->settings);
     if (status == HR_OK) *ctx = made;
     else free(made);
@@ -86,6 +79,7 @@ hr_status hr_context_new(hr_context **ctx) {
 void hr_context_free(hr_context *ctx) {
     if (!ctx) return;
     hr_workers_close(ctx);
+    hr_context_leave(ctx);
     if (!ctx->parent) hr_options_free(ctx->settings);
     pthread_mutex_destroy(&ctx->message_lock);
     free(ctx);
@@ -100,7 +94,6 @@ hr_status hr_context_branch(hr_context *ctx, hr_context **branch) {
     made->asked = ctx->asked;
     made->n_cores = ctx->n_cores;
     made->n_threads = ctx->n_threads;
-    made->collective = ctx->collective;
     made->depth = 1;
     made->started = ctx->started;
     made->phase = ctx->phase;
@@ -110,6 +103,11 @@ hr_status hr_context_branch(hr_context *ctx, hr_context **branch) {
 void hr_branch_set_threads(hr_context *branch, int n_threads) { branch->n_threads = n_threads; }
 void hr_branch_resume(hr_context *branch) { atomic_store(&branch->interrupted, false); }
 
+void hr_settle_threads(hr_context *ctx) {
+    const int64_t asked = (int64_t)ctx->settings->values[HR_SET_THREADS].number;
+    ctx->n_threads = (int)(asked > 0 ? asked : hr_max(1, ctx->n_cores + hr_min(0, asked + 1)));
+}
+
 hr_status hr_context_set(hr_context *ctx, const char *name, const char *value) {
     HR_REQUIRE(ctx, name && value);
     hr_device_list devices = ctx->asked;
@@ -117,8 +115,7 @@ hr_status hr_context_set(hr_context *ctx, const char *name, const char *value) {
         HR_CHECK(hr_device_list_parse(ctx, value, &devices));
     HR_CHECK(hr_options_set(ctx, ctx->settings, name, value));
     ctx->asked = devices;
-    const int64_t asked = (int64_t)ctx->settings->values[HR_SET_THREADS].number;
-    ctx->n_threads = (int)(asked > 0 ? asked : hr_max(1, ctx->n_cores + hr_min(0, asked + 1)));
+    hr_settle_threads(ctx);
     return HR_OK;
 }
 
@@ -137,8 +134,6 @@ void hr_context_interrupt(hr_context *ctx) { atomic_store(&ctx->interrupted, tru
 const char *hr_context_message(const hr_context *ctx) {
     return ctx ? ctx->message : "there is no context";
 }
-
-const hr_collective *hr_context_collective(const hr_context *ctx) { return &ctx->collective; }
 
 int hr_threads(const hr_context *ctx) { return ctx->n_threads; }
 
@@ -250,7 +245,12 @@ hr_status hr_poll(hr_context *ctx) {
     for (; ctx->parent; ctx = ctx->parent)
         if (atomic_load(&ctx->interrupted)) return HR_INTERRUPTED;
     if (atomic_load(&ctx->interrupted)) return HR_INTERRUPTED;
-    if (!ctx->on_progress || !pthread_equal(pthread_self(), ctx->caller)) return HR_OK;
+    if (!pthread_equal(pthread_self(), ctx->caller)) return HR_OK;
+    if (hr_joint_is_alarmed(ctx)) {
+        hr_context_interrupt(ctx);
+        return HR_INTERRUPTED;
+    }
+    if (!ctx->on_progress) return HR_OK;
     const double now = hr_now();
     if (now - ctx->last_report < REPORT_SECONDS) return HR_OK;
     ctx->last_report = now;

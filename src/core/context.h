@@ -74,13 +74,3 @@ void hr_phase_end(hr_context *ctx, hr_phase outer);
  * call. */
 void hr_set_many_fits(hr_context *ctx, bool are_many);
 int64_t hr_count_unconverged(const hr_context *ctx);
-
-/* The processes that each hold a part of the rows. Sums over rows pass through it. */
-typedef struct hr_collective {
-    int rank, n_ranks;
-    /* Replace `values` on every rank by their sum over the ranks. One process needs no `add`. */
-    hr_status (*sum)(hr_context *ctx, double *values, int64_t n_values);
-    hr_status (*add)(hr_context *ctx, int64_t *values, int64_t n_values);
-} hr_collective;
-
-const hr_collective *hr_context_collective(const hr_context *ctx);

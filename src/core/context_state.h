@@ -4,8 +4,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "core/channel.h"
 #include "core/context.h"
 #include "core/crew.h"
+#include "core/joint.h"
 #include "core/options.h"
 
 enum { HR_SET_DEVICE, HR_SET_THREADS, HR_SET_MAX_MEMORY, HR_SET_TIME_LIMIT, HR_N_SETTINGS };
@@ -23,13 +25,25 @@ typedef struct hr_started_gpu {
     void *state;
 } hr_started_gpu;
 
+/* The other ranks, and the joint call that is running. */
+typedef struct hr_joint {
+    hr_channel *channel; /* NULL without any. */
+    hr_sharing sharing;
+    int depth, n_withdrawals;
+    int64_t n_calls; /* Which is the level of an alarm in the running one. */
+    double last_listened;
+    bool is_alarmed;
+    hr_status failure; /* That all ranks know of, with its message. */
+    char message[HR_MESSAGE_BYTES];
+} hr_joint;
+
 struct hr_context {
     hr_context *parent; /* Of a branch, which borrows its settings and its budget. */
     hr_options *settings;
     hr_device_list asked;
     int n_cores;
     atomic_int n_threads;
-    hr_collective collective;
+    hr_joint joint;
 
     hr_progress_fn on_progress;
     hr_warning_fn on_warning;
@@ -62,11 +76,31 @@ struct hr_context {
     hr_gpu_description description;
 };
 
+/* Sets the number of threads, from the setting and the cores. */
+void hr_settle_threads(hr_context *ctx);
+
+/* Waits for all ranks, which must have come on the same business, of the same size. */
+typedef enum hr_business {
+    HR_ENDING,
+    HR_REDUCING,
+    HR_SCATTERING,
+    HR_GATHERING,
+    HR_LISTING,
+    HR_N_BUSINESSES
+} hr_business;
+hr_status hr_joint_meet(hr_context *ctx, hr_business business, int64_t size);
+
+/* Whether another rank has failed in the running call. Only on the calling thread. */
+bool hr_joint_is_alarmed(hr_context *ctx);
+
 hr_status hr_device_list_parse(hr_context *ctx, const char *text, hr_device_list *list);
 bool hr_device_list_has(const hr_device_list *list, int device);
 
 /* The first GPU of the list, or else HR_DEVICE_CPU. */
 int hr_device_list_gpu(const hr_device_list *list);
+
+/* The same for this rank, which may start the driver. */
+int hr_own_gpu(hr_context *ctx);
 
 /* The worker of the CPU, or of a copy of a GPU. */
 hr_status hr_worker_start(hr_context *ctx, int device, int copy, hr_worker *worker);

@@ -45,9 +45,10 @@ static hr_status enlist_listed(hr_context *ctx, hr_crew *crew) {
 
 hr_status hr_crew_choose(hr_context *ctx, int data_gpu, hr_cost cost, hr_crew *crew) {
     const hr_device_list *list = &ctx->asked;
-    const bool automatic = list->kind == HR_DEVICES_AUTO;
+    const bool takes_one =
+        list->kind == HR_DEVICES_AUTO || ctx->joint.channel; /* As a rank does. */
     crew->n = 0;
-    if (data_gpu == HR_ON_HOST && !automatic) {
+    if (data_gpu == HR_ON_HOST && !takes_one) {
         HR_CHECK(enlist_listed(ctx, crew));
         (void)snprintf(ctx->used_because, sizeof ctx->used_because, "it was asked for");
         hr_crew_report(ctx, crew);
@@ -56,7 +57,8 @@ hr_status hr_crew_choose(hr_context *ctx, int data_gpu, hr_cost cost, hr_crew *c
     hr_worker worker;
     HR_CHECK(hr_worker_choose(ctx, data_gpu, cost, &worker));
     if (data_gpu != HR_ON_HOST) return enlist(ctx, data_gpu, crew);
-    if (worker.backend != &hr_cpu_backend) HR_CHECK(enlist(ctx, hr_device_list_gpu(list), crew));
+    if (worker.backend != &hr_cpu_backend) HR_CHECK(enlist(ctx, hr_own_gpu(ctx), crew));
+    if (crew->n > 0 && list->kind != HR_DEVICES_AUTO) return HR_OK;
     HR_CHECK(enlist(ctx, HR_DEVICE_CPU, crew));
     crew->hands[crew->n - 1].standby = crew->n > 1;
     return HR_OK;

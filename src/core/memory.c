@@ -32,7 +32,8 @@ static hr_context *payer(hr_context *ctx) {
 static int64_t balance(hr_context *ctx) {
     int64_t allowed = ctx->bytes_allowed;
     if (allowed == 0) allowed = hr_memory_cap(ctx);
-    if (allowed == 0) allowed = ctx->bytes_held + hr_system_free_memory() / 10 * 9;
+    const int n_sharers = ctx->joint.channel ? ctx->joint.channel->n_neighbours : 1;
+    if (allowed == 0) allowed = ctx->bytes_held + hr_system_free_memory() / 10 * 9 / n_sharers;
     if (ctx->depth > 0) ctx->bytes_allowed = allowed;
     return allowed - ctx->bytes_held;
 }

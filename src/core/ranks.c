@@ -1,45 +1,48 @@
-/* All that ranks work out together comes down to the collective's two sums. */
+/* The exchanges of ranks, over their channel. */
 #include "core/ranks.h"
 
 #include <string.h>
 
+#include "core/context_state.h"
 #include "core/memory.h"
 #include "core/unit.h"
 
+int hr_own_rank(const hr_context *ctx) {
+    return hr_sharing_of(ctx) == HR_BY_ROWS ? hr_context_rank(ctx) : 0;
+}
+
+int hr_n_ranks(const hr_context *ctx) {
+    return hr_sharing_of(ctx) == HR_BY_ROWS ? hr_context_n_ranks(ctx) : 1;
+}
+
+static hr_status reduce(hr_context *ctx, hr_reduction how, void *values, int64_t n_values) {
+    if (!hr_has_other_ranks(ctx)) return HR_OK;
+    HR_CHECK(hr_joint_meet(ctx, HR_REDUCING, n_values));
+    return ctx->joint.channel->reduce(ctx->joint.channel, ctx, how, values, n_values);
+}
+
 hr_status hr_ranks_sum(hr_context *ctx, double *values, int64_t n_values) {
-    return hr_context_collective(ctx)->sum(ctx, values, n_values);
+    return reduce(ctx, HR_SUM_DOUBLES, values, n_values);
 }
 
 hr_status hr_ranks_add(hr_context *ctx, int64_t *values, int64_t n_values) {
-    return hr_has_other_ranks(ctx) ? hr_context_collective(ctx)->add(ctx, values, n_values) : HR_OK;
-}
-
-/* Each rank's bytes take their place among zeros, and so survive the sum. */
-static hr_status line_up(hr_context *ctx, const void *own, int64_t first, int64_t n_own,
-                         int64_t n_all, int64_t **all) {
-    const int64_t n_words = hr_ceil_div(n_all, sizeof **all);
-    HR_CHECK(HR_ALLOC_ZERO(ctx, all, n_words));
-    if (n_own > 0) memcpy((char *)*all + first, own, n_own);
-    return hr_ranks_add(ctx, *all, n_words);
-}
-
-/* The same where all ranks have equally many values. */
-static hr_status list_by_rank(hr_context *ctx, const int64_t *values, int64_t n_values,
-                              int64_t **all) {
-    const hr_collective *collective = hr_context_collective(ctx);
-    const int64_t n_bytes = n_values * (int64_t)sizeof *values;
-    return line_up(ctx, values, collective->rank * n_bytes, n_bytes, collective->n_ranks * n_bytes,
-                   all);
+    return reduce(ctx, HR_SUM_INTEGERS, values, n_values);
 }
 
 hr_status hr_ranks_most(hr_context *ctx, int64_t *values, int64_t n_values) {
+    return reduce(ctx, HR_MOST_INTEGERS, values, n_values);
+}
+
+hr_status hr_ranks_scatter(hr_context *ctx, int64_t *values, const int64_t *starts) {
     if (!hr_has_other_ranks(ctx)) return HR_OK;
-    int64_t *all = NULL;
-    const hr_status status = list_by_rank(ctx, values, n_values, &all);
-    for (int64_t i = 0; status == HR_OK && i < hr_context_collective(ctx)->n_ranks * n_values; i++)
-        values[i % n_values] = hr_max(values[i % n_values], all[i]);
-    hr_free(ctx, all);
-    return status;
+    HR_CHECK(hr_joint_meet(ctx, HR_SCATTERING, starts[hr_n_ranks(ctx)]));
+    return ctx->joint.channel->scatter(ctx->joint.channel, ctx, values, starts);
+}
+
+hr_status hr_ranks_complete(hr_context *ctx, void *bytes, const int64_t *starts) {
+    if (!hr_has_other_ranks(ctx)) return HR_OK;
+    HR_CHECK(hr_joint_meet(ctx, HR_GATHERING, starts[hr_n_ranks(ctx)]));
+    return ctx->joint.channel->gather(ctx->joint.channel, ctx, bytes, starts);
 }
 
 hr_status hr_ranks_any(hr_context *ctx, bool *flag) {
@@ -56,24 +59,39 @@ hr_status hr_ranks_are_late(hr_context *ctx, double deadline, bool *are_late) {
 
 hr_status hr_ranks_gather(hr_context *ctx, int64_t *count, int64_t size, void *pointer) {
     if (!hr_has_other_ranks(ctx)) return HR_OK;
-    const hr_collective *collective = hr_context_collective(ctx);
+    const int rank = hr_own_rank(ctx);
+    const int n_ranks = hr_n_ranks(ctx);
     hr_status status = HR_OK;
-    int64_t *counts = NULL;
-    int64_t *spare = NULL;
-    int64_t n_before = 0;
-    int64_t n_all = 0;
-    void *own = NULL;
-    memcpy(&own, pointer, sizeof own);
-    HR_TRY(list_by_rank(ctx, count, 1, &counts));
-    for (int rank = 0; rank < collective->n_ranks; n_all += counts[rank++])
-        if (rank == collective->rank) n_before = n_all;
-    HR_TRY(line_up(ctx, own, n_before * size, *count * size, hr_product(n_all, size), &spare));
-    memcpy(pointer, &spare, sizeof spare);
-    *count = n_all;
+    int64_t *starts = NULL;
+    char *spare = NULL;
+    char *own = NULL;
+    memcpy((void *)&own, pointer, sizeof own);
+    HR_TRY(HR_ALLOC_ZERO(ctx, &starts, n_ranks + 1));
+    starts[rank + 1] = *count * size;
+    HR_TRY(hr_ranks_add(ctx, starts + 1, n_ranks));
+    for (int r = 0; r < n_ranks; r++) starts[r + 1] += starts[r];
+    HR_TRY(HR_ALLOC(ctx, &spare, starts[n_ranks]));
+    if (*count > 0) memcpy(spare + starts[rank], own, *count * size);
+    HR_TRY(hr_ranks_complete(ctx, spare, starts));
+    memcpy(pointer, (void *)&spare, sizeof spare);
+    *count = starts[n_ranks] / size;
     spare = own;
 done:
     hr_free(ctx, spare);
-    hr_free(ctx, counts);
+    hr_free(ctx, starts);
+    return status;
+}
+
+hr_status hr_ranks_gather_strings(hr_context *ctx, const hr_strings *own, hr_strings *all) {
+    hr_status status = HR_OK;
+    int64_t n_bytes = own->n_bytes;
+    char *bytes = NULL;
+    HR_TRY(HR_ALLOC(ctx, &bytes, n_bytes));
+    if (n_bytes > 0) memcpy(bytes, own->bytes, n_bytes);
+    HR_TRY(HR_GATHER(ctx, &bytes, &n_bytes));
+    if (n_bytes > 0) status = hr_strings_add_packed(ctx, all, bytes, n_bytes);
+done:
+    hr_free(ctx, bytes);
     return status;
 }
 

@@ -1,17 +1,24 @@
-/* What the ranks of the context's collective work out together. Every rank must make the same calls
- * in the same order, and gets the same result. In one process they change nothing. */
+/* What ranks that each have a part of the rows work out together. Every rank must make the same
+ * calls in the same order, on the calling thread, and gets the same result. Unless the running call
+ * shares by rows, there is one rank, and they change nothing. */
 #pragma once
 
 #include "core/context.h"
+#include "core/string_list.h"
 
-static inline bool hr_has_other_ranks(const hr_context *ctx) {
-    return hr_context_collective(ctx)->n_ranks > 1;
-}
+int hr_own_rank(const hr_context *ctx);
+int hr_n_ranks(const hr_context *ctx);
+static inline bool hr_has_other_ranks(const hr_context *ctx) { return hr_n_ranks(ctx) > 1; }
 
 /* Replace each value by its sum, or its maximum, over the ranks. */
 hr_status hr_ranks_sum(hr_context *ctx, double *values, int64_t n_values);
 hr_status hr_ranks_add(hr_context *ctx, int64_t *values, int64_t n_values);
 hr_status hr_ranks_most(hr_context *ctx, int64_t *values, int64_t n_values);
+
+/* Rank r's share of an array is from starts[r] to starts[r + 1]. The first sums each share on its
+ * rank, and leaves the rest unspecified. The second gives every rank all the shares. */
+hr_status hr_ranks_scatter(hr_context *ctx, int64_t *values, const int64_t *starts);
+hr_status hr_ranks_complete(hr_context *ctx, void *bytes, const int64_t *starts);
 
 /* Whether it is true on any rank. */
 hr_status hr_ranks_any(hr_context *ctx, bool *flag);
@@ -23,6 +30,9 @@ hr_status hr_ranks_are_late(hr_context *ctx, double deadline, bool *are_late);
  * order. On failure the old one stands. */
 #define HR_GATHER(ctx, pointer, count) hr_ranks_gather(ctx, count, sizeof **(pointer), pointer)
 hr_status hr_ranks_gather(hr_context *ctx, int64_t *count, int64_t size, void *pointer);
+
+/* Adds the strings of all ranks, in their order, to `all`. */
+hr_status hr_ranks_gather_strings(hr_context *ctx, const hr_strings *own, hr_strings *all);
 
 /* The largest size of weights times values, over the rows of all ranks. NULL values or weights are
  * all 1. */

@@ -1,7 +1,6 @@
 /* Finding the worker for a job: the CPU, or a GPU through the CUDA module. */
 #include "core/worker.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,36 +9,15 @@
 
 #include "core/context_state.h"
 #include "core/memory.h"
+#include "core/module.h"
 #include "core/system.h"
-
-#define MODULE_FILE "libhedgerow_cuda.so"
 
 /* Loading the driver and the module, and making a CUDA context. */
 #define GPU_START_SECONDS 0.5
 
-static const hr_host host = {
-    .explain = hr_explain,
-    .set_progress = hr_set_progress,
-    .poll = hr_poll,
-    .threads = hr_threads,
-    .now = hr_now,
-    .memory_cap = hr_memory_cap,
-    .alloc = hr_alloc,
-    .free = hr_free,
-};
+static const hr_module_kind cuda = {
+    "CUDA", "libhedgerow_cuda.so", "hr_cuda_module", "HEDGEROW_CUDA_MODULE", "nvcc", HR_ERR_DEVICE};
 
-/* HEDGEROW_CUDA_MODULE, or else the module beside the file that holds this code. */
-static void find_module(char path[PATH_MAX]) {
-    const char *named = secure_getenv("HEDGEROW_CUDA_MODULE");
-    Dl_info self = {.dli_fname = ""};
-    dladdr(&host, &self);
-    const char *slash = strrchr(self.dli_fname, '/');
-    const int folder_length = slash ? (int)(slash + 1 - self.dli_fname) : 0;
-    if (named) (void)snprintf(path, PATH_MAX, "%s", named);
-    else (void)snprintf(path, PATH_MAX, "%.*s" MODULE_FILE, folder_length, self.dli_fname);
-}
-
-/* The module is never unloaded: the CUDA runtime inside it has exit handlers. */
 static hr_status load_module(hr_context *ctx) {
     if (ctx->module && ctx->module_process != getpid())
         return hr_fail(ctx, HR_ERR_DEVICE,
@@ -47,21 +25,8 @@ static hr_status load_module(hr_context *ctx) {
                        "processes with the 'spawn' start method");
     if (ctx->module) return HR_OK;
 
-    char path[PATH_MAX];
-    find_module(path);
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library && access(path, F_OK) != 0)
-        return hr_fail(ctx, HR_ERR_DEVICE,
-                       "the CUDA module %s is missing; a plain 'make' builds it if nvcc is "
-                       "installed",
-                       path);
-    if (!library)
-        return hr_fail(ctx, HR_ERR_DEVICE, "the CUDA module cannot be loaded: %s",
-                       dlerror()); /* NOLINT(concurrency-mt-unsafe): per thread in glibc. */
-    const hr_module *module = dlsym(library, "hr_cuda_module");
-    if (!module || module->abi != HR_MODULE_ABI || strcmp(module->version, HR_VERSION) != 0)
-        return hr_fail(ctx, HR_ERR_DEVICE, "%s is not the CUDA module of hedgerow " HR_VERSION,
-                       path);
+    const void *module = NULL;
+    HR_CHECK(hr_module_load(ctx, &cuda, &module));
     ctx->module = module;
     ctx->module_process = getpid();
     return HR_OK;
@@ -69,7 +34,8 @@ static hr_status load_module(hr_context *ctx) {
 
 static hr_status describe_gpu(hr_context *ctx, int64_t gpu) {
     HR_CHECK(load_module(ctx));
-    HR_CHECK(ctx->module->describe(&host, ctx, (int)hr_min(gpu, INT_MAX), &ctx->description));
+    HR_CHECK(
+        ctx->module->describe(&hr_module_host, ctx, (int)hr_min(gpu, INT_MAX), &ctx->description));
     if (gpu < HR_MAX_GPUS) return HR_OK;
     return hr_fail(ctx, HR_ERR_DEVICE, "only the first %d GPUs can be used", HR_MAX_GPUS);
 }
@@ -103,7 +69,7 @@ static hr_status start_gpu(hr_context *ctx, int gpu, int copy) {
     void *state = NULL;
     HR_CHECK(describe_gpu(ctx, gpu));
     HR_CHECK(HR_RESIZE(ctx, &ctx->gpus, ctx->n_gpus + 1));
-    HR_CHECK(ctx->module->open(&host, ctx, gpu, &state));
+    HR_CHECK(ctx->module->open(&hr_module_host, ctx, gpu, &state));
     ctx->gpus[ctx->n_gpus++] = (hr_started_gpu){gpu, copy, state};
     return HR_OK;
 }
@@ -145,8 +111,31 @@ double hr_cpu_seconds(const hr_context *ctx, hr_cost cost) {
     return cost.cpu_seconds / (double)hr_min(ctx->n_threads, ctx->n_cores);
 }
 
-static hr_status take_the_faster(hr_context *ctx, int gpu, hr_cost cost, hr_worker *worker) {
+static bool names_no_gpu(const hr_context *ctx) {
+    return ctx->asked.kind != HR_DEVICES_NAMED ||
+           strcmp(ctx->settings->values[HR_SET_DEVICE].text, "cuda") == 0;
+}
+
+/* The ranks of one machine take in turn the GPUs of a list or, if none is named, all that it has.
+ */
+int hr_own_gpu(hr_context *ctx) {
+    const hr_device_list *list = &ctx->asked;
+    const int turn = ctx->joint.channel ? ctx->joint.channel->n_before : 0;
+    int gpus[HR_MAX_WORKERS];
+    int n = 0;
+    if (turn == 0 || hr_device_list_gpu(list) == HR_DEVICE_CPU) return hr_device_list_gpu(list);
+    if (names_no_gpu(ctx))
+        for (; n <= turn && describe_gpu(ctx, n) == HR_OK; n++) gpus[n] = n;
+    else
+        for (int i = 0; i < list->n; i++)
+            if (list->devices[i] != HR_DEVICE_CPU) gpus[n++] = list->devices[i];
+    return n > 0 ? gpus[turn % n] : 0;
+}
+
+static hr_status take_the_faster(hr_context *ctx, hr_cost cost, hr_worker *worker) {
     static const char large[] = "the job is large enough to gain from a GPU";
+    const int gpu =
+        ctx->n_gpus > 0 || hr_cpu_seconds(ctx, cost) > GPU_START_SECONDS ? hr_own_gpu(ctx) : 0;
     const bool started = gpu_state(ctx, gpu, 0) != NULL;
     if (hr_cpu_seconds(ctx, cost) <= cost.gpu_seconds + (started ? 0.0 : GPU_START_SECONDS))
         return take(ctx, HR_DEVICE_CPU, "the job is too small to gain from a GPU", worker);
@@ -164,11 +153,9 @@ hr_status hr_worker_choose(hr_context *ctx, int data_gpu, hr_cost cost, hr_worke
     const int gpu = hr_device_list_gpu(list);
     if (data_gpu == HR_ON_HOST)
         return gpu != HR_DEVICE_CPU && hr_device_list_has(list, HR_DEVICE_CPU)
-                   ? take_the_faster(ctx, gpu, cost, worker)
-                   : take(ctx, gpu, "it was asked for", worker);
-    /* "cuda" names no GPU in particular. */
-    if (list->kind != HR_DEVICES_NAMED || hr_device_list_has(list, data_gpu) ||
-        strcmp(asked, "cuda") == 0)
+                   ? take_the_faster(ctx, cost, worker)
+                   : take(ctx, hr_own_gpu(ctx), "it was asked for", worker);
+    if (names_no_gpu(ctx) || hr_device_list_has(list, data_gpu))
         return take(ctx, data_gpu, "the data is there", worker);
     return hr_fail(ctx, HR_ERR_DEVICE, "the data is on cuda:%d, but device is %s", data_gpu, asked);
 }

@@ -40,13 +40,17 @@ typedef struct hr_gpu_description {
     int64_t memory_bytes, n_cores;
 } hr_gpu_description;
 
-/* Raised whenever a struct that crosses into the module changes. */
-enum { HR_MODULE_ABI = 6 };
+/* Raised whenever a struct that crosses into a module changes. */
+enum { HR_MODULE_ABI = 7 };
+
+typedef struct hr_module_id {
+    int abi;
+    const char *version;
+} hr_module_id;
 
 /* What the module's one symbol, `hr_cuda_module`, holds. */
 typedef struct hr_module {
-    int abi;
-    const char *version;
+    hr_module_id id;
     hr_backend backend;
     hr_status (*describe)(const hr_host *host, hr_context *ctx, int gpu, hr_gpu_description *out);
     hr_status (*open)(const hr_host *host, hr_context *ctx, int gpu, void **state);

@@ -90,8 +90,9 @@ typedef struct hr_learner {
     bool has_intervals;             /* Whether its regressions may be asked for them. */
     bool may_be_open_ended;         /* Whether it predicts from data wider than a model. */
     bool has_log_loss;              /* Whether its probabilities are also scored by that. */
-    bool needs_one_hot;             /* Whether it takes neither categories nor gaps. */
-    bool takes_any_labels;          /* Whether, outside tables, all whole numbers are classes. */
+    bool shares_rows;      /* Whether ranks divide its rows among them, and not its tasks. */
+    bool needs_one_hot;    /* Whether it takes neither categories nor gaps. */
+    bool takes_any_labels; /* Whether, outside tables, all whole numbers are classes. */
 
     hr_purpose (*purpose)(const hr_options *options);
 

@@ -23,11 +23,6 @@ struct hr_matrix {
     void *stream; /* The stream that produces them there. */
 };
 
-/* Entries [first, last) of a CSR matrix. */
-typedef struct hr_span {
-    int64_t first, last;
-} hr_span;
-
 static inline int64_t hr_matrix_stored_row(const hr_matrix *m, int64_t row) {
     return m->rows ? m->rows[row] : row;
 }

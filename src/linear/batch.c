@@ -5,6 +5,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/ranks.h"
 
 hr_status hr_batch_read(hr_linear_batch *batch, hr_sheet sheet, double *values) {
     return hr_batch_rooms(batch)->read(batch->room, sheet, values);
@@ -52,19 +53,17 @@ static hr_status run_lanes(hr_linear_batch *batch, hr_pass pass) {
             for (int i = 0; i < n_sums; i++)
                 batch->sums[lane_of(plan, pass.step, g, slot)].of[i] += batch->slot_sums[at].of[i];
     if (!hr_step_is_on_rows(pass.step)) return HR_OK;
-    return hr_context_collective(batch->ctx)
-        ->sum(batch->ctx, (double *)batch->sums, plan->n_lanes * HR_N_SUMS);
+    return hr_ranks_sum(batch->ctx, (double *)batch->sums, plan->n_lanes * HR_N_SUMS);
 }
 
 static hr_status sum_over_ranks(hr_linear_batch *batch, hr_sheet sheet) {
-    const hr_collective *collective = hr_context_collective(batch->ctx);
     const int64_t n_values = batch->plan.design->n_features * batch->plan.n_lanes;
-    if (collective->n_ranks == 1) return HR_OK;
+    if (hr_n_ranks(batch->ctx) == 1) return HR_OK;
     hr_status status = HR_OK;
     double *values = NULL;
     HR_TRY(HR_ALLOC(batch->ctx, &values, n_values));
     HR_TRY(hr_batch_read(batch, sheet, values));
-    HR_TRY(collective->sum(batch->ctx, values, n_values));
+    HR_TRY(hr_ranks_sum(batch->ctx, values, n_values));
     status = hr_batch_write(batch, sheet, values);
 done:
     hr_free(batch->ctx, values);

@@ -1,6 +1,7 @@
 /* Putting a batch on its worker. */
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/ranks.h"
 #include "linear/batch.h"
 
 /* A column that is more deviations from 0 would lose too many of a float's digits. */
@@ -27,7 +28,7 @@ static bool coordinates_may_pay(const hr_linear_batch *batch) {
     const hr_linear_setup *setup = batch->setup;
     const hr_design *design = &setup->design;
     return setup->values[HR_LINEAR_SOLVER].word == HR_AUTO_METHOD &&
-           hr_batch_rooms(batch)->descend && hr_context_collective(batch->ctx)->n_ranks == 1 &&
+           hr_batch_rooms(batch)->descend && hr_n_ranks(batch->ctx) == 1 &&
            !hr_dual_obstacle(setup) && !setup->standardises && design->entry_starts &&
            design->layout == HR_SPARSE_CSR && design->n_groups == 1 && batch->plan.width > 1;
 }

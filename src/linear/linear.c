@@ -71,6 +71,7 @@ const hr_learner hr_linear_learner = {
         "set task to regress, or loss to epsilon-insensitive or squared-epsilon-insensitive",
     .probability_hint = "only the loss logistic gives them, and not for pairs",
     .has_log_loss = true,
+    .shares_rows = true,
     .needs_one_hot = true,
     .takes_any_labels = true,
     .purpose = hr_linear_purpose,

@@ -107,7 +107,7 @@ static hr_status tally_errors(path *p) {
             }
         }
     }
-    return hr_context_collective(batch->ctx)->sum(batch->ctx, p->tallies, 2 * batch->n_problems);
+    return hr_ranks_sum(batch->ctx, p->tallies, 2 * batch->n_problems);
 }
 
 /* The alpha of a problem in a round. The last stretch may end early, and then stays there. */

@@ -3,6 +3,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/ranks.h"
 #include "data/row_weights.h"
 
 static hr_status weigh_classes(hr_linear_setup *setup) {
@@ -40,7 +41,7 @@ static hr_status weigh_rows(hr_linear_setup *setup) {
         totals[example.class] += example.weight * setup->class_weights[example.class];
         if (targets) totals[1] += example.weight * fabs(targets[example.number]);
     }
-    HR_CHECK(hr_context_collective(ctx)->sum(ctx, totals, setup->n_classes + 1));
+    HR_CHECK(hr_ranks_sum(ctx, totals, setup->n_classes + 1));
     return take_totals(setup, totals);
 }
 

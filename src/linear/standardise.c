@@ -2,6 +2,7 @@
  * of each class in each fold, and a problem's are a sum of those. Class weights play no part. */
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/ranks.h"
 #include "linear/problems.h"
 
 /* A variance below this share of the mean square is rounding. */
@@ -43,11 +44,10 @@ static void add_strip(const moments *all, int64_t group, hr_span columns) {
 static hr_status find_moments(const moments *all) {
     hr_context *ctx = all->problems->setup->ctx;
     const hr_design *design = &all->problems->setup->design;
-    const hr_collective *collective = hr_context_collective(ctx);
     const bool is_dense = design->matrix.layout != HR_CSR;
-    for (int64_t c = 0; collective->rank == 0 && c < all->n_cols; c++)
+    for (int64_t c = 0; hr_own_rank(ctx) == 0 && c < all->n_cols; c++)
         all->origin[c] = hr_matrix_value(&design->matrix, 0, c);
-    HR_CHECK(collective->sum(ctx, all->origin, all->n_cols));
+    HR_CHECK(hr_ranks_sum(ctx, all->origin, all->n_cols));
     const int64_t n_strips = is_dense ? hr_ceil_div(all->n_cols, STRIP_COLUMNS) : 1;
 #pragma omp parallel for schedule(dynamic)                                                         \
     num_threads(hr_threads_for(ctx, design->matrix.n_rows *n_strips * 8))
@@ -56,7 +56,7 @@ static hr_status find_moments(const moments *all) {
         add_strip(all, i / n_strips, (hr_span){first, hr_min(all->n_cols, first + STRIP_COLUMNS)});
     }
     const int64_t n_values = design->n_groups * all->n_folds * all->part_size;
-    HR_CHECK(collective->sum(ctx, all->parts, n_values));
+    HR_CHECK(hr_ranks_sum(ctx, all->parts, n_values));
     for (int64_t i = 0; i < n_values; i++)
         if (!isfinite(all->parts[i])) return HR_ERR_NUMERIC;
     return HR_OK;

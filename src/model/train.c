@@ -1,5 +1,5 @@
 /* Training: the part that every learner shares. */
-#include "core/context.h"
+#include "core/joint.h"
 #include "core/memory.h"
 #include "data/outputs.h"
 #include "model/learners.h"
@@ -128,14 +128,16 @@ hr_status hr_train(hr_context *ctx, const hr_options *options, const hr_data *da
     HR_REQUIRE(ctx, options && data && model);
     const hr_learner *learner = NULL;
     HR_CHECK(hr_learner_of(ctx, options, &learner));
-    HR_CHECK(check_size(ctx, data));
 
     hr_enter(ctx);
+    const hr_sharing outer = hr_joint_begin(ctx, learner->shares_rows ? HR_BY_ROWS : HR_BY_TASKS);
     const char *reason = NULL;
     fit f = {learner, hr_purpose_settle(learner, options, data, &reason), .given = data};
     hr_status status = HR_OK;
     hr_options *settled = NULL;
     hr_options *kept = NULL;
+    hr_model *made = NULL;
+    HR_TRY(check_size(ctx, data));
     HR_TRY(hr_poll(ctx));
     HR_TRY(hr_options_settle(ctx, learner, options, f.purpose.task, &settled));
     HR_TRY(hr_memory_charge(ctx, hr_data_owned_bytes(data)));
@@ -144,12 +146,15 @@ hr_status hr_train(hr_context *ctx, const hr_options *options, const hr_data *da
     HR_TRY(learn(ctx, &f, settled));
     HR_TRY(hr_arrays_put(ctx, f.arrays, "report/n_rows", HR_I64, HR_SCALAR, &data->matrix.n_rows));
     HR_TRY(copy_saved_options(ctx, settled, &kept));
-    status = hr_model_assemble(ctx, kept, f.arrays, true, model);
+    status = hr_model_assemble(ctx, kept, f.arrays, true, &made);
     kept = NULL;
     f.arrays = NULL;
 done:
     hr_options_free(kept);
     hr_options_free(settled);
     hr_arrays_free(f.arrays);
+    status = hr_joint_end(ctx, outer, status);
+    if (status == HR_OK) *model = made;
+    else hr_model_free(made);
     return hr_leave(ctx, status);
 }

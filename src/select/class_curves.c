@@ -93,7 +93,7 @@ hr_status hr_class_curves_add(hr_context *ctx, const hr_model *model, const hr_d
     hr_status status = HR_OK;
     hr_truth truth = {0};
     answers a = {.data = data, .n_classes = n_classes, .width = n_classes};
-    HR_TRY(hr_truth_find(ctx, hr_context_collective(ctx), &model->classes, data, &truth));
+    HR_TRY(hr_truth_find(ctx, &model->classes, data, &truth));
     HR_TRY(HR_ALLOC(ctx, &a.values, hr_product(data->matrix.n_rows, n_classes)));
     a.row_class = truth.row_class;
     if (hr_model_n_probabilities(model) > 0) {

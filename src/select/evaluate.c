@@ -11,7 +11,6 @@
 
 static hr_status evaluate(hr_context *ctx, const hr_model *model, const hr_data *data,
                           hr_arrays *scores) {
-    const hr_collective *collective = hr_context_collective(ctx);
     const hr_task_kind task = hr_model_task(model);
     hr_status status = HR_OK;
     hr_truth truth = {0};
@@ -20,18 +19,15 @@ static hr_status evaluate(hr_context *ctx, const hr_model *model, const hr_data 
     double *probabilities = NULL;
 
     /* Labels first, so that a bad one is reported before the long part. */
-    if (task == HR_TASK_CLASSIFY)
-        HR_TRY(hr_truth_find(ctx, collective, &model->classes, data, &truth));
+    if (task == HR_TASK_CLASSIFY) HR_TRY(hr_truth_find(ctx, &model->classes, data, &truth));
     if (task == HR_TASK_REGRESS || task == HR_TASK_RANK)
         HR_TRY(hr_target_numbers(ctx, data, 1, &targets));
     HR_TRY(HR_ALLOC(ctx, &predicted, data->matrix.n_rows));
     HR_TRY(hr_model_predict(ctx, model, data, predicted));
-    if (task == HR_TASK_REGRESS) status = hr_score_values(ctx, collective, data, predicted, scores);
-    else if (task == HR_TASK_RANK)
-        status = hr_score_ranking(ctx, collective, data, predicted, scores);
-    else if (task == HR_TASK_DETECT)
-        status = hr_score_outliers(ctx, collective, data, predicted, scores);
-    else status = hr_score_classes(ctx, collective, data, &truth, predicted, scores);
+    if (task == HR_TASK_REGRESS) status = hr_score_values(ctx, data, predicted, scores);
+    else if (task == HR_TASK_RANK) status = hr_score_ranking(ctx, data, predicted, scores);
+    else if (task == HR_TASK_DETECT) status = hr_score_outliers(ctx, data, predicted, scores);
+    else status = hr_score_classes(ctx, data, &truth, predicted, scores);
     if (status == HR_OK) status = hr_log_loss_predict(ctx, model, data, &probabilities);
     if (status == HR_OK)
         status = hr_score_log_loss(ctx, model, 0, data, &truth, probabilities, scores);

@@ -41,7 +41,7 @@ static hr_status match_output(hr_context *ctx, const hr_model *model, int64_t ou
     hr_truth truth = {0};
     HR_TRY(hr_output_take(ctx, &known->data, output, &one));
     HR_TRY(hr_classes_append(ctx, &model->classes, starts[0], starts[1], &classes));
-    HR_TRY(hr_truth_find(ctx, hr_context_collective(ctx), &classes, &one, &truth));
+    HR_TRY(hr_truth_find(ctx, &classes, &one, &truth));
     for (int64_t row = 0; row < one.matrix.n_rows; row++) {
         const int32_t found = hr_row_weight(&one, row) > 0.0 ? truth.row_class[row] : 0;
         const bool is_known = found < classes.names.n;

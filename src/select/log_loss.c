@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "core/memory.h"
+#include "core/ranks.h"
 #include "select/metrics.h"
 
 hr_status hr_log_loss_predict(hr_context *ctx, const hr_model *model, const hr_data *data,
@@ -32,7 +33,7 @@ hr_status hr_score_log_loss(hr_context *ctx, const hr_model *model, int64_t outp
         sums[LOSS] -= weight * log(fmax(probability, DBL_EPSILON));
         sums[WEIGHT] += weight;
     }
-    HR_CHECK(hr_context_collective(ctx)->sum(ctx, sums, N_SUMS));
+    HR_CHECK(hr_ranks_sum(ctx, sums, N_SUMS));
     HR_CHECK(hr_check_total_weight(ctx, sums[WEIGHT]));
     return hr_put_score(ctx, scores, "log_loss", sums[LOSS] / sums[WEIGHT]);
 }

@@ -1,6 +1,8 @@
 /* A classifier's scores, all of which follow from its confusion matrix. */
 #include "select/metrics.h"
 
+#include "core/ranks.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -52,8 +54,8 @@ static hr_status add_class_scores(hr_context *ctx, const double *confusion, int6
     return HR_OK;
 }
 
-hr_status hr_score_classes(hr_context *ctx, const hr_collective *collective, const hr_data *data,
-                           const hr_truth *truth, const double *predicted, hr_arrays *scores) {
+hr_status hr_score_classes(hr_context *ctx, const hr_data *data, const hr_truth *truth,
+                           const double *predicted, hr_arrays *scores) {
     const int64_t k = truth->names.n;
     double *confusion = NULL;
     HR_CHECK(hr_arrays_put_strings(ctx, scores, "classes", &truth->names));
@@ -63,7 +65,7 @@ hr_status hr_score_classes(hr_context *ctx, const hr_collective *collective, con
         const double weight = hr_row_weight(data, row);
         if (weight > 0.0) confusion[truth->row_class[row] * k + (int64_t)predicted[row]] += weight;
     }
-    HR_CHECK(collective->sum(ctx, confusion, k * k));
+    HR_CHECK(hr_ranks_sum(ctx, confusion, k * k));
     HR_CHECK(add_accuracy(ctx, confusion, k, scores));
     return add_class_scores(ctx, confusion, k, scores);
 }

@@ -14,21 +14,20 @@
 static hr_status score_output(hr_context *ctx, const hr_model *model, int64_t output,
                               const hr_data *one, const double *predicted,
                               const double *probabilities, hr_arrays *scores) {
-    const hr_collective *collective = hr_context_collective(ctx);
     if (hr_model_task(model) != HR_TASK_CLASSIFY) {
         const double *targets = NULL;
         HR_CHECK(hr_target_numbers(ctx, one, 1, &targets));
         if (hr_model_task(model) == HR_TASK_RANK)
-            return hr_score_ranking(ctx, collective, one, predicted, scores);
-        return hr_score_values(ctx, collective, one, predicted, scores);
+            return hr_score_ranking(ctx, one, predicted, scores);
+        return hr_score_values(ctx, one, predicted, scores);
     }
     hr_status status = HR_OK;
     hr_classes classes = {0};
     hr_truth truth = {0};
     HR_TRY(hr_classes_append(ctx, &model->classes, model->class_starts[output],
                              model->class_starts[output + 1], &classes));
-    HR_TRY(hr_truth_find(ctx, collective, &classes, one, &truth));
-    HR_TRY(hr_score_classes(ctx, collective, one, &truth, predicted, scores));
+    HR_TRY(hr_truth_find(ctx, &classes, one, &truth));
+    HR_TRY(hr_score_classes(ctx, one, &truth, predicted, scores));
     status = hr_score_log_loss(ctx, model, output, one, &truth, probabilities, scores);
 done:
     hr_truth_clear(&truth);

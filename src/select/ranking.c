@@ -8,6 +8,7 @@
 
 #include "core/memory.h"
 #include "core/number.h"
+#include "core/ranks.h"
 #include "select/metrics.h"
 
 enum { TOP_ROWS = 10 };
@@ -81,15 +82,15 @@ static hr_status sum_queries(hr_context *ctx, const hr_data *data, const double 
     return HR_OK;
 }
 
-hr_status hr_score_ranking(hr_context *ctx, const hr_collective *collective, const hr_data *data,
-                           const double *predicted, hr_arrays *scores) {
+hr_status hr_score_ranking(hr_context *ctx, const hr_data *data, const double *predicted,
+                           hr_arrays *scores) {
     double sums[N_SUMS] = {0};
     entry *entries = NULL;
     HR_CHECK(HR_ALLOC(ctx, &entries, data->matrix.n_rows));
     const hr_status status = sum_queries(ctx, data, predicted, entries, sums);
     hr_free(ctx, entries);
     HR_CHECK(status);
-    HR_CHECK(collective->sum(ctx, sums, N_SUMS));
+    HR_CHECK(hr_ranks_sum(ctx, sums, N_SUMS));
     HR_CHECK(hr_check_total_weight(ctx, sums[WEIGHT]));
     HR_CHECK(hr_put_score(ctx, scores, "ndcg", sums[WHOLE] / sums[WEIGHT]));
     return hr_put_score(ctx, scores, "ndcg_at_10", sums[TOP] / sums[WEIGHT]);

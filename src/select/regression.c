@@ -1,6 +1,8 @@
 /* Weighted means of errors, and their share of the target's variance. */
 #include "select/regression.h"
 
+#include "core/ranks.h"
+
 #include <math.h>
 
 #include "core/unit.h"
@@ -13,15 +15,15 @@ typedef struct units {
 } units;
 
 /* Units that all ranks share, from the summed sizes of the targets and of the errors. */
-static hr_status find_units(hr_context *ctx, const hr_collective *collective, const hr_data *data,
-                            const double *predicted, units *unit) {
+static hr_status find_units(hr_context *ctx, const hr_data *data, const double *predicted,
+                            units *unit) {
     double sizes[2] = {0.0, 0.0};
     for (int64_t row = 0; row < data->matrix.n_rows; row++) {
         if (hr_row_weight(data, row) == 0.0) continue;
         sizes[0] += fabs(data->target.numbers[row]);
         sizes[1] += fabs(data->target.numbers[row] - predicted[row]);
     }
-    HR_CHECK(collective->sum(ctx, sizes, HR_COUNT_OF(sizes)));
+    HR_CHECK(hr_ranks_sum(ctx, sizes, HR_COUNT_OF(sizes)));
     if (!isfinite(sizes[0]) || !isfinite(sizes[1]))
         return hr_fail(ctx, HR_ERR_NUMERIC, "the sums of the targets overflow: scale them");
     *unit = (units){hr_unit_for(sizes[0]), hr_unit_for(sizes[1])};
@@ -30,8 +32,8 @@ static hr_status find_units(hr_context *ctx, const hr_collective *collective, co
 
 /* Weighted sums over all ranks, in those units. OFFSET and SPREAD are of the target less `centre`,
  * and its square. */
-static hr_status sum_rows(hr_context *ctx, const hr_collective *collective, const hr_data *data,
-                          const double *predicted, units unit, double centre, double *sums) {
+static hr_status sum_rows(hr_context *ctx, const hr_data *data, const double *predicted, units unit,
+                          double centre, double *sums) {
     for (int i = 0; i < N_SUMS; i++) sums[i] = 0.0;
     for (int64_t row = 0; row < data->matrix.n_rows; row++) {
         const double weight = hr_row_weight(data, row);
@@ -44,20 +46,20 @@ static hr_status sum_rows(hr_context *ctx, const hr_collective *collective, cons
         sums[ABSOLUTE_ERROR] += weight * fabs(error);
         sums[SQUARED_ERROR] += weight * error * error;
     }
-    return collective->sum(ctx, sums, N_SUMS);
+    return hr_ranks_sum(ctx, sums, N_SUMS);
 }
 
-hr_status hr_score_values(hr_context *ctx, const hr_collective *collective, const hr_data *data,
-                          const double *predicted, hr_arrays *scores) {
+hr_status hr_score_values(hr_context *ctx, const hr_data *data, const double *predicted,
+                          hr_arrays *scores) {
     units unit = {0};
-    HR_CHECK(find_units(ctx, collective, data, predicted, &unit));
+    HR_CHECK(find_units(ctx, data, predicted, &unit));
 
     /* The first pass finds the mean and the second removes its rounding, so that in the third a
      * constant target has a spread of exactly 0. */
     double sums[N_SUMS];
     double mean = 0.0;
     for (int pass = 0; pass < 3; pass++) {
-        HR_CHECK(sum_rows(ctx, collective, data, predicted, unit, mean, sums));
+        HR_CHECK(sum_rows(ctx, data, predicted, unit, mean, sums));
         HR_CHECK(hr_check_total_weight(ctx, sums[WEIGHT]));
         mean += sums[OFFSET] / sums[WEIGHT];
     }

@@ -13,7 +13,6 @@
 static hr_status score_numbers(hr_context *ctx, const hr_problem *problem,
                                const hr_row_split *split, const hr_trial *trial, int64_t output,
                                double *scores) {
-    const hr_collective *collective = hr_context_collective(ctx);
     const hr_data *all = problem->data;
     /* Without the text that a view would copy. */
     const hr_data bare = {
@@ -32,9 +31,8 @@ static hr_status score_numbers(hr_context *ctx, const hr_problem *problem,
     for (int64_t i = 0; i < split->n_test; i++)
         predicted[i] = trial->predictions[i * problem->n_outputs + output];
     HR_TRY(hr_arrays_new(ctx, &named));
-    HR_TRY(problem->task == HR_TASK_RANK
-               ? hr_score_ranking(ctx, collective, &one, predicted, named)
-               : hr_score_values(ctx, collective, &one, predicted, named));
+    HR_TRY(problem->task == HR_TASK_RANK ? hr_score_ranking(ctx, &one, predicted, named)
+                                         : hr_score_values(ctx, &one, predicted, named));
     for (hr_metric m = 0; m < HR_N_METRICS; m++) {
         const hr_array *score = hr_arrays_find(named, hr_metric_name(m));
         if (score) scores[m] = *(const double *)score->values;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/memory.h"
+#include "core/ranks.h"
 #include "data/label_match.h"
 
 /* Lists the classes `found` in the data that the model lacks and that carry some weight. */
@@ -24,46 +25,13 @@ done:
     return status;
 }
 
-/* Joins the lists of all ranks, by sums in which each place is filled by one rank alone. */
-static hr_status gather(hr_context *ctx, const hr_collective *collective, const hr_strings *mine,
-                        hr_strings *all) {
-    hr_status status = HR_OK;
-    double *sizes = NULL;
-    double *codes = NULL;
-    char *bytes = NULL;
-    int64_t first = 0;
-    int64_t n_bytes = 0;
-
-    HR_TRY(HR_ALLOC_ZERO(ctx, &sizes, collective->n_ranks));
-    sizes[collective->rank] = (double)mine->n_bytes;
-    HR_TRY(collective->sum(ctx, sizes, collective->n_ranks));
-    for (int rank = 0; rank < collective->n_ranks; rank++) {
-        if (rank == collective->rank) first = n_bytes;
-        n_bytes += (int64_t)sizes[rank];
-    }
-    if (n_bytes == 0) goto done;
-
-    HR_TRY(HR_ALLOC_ZERO(ctx, &codes, n_bytes));
-    HR_TRY(HR_ALLOC(ctx, &bytes, n_bytes));
-    for (int64_t i = 0; i < mine->n_bytes; i++) codes[first + i] = mine->bytes[i];
-    HR_TRY(collective->sum(ctx, codes, n_bytes));
-    for (int64_t i = 0; i < n_bytes; i++) bytes[i] = (char)codes[i];
-    HR_TRY(hr_strings_add_packed(ctx, all, bytes, n_bytes));
-done:
-    hr_free(ctx, bytes);
-    hr_free(ctx, codes);
-    hr_free(ctx, sizes);
-    return status;
-}
-
 /* The distinct classes among the `unknown` labels of all ranks. */
-static hr_status agree_on_extra(hr_context *ctx, const hr_collective *collective,
-                                const hr_classes *known, const hr_strings *unknown,
+static hr_status agree_on_extra(hr_context *ctx, const hr_classes *known, const hr_strings *unknown,
                                 hr_classes *extra) {
     hr_status status = HR_OK;
     hr_data labels = {.target.n_targets = 1};
     int32_t *label_class = NULL;
-    HR_TRY(gather(ctx, collective, unknown, &labels.target.text));
+    HR_TRY(hr_ranks_gather_strings(ctx, unknown, &labels.target.text));
     labels.matrix.n_rows = labels.target.text.n;
     if (labels.matrix.n_rows > 0)
         HR_TRY(hr_classes_find_like(ctx, known, &labels, extra, &label_class));
@@ -89,8 +57,8 @@ static hr_status renumber(hr_context *ctx, const hr_classes *found, const hr_cla
     return HR_OK;
 }
 
-hr_status hr_truth_find(hr_context *ctx, const hr_collective *collective, const hr_classes *known,
-                        const hr_data *data, hr_truth *truth) {
+hr_status hr_truth_find(hr_context *ctx, const hr_classes *known, const hr_data *data,
+                        hr_truth *truth) {
     hr_status status = HR_OK;
     hr_classes found = {0};
     hr_classes extra = {0};
@@ -99,7 +67,7 @@ hr_status hr_truth_find(hr_context *ctx, const hr_collective *collective, const 
 
     HR_TRY(hr_classes_find_like(ctx, known, data, &found, &truth->row_class));
     HR_TRY(list_unknown(ctx, known, &found, data, truth->row_class, &unknown));
-    HR_TRY(agree_on_extra(ctx, collective, known, &unknown, &extra));
+    HR_TRY(agree_on_extra(ctx, known, &unknown, &extra));
     HR_TRY(renumber(ctx, &found, known, &extra, truth->row_class, data->matrix.n_rows));
     HR_TRY(hr_strings_add_packed(ctx, &truth->names, known->names.bytes, known->names.n_bytes));
     for (int64_t c = 0; c < extra.names.n; c++)

@@ -9,9 +9,9 @@ typedef struct hr_truth {
     int32_t *row_class; /* Positions in `names`; unspecified for rows of weight 0. */
 } hr_truth;
 
-/* Matches the target of `data` to the `known` classes of a model. Every rank of `collective` gets
+/* Matches the target of `data` to the `known` classes of a model. Every rank gets
  * the same names. Refuses labels of a kind that the model could never predict. */
-hr_status hr_truth_find(hr_context *ctx, const hr_collective *collective, const hr_classes *known,
-                        const hr_data *data, hr_truth *truth);
+hr_status hr_truth_find(hr_context *ctx, const hr_classes *known, const hr_data *data,
+                        hr_truth *truth);
 
 void hr_truth_clear(hr_truth *truth);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/context.h"
+#include "core/ranks.h"
 #include "data/limits.h"
 #include "data/schema.h"
 #include "transform/arrays.h"
@@ -75,7 +76,7 @@ static hr_status fit_features(hr_context *ctx, const hr_recipe *recipe, const hr
     static const char *const scalings[] = {
         [HR_SCALE_NONE] = "none", [HR_SCALE_STANDARD] = "standard", [HR_SCALE_MINMAX] = "minmax"};
     HR_CHECK(hr_transform_check_host(ctx, data));
-    if (hr_context_collective(ctx)->n_ranks > 1)
+    if (hr_n_ranks(ctx) > 1)
         return hr_fail(ctx, HR_ERR_UNSUPPORTED,
                        "rows that are spread over processes cannot be scaled or read as a table");
     HR_CHECK(hr_check_count(ctx, "scaling or one-hot coding", "columns", data->matrix.n_cols,

@@ -1,5 +1,8 @@
 /* What ranks work out together. */
+#include <string.h>
+
 #include "core/ranks.h"
+#include "core/tasks.h"
 #include "support/harness.h"
 #include "support/random.h"
 #include "support/ranks.h"
@@ -46,8 +49,82 @@ static void one_infinite_value_spoils_the_mean_on_every_rank(void **state) {
     assert_true(isnan(s.means[0]) && isnan(s.means[1]));
 }
 
+/* Rank 2 fails, rank 1 waits in a sum, and rank 0 would work for ever. */
+static hr_status fail_on_the_last(hr_context *ctx, int rank, void *user) {
+    (void)user;
+    int64_t one = 1;
+    if (rank == 2) return hr_fail(ctx, HR_ERR_DATA, "line 7 is bad");
+    if (rank == 1) return hr_ranks_add(ctx, &one, 1);
+    for (;;) HR_CHECK(hr_poll(ctx));
+}
+
+static void a_failure_ends_every_rank_with_its_message(void **state) {
+    (void)state;
+    const rank_ending ending = try_on_ranks(3, HR_BY_ROWS, fail_on_the_last, NULL);
+    assert_int_equal(ending.status, HR_ERR_DATA);
+    assert_string_equal(ending.message, "rank 2: line 7 is bad");
+}
+
+static hr_status add_unequally_many(hr_context *ctx, int rank, void *user) {
+    (void)user;
+    int64_t values[2] = {0};
+    return hr_ranks_add(ctx, values, 1 + rank);
+}
+
+static void ranks_that_are_out_of_step_say_so(void **state) {
+    (void)state;
+    const rank_ending ending = try_on_ranks(2, HR_BY_ROWS, add_unequally_many, NULL);
+    assert_int_equal(ending.status, HR_ERR_RANKS);
+    assert_non_null(strstr(ending.message, "out of step"));
+}
+
+static hr_status sum_shares(hr_context *ctx, int rank, void *user) {
+    static const int64_t starts[] = {0, 3, 3, 5};
+    static const int64_t byte_starts[] = {0, 24, 24, 40};
+    int64_t *values = ((int64_t(*)[5])user)[rank];
+    for (int i = 0; i < 5; i++) values[i] = (int64_t)(i + 1) << (4 * rank);
+    HR_CHECK(hr_ranks_scatter(ctx, values, starts));
+    return hr_ranks_complete(ctx, values, byte_starts);
+}
+
+static void shares_are_summed_on_their_ranks_and_handed_round(void **state) {
+    (void)state;
+    const int64_t want[] = {0x111, 0x222, 0x333, 0x444, 0x555};
+    int64_t values[MOST_RANKS][5];
+    run_on_ranks(MOST_RANKS, sum_shares, values);
+    for (int r = 0; r < MOST_RANKS; r++) assert_memory_equal(values[r], want, sizeof want);
+}
+
+static hr_status take_two_lists(hr_context *ctx, int rank, void *user) {
+    int64_t *n_takings = ((int64_t(*)[N_VALUES])user)[rank];
+    for (int64_t most = 1; most <= 50; most += 49) {
+        hr_tasks tasks;
+        hr_span taken = {0};
+        HR_CHECK(hr_tasks_open(ctx, N_VALUES, &tasks));
+        do {
+            HR_CHECK(hr_tasks_take(ctx, &tasks, 1, most, &taken));
+            for (int64_t i = taken.first; i < taken.last; i++) n_takings[i]++;
+        } while (taken.last > taken.first);
+    }
+    return hr_tasks_add(ctx, n_takings, N_VALUES);
+}
+
+static void every_task_is_taken_once(void **state) {
+    (void)state;
+    for (int n_ranks = 1; n_ranks <= MOST_RANKS; n_ranks++) {
+        int64_t n_takings[MOST_RANKS][N_VALUES] = {0};
+        assert_int_equal(try_on_ranks(n_ranks, HR_BY_TASKS, take_two_lists, n_takings).status,
+                         HR_OK);
+        for (int i = 0; i < N_VALUES; i++) assert_int_equal(n_takings[n_ranks - 1][i], 2);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(a_mean_has_the_same_bits_however_rows_are_shared),
-                                       TEST(one_infinite_value_spoils_the_mean_on_every_rank)};
+                                       TEST(one_infinite_value_spoils_the_mean_on_every_rank),
+                                       TEST(a_failure_ends_every_rank_with_its_message),
+                                       TEST(ranks_that_are_out_of_step_say_so),
+                                       TEST(shares_are_summed_on_their_ranks_and_handed_round),
+                                       TEST(every_task_is_taken_once)};
     return RUN_TESTS(tests);
 }

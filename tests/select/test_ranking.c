@@ -8,7 +8,7 @@ static hr_status score(hr_context *ctx, const hr_data *data, const double *predi
     hr_arrays *scores = NULL;
     assert_ok(ctx, hr_arrays_new(ctx, &scores));
     keep_arrays(scores);
-    HR_CHECK(hr_score_ranking(ctx, hr_context_collective(ctx), data, predicted, scores));
+    HR_CHECK(hr_score_ranking(ctx, data, predicted, scores));
     ndcg[0] = *(const double *)hr_arrays_find(scores, "ndcg")->values;
     ndcg[1] = *(const double *)hr_arrays_find(scores, "ndcg_at_10")->values;
     return HR_OK;

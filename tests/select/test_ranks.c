@@ -13,7 +13,6 @@ typedef struct part {
 } part;
 
 static hr_status score_part(hr_context *ctx, int rank, void *parts) {
-    const hr_collective *collective = hr_context_collective(ctx);
     part *p = (part *)parts + rank;
     hr_status status = HR_OK;
     hr_data *data = NULL;
@@ -21,8 +20,8 @@ static hr_status score_part(hr_context *ctx, int rank, void *parts) {
     HR_TRY(hr_data_from_dense(ctx, p->predicted, HR_F64, N_ROWS, 1, 1, 1, &data));
     HR_TRY(hr_data_set_target(ctx, data, p->labels, HR_STRING, N_ROWS, 1));
     HR_TRY(hr_arrays_new(ctx, &p->scores));
-    HR_TRY(hr_truth_find(ctx, collective, p->known, data, &truth));
-    HR_TRY(hr_score_classes(ctx, collective, data, &truth, p->predicted, p->scores));
+    HR_TRY(hr_truth_find(ctx, p->known, data, &truth));
+    HR_TRY(hr_score_classes(ctx, data, &truth, p->predicted, p->scores));
 done:
     hr_truth_clear(&truth);
     hr_data_free(data);

@@ -1,52 +1,17 @@
-/* A collective of threads. It fails where ranks disagree on the size of a sum. */
+/* Threads that play ranks, over the library's own channels between threads. */
 #include "support/ranks.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <pthread.h>
 
-#include "core/context_state.h"
+#include "core/channel.h"
 #include "support/fit.h"
 #include "support/harness.h"
 #include "support/scratch.h"
 
-static struct {
-    pthread_barrier_t barrier;
-    const void *values[MOST_RANKS];
-    int64_t counts[MOST_RANKS];
-} table;
-
-static hr_status sum_over_threads(hr_context *ctx, void *values, hr_dtype dtype, int64_t n_values) {
-    const hr_collective *self = &ctx->collective;
-    table.values[self->rank] = values;
-    table.counts[self->rank] = n_values;
-    pthread_barrier_wait(&table.barrier);
-    bool agreed = true;
-    for (int r = 0; r < self->n_ranks; r++) agreed &= table.counts[r] == n_values;
-    union {
-        double real;
-        int64_t whole;
-    } *sums = calloc(n_values + 1, sizeof *sums);
-    for (int r = 0; agreed && r < self->n_ranks; r++)
-        for (int64_t i = 0; i < n_values; i++)
-            if (dtype == HR_F64) sums[i].real += ((const double *)table.values[r])[i];
-            else sums[i].whole += ((const int64_t *)table.values[r])[i];
-    pthread_barrier_wait(&table.barrier);
-    if (n_values > 0) memcpy(values, sums, n_values * sizeof *sums);
-    free(sums);
-    return agreed ? HR_OK : hr_fail(ctx, HR_ERR_ARGUMENT, "the ranks are out of step");
-}
-
-static hr_status sum(hr_context *ctx, double *values, int64_t n_values) {
-    return sum_over_threads(ctx, values, HR_F64, n_values);
-}
-
-static hr_status add(hr_context *ctx, int64_t *values, int64_t n_values) {
-    return sum_over_threads(ctx, values, HR_I64, n_values);
-}
-
 typedef struct player {
     hr_context *ctx;
-    hr_status (*work)(hr_context *ctx, int rank, void *user);
+    hr_sharing sharing;
+    rank_work *work;
     void *user;
     pthread_t thread;
     hr_status status;
@@ -54,25 +19,40 @@ typedef struct player {
 
 static void *play(void *argument) {
     player *p = argument;
-    p->status = p->work(p->ctx, p->ctx->collective.rank, p->user);
+    hr_enter(p->ctx);
+    const hr_sharing outer = hr_joint_begin(p->ctx, p->sharing);
+    const hr_status status = p->work(p->ctx, hr_context_rank(p->ctx), p->user);
+    p->status = hr_leave(p->ctx, hr_joint_end(p->ctx, outer, status));
     return NULL;
 }
 
-void run_on_ranks(int n_ranks, hr_status (*work)(hr_context *ctx, int rank, void *user),
-                  void *user) {
+rank_ending try_on_ranks(int n_ranks, hr_sharing sharing, rank_work *work, void *user) {
     player players[MOST_RANKS] = {0};
+    hr_channel *channels[MOST_RANKS];
     for (int r = 0; r < n_ranks; r++) {
         void *own = NULL;
         context_setup(&own);
-        players[r] = (player){.ctx = keep_context(own), .work = work, .user = user};
-        players[r].ctx->collective = (hr_collective){r, n_ranks, sum, add};
+        players[r] =
+            (player){.ctx = keep_context(own), .sharing = sharing, .work = work, .user = user};
     }
-    pthread_barrier_init(&table.barrier, NULL, n_ranks);
-    for (int r = 0; r < n_ranks; r++)
+    assert_ok(players->ctx, hr_thread_channels_new(players->ctx, n_ranks, channels));
+    for (int r = 0; r < n_ranks; r++) {
+        hr_context_channel(players[r].ctx, channels[r]);
         assert_int_equal(pthread_create(&players[r].thread, NULL, play, &players[r]), 0);
+    }
     for (int r = 0; r < n_ranks; r++) pthread_join(players[r].thread, NULL);
-    pthread_barrier_destroy(&table.barrier);
-    for (int r = 0; r < n_ranks; r++) assert_ok(players[r].ctx, players[r].status);
+    const rank_ending ending = {players->status, hr_context_message(players->ctx)};
+    for (int r = 1; r < n_ranks; r++) {
+        assert_int_equal(players[r].status, ending.status);
+        if (ending.status != HR_OK)
+            assert_string_equal(hr_context_message(players[r].ctx), ending.message);
+    }
+    return ending;
+}
+
+void run_on_ranks(int n_ranks, rank_work *work, void *user) {
+    const rank_ending ending = try_on_ranks(n_ranks, HR_BY_ROWS, work, user);
+    if (ending.status != HR_OK) fail_msg("%s", ending.message);
 }
 
 typedef struct training {

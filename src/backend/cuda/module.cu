@@ -17,6 +17,9 @@ static const hr_tree_backend tree = {hr_cuda_tree_predict, hr_cuda_tree_shap};
 static const hr_forest_backend forest = {hr_cuda_forest_grow};
 
 extern "C" HR_API const hr_module hr_cuda_module = {
-    HR_MODULE_ABI,   HR_VERSION,  {&svm, &matrix, &tree, &forest, &hr_cuda_boost, &hr_cuda_linear},
-    hr_gpu_describe, hr_gpu_open, hr_gpu_close,
+    {HR_MODULE_ABI, HR_VERSION},
+    {&svm, &matrix, &tree, &forest, &hr_cuda_boost, &hr_cuda_linear},
+    hr_gpu_describe,
+    hr_gpu_open,
+    hr_gpu_close,
 };

@@ -1,0 +1,5 @@
+add_library(hedgerow_mpi MODULE channel.c)
+target_include_directories(hedgerow_mpi PRIVATE ${PROJECT_SOURCE_DIR}/include ..)
+target_compile_definitions(hedgerow_mpi PRIVATE HR_VERSION="${PROJECT_VERSION}")
+target_link_libraries(hedgerow_mpi PRIVATE MPI::MPI_C)
+add_dependencies(hedgerow hedgerow_mpi)
