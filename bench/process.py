@@ -27,7 +27,7 @@ class ProcessResult:
     faults: list[str] = field(default_factory=list)
 
 
-def _build() -> Path:
+def build_folder() -> Path:
     return Path(os.environ.get("HEDGEROW_BUILD") or ROOT / "build").absolute()
 
 
@@ -39,7 +39,7 @@ def _run(*command: object) -> tuple[float, str]:
 
 
 def _empty_cuda_program() -> Path:
-    source, program = ROOT / "bench" / "empty.cu", _build() / "empty-cuda"
+    source, program = ROOT / "bench" / "empty.cu", build_folder() / "empty-cuda"
     if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
         _run("nvcc", "-O2", source, "-o", program)
     return program
@@ -49,7 +49,7 @@ def _measure(device: str, repeats: int, folder: Path) -> ProcessResult:
     text = folder / "train.svm"
     text.write_bytes(libsvm_text(PROCESS_WORKLOAD.dataset, "train"))
     flags = [f"--{name}={value}" for name, value in PROCESS_WORKLOAD.parameters.items()]
-    train = [_build() / "hedgerow", "train", "svm", text, "-o", folder / "model.hr", *flags]
+    train = [build_folder() / "hedgerow", "train", "svm", text, "-o", folder / "model.hr", *flags]
     empty = _empty_cuda_program() if device != "cpu" else None
 
     # In turns, since the driver's start-up time drifts. The first round fills the file cache.

@@ -1,5 +1,6 @@
 /* hedgerow cv: how well one set of options predicts rows that it was not trained on. */
 #include "answers.h"
+#include "ranks.h"
 #include "records.h"
 #include "report.h"
 #include "search.h"
@@ -22,7 +23,7 @@ static void cv(const arguments *args) {
     const session s = session_start(args);
     hr_options *options = session_learner_options(&s);
     const hr_search *search = search_start(&s, args->output != NULL);
-    if (args->output) output_check_beside_report(args, "the predictions");
+    if (args->output && ranks_is_first()) output_check_beside_report(args, "the predictions");
 
     const double started = seconds_now();
     const hr_data *data = session_read_training(&s, options);
@@ -30,6 +31,7 @@ static void cv(const arguments *args) {
     hr_arrays *results = NULL;
     check(&s, hr_cross_validate(s.ctx, search, options, data, &results));
     const double fitted = seconds_now();
+    if (!ranks_is_first()) return;
     if (args->output) {
         output out = output_open(args->output);
         answers_write_out_of_fold(args, data, results, &out);
@@ -61,7 +63,7 @@ const command cv_command = {
                "  hedgerow cv forest x.npy --labels y.npy -o out-of-fold.txt\n"
                "  hedgerow cv forest visits.csv --target bought --group customer\n"
                "  hedgerow cv boost prices.svm --split time --budget 0.5\n",
-    .takes = TAKES_LEARNER | TAKES_DATA | TAKES_JSON | TAKES_FOLDS | TAKES_PROBA,
+    .takes = TAKES_LEARNER | TAKES_DATA | TAKES_JSON | TAKES_FOLDS | TAKES_PROBA | TAKES_MPI,
     .output_name = "FILE",
     .output_help = "Write each row's prediction by the model that was tested on it.",
     .run = cv,

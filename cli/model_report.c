@@ -83,6 +83,8 @@ static const struct fact {
     {"noise_scale", "calibration/noise_scale", report_array},
     {"workers", "run/workers", report_array},
     {"trees_per_worker", "run/trees_per_worker", report_array},
+    {"exchanges", "run/exchanges", report_array},
+    {"bytes_exchanged", "run/bytes_exchanged", report_array},
 };
 
 void report_model(json_object *report, const hr_model *model) {

@@ -4,6 +4,7 @@
 #include "answers.h"
 #include "process.h"
 #include "progress.h"
+#include "ranks.h"
 #include "session.h"
 
 /* With many classes a row's answers can be far larger than the row, so a chunk's are asked for in
@@ -20,9 +21,9 @@ static void predict_rows(const session *s, answers *a, const hr_data *rows) {
         check(s, hr_model_predict(s->ctx, a->model, rows, predictions));
     }
     progress_clear();
-    if (hr_data_is_table(rows))
+    if (ranks_is_first() && hr_data_is_table(rows))
         answers_write_csv(a, rows, predictions ? predictions : values, values);
-    else answers_write(a, values, n_rows);
+    else if (ranks_is_first()) answers_write(a, values, n_rows);
     free(predictions);
     free(values);
 }
@@ -52,7 +53,7 @@ static void predict(const arguments *args) {
     session_read_like(&s, reader_options, model);
     hr_reader *reader = NULL;
     check(&s, hr_reader_open(s.ctx, args->data, reader_options, &reader));
-    output out = output_open(args->output);
+    output out = output_open(ranks_is_first() ? args->output : NULL);
     answers a = answers_of(args, model, &out);
 
     for (int64_t n_rows = 0;;) {
@@ -83,7 +84,7 @@ const command predict_command = {
                "  hedgerow predict prices.hr new.svm --interval 0.9\n"
                "  hedgerow predict model.hr huge.svm.xz --max-memory 256M\n"
                "  hedgerow predict model.hr new.svm --decision --decision-function-shape ovo\n",
-    .takes = TAKES_MODEL | TAKES_DATA | TAKES_ANSWER_KIND,
+    .takes = TAKES_MODEL | TAKES_DATA | TAKES_ANSWER_KIND | TAKES_MPI,
     .output_name = "FILE",
     .output_help = "Write here instead of to standard output.",
     .run = predict,

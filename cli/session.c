@@ -42,6 +42,8 @@ session session_start(const arguments *args) {
     s.earlier = need(calloc(1, sizeof(const hr_model *)));
     if (hr_context_new(&s.ctx) != HR_OK) fail(EXIT_FAILURE, "out of memory");
     if (args->mpi) check(&s, ranks_join(s.ctx));
+    if (hr_context_n_ranks(s.ctx) > 1 && strcmp(args->data, "-") == 0)
+        fail(EXIT_USAGE, "standard input reaches only one rank; with --mpi, DATA must be a file");
     signals_catch(s.ctx);
     if (ranks_is_first()) {
         progress_attach(s.ctx);
@@ -112,12 +114,23 @@ void session_read_like(const session *s, hr_options *reader, const hr_model *mod
     check(s, hr_options_set_data(s->ctx, reader, "schema", hr_model_schema(model)));
 }
 
-hr_data *session_read_data(const session *s, const hr_model *model) {
+static hr_data *read_for(const session *s, const char *path, const hr_options *reader,
+                         const hr_options *learner) {
+    hr_data *data = NULL;
+    const bool takes_part = learner && s->reads_parts;
+    check(s, takes_part ? hr_data_read_part(s->ctx, path, reader, learner, &data)
+                        : hr_data_read(s->ctx, path, reader, &data));
+    return data;
+}
+
+static hr_data *read_data(const session *s, const hr_model *model, const hr_options *learner) {
     hr_options *reader = session_reader_options(s);
     if (model) session_read_like(s, reader, model);
-    hr_data *data = NULL;
-    check(s, hr_data_read(s->ctx, s->args->data, reader, &data));
-    return data;
+    return read_for(s, s->args->data, reader, learner);
+}
+
+hr_data *session_read_data(const session *s, const hr_model *model) {
+    return read_data(s, model, NULL);
 }
 
 hr_data *session_rows(const session *s, const hr_data *data, int64_t first, int64_t n_rows) {
@@ -150,7 +163,7 @@ static const setting *find_valid(const session *s, hr_options *reader) {
     if (!file) return NULL;
     if (!strcmp(file->value, "-") && !strcmp(args->data, "-"))
         fail(EXIT_USAGE, "only one of DATA and --valid can be standard input");
-    if (strcmp(file->value, "-") != 0 && access(file->value, R_OK) != 0)
+    if (strcmp(file->value, "-") != 0 && !s->reads_parts && access(file->value, R_OK) != 0)
         fail(EXIT_FAILURE, "cannot open %s: %s", file->value, strerror(errno));
     return file;
 }
@@ -158,11 +171,10 @@ static const setting *find_valid(const session *s, hr_options *reader) {
 hr_data *session_read_training(const session *s, hr_options *options) {
     hr_options *reader = options_of(s, OWNER_VALID_READER, "reader");
     const setting *file = find_valid(s, reader);
-    hr_data *data = session_read_data(s, *s->earlier);
+    hr_data *data = read_data(s, *s->earlier, options);
     if (!file) return data;
-    hr_data *valid = NULL;
     if (hr_data_is_table(data)) check(s, hr_options_set_data(s->ctx, reader, "schema", data));
-    check(s, hr_data_read(s->ctx, file->value, reader, &valid));
+    const hr_data *valid = read_for(s, file->value, reader, options);
     check(s, hr_options_set_data(s->ctx, options, file->option->name, valid));
     return data;
 }

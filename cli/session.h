@@ -11,6 +11,7 @@ typedef struct session {
     hr_context *ctx;
     json_object *warnings;    /* Each distinct one so far; they are also printed as they come. */
     const hr_model **earlier; /* Holds the model of --warm-start once that is loaded. */
+    bool reads_parts;         /* Whether to read only what this rank needs for training. */
 } session;
 
 /* Fails at once if the page of --report could not be written. */

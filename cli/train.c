@@ -6,7 +6,8 @@
 #include "session.h"
 
 static void train(const arguments *args) {
-    const session s = session_start(args);
+    session s = session_start(args);
+    s.reads_parts = args->mpi;
     hr_options *options = session_learner_options(&s);
     if (ranks_is_first()) output_check_beside_report(args, "the model");
 
@@ -55,6 +56,7 @@ const command train_command = {
         "  hedgerow train forest train.svm -o model.hr --device all --json\n"
         "  hedgerow train forest train.svm -o more.hr --warm-start model.hr --n-estimators 500\n"
         "  hedgerow train boost train.svm -o model.hr\n"
+        "  hedgerow train boost train.svm -o model.hr --checkpoint fit.checkpoint\n"
         "  hedgerow train boost train.svm -o more.hr --init model.hr --time-limit 60\n"
         "  hedgerow train boost train.svm -o model.hr --budget 1.5 --valid valid.svm\n"
         "  hedgerow train boost prices.svm -o model.hr --loss quantile --quantile 0.9\n"

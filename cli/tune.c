@@ -4,6 +4,7 @@
 #include "grid_report.h"
 #include "output.h"
 #include "page/pages.h"
+#include "ranks.h"
 #include "search.h"
 
 static void tune(const arguments *args) {
@@ -11,7 +12,7 @@ static void tune(const arguments *args) {
     hr_search *search = search_start(&s, false);
     json_object *pinned = report_object();
     hr_options *options = axes_add(&s, search, pinned);
-    output_check_beside_report(args, "the model");
+    if (ranks_is_first()) output_check_beside_report(args, "the model");
 
     const double started = seconds_now();
     const hr_data *data = session_read_training(&s, options);
@@ -20,6 +21,7 @@ static void tune(const arguments *args) {
     hr_model *model = NULL;
     check(&s, hr_tune(s.ctx, search, options, data, &results, &model));
     const double fitted = seconds_now();
+    if (!ranks_is_first()) return;
     check(&s, hr_model_save(s.ctx, model, args->output));
 
     json_object *grid = report_grid(args->learner, results);
@@ -59,7 +61,8 @@ const command tune_command = {
                "  hedgerow tune linear train.svm -o model.hr --loss logistic --scoring log_loss\n"
                "  hedgerow tune forest train.svm -o model.hr --bootstrap --no-bootstrap\n"
                "  hedgerow tune boost prices.svm -o model.hr --budget 0.3,0.5 --time-limit 60\n",
-    .takes = TAKES_LEARNER | TAKES_DATA | TAKES_JSON | TAKES_FOLDS | TAKES_GRID | TAKES_REPORT,
+    .takes = TAKES_LEARNER | TAKES_DATA | TAKES_JSON | TAKES_FOLDS | TAKES_GRID | TAKES_REPORT |
+             TAKES_MPI,
     .output_name = "MODEL",
     .output_help = "Where to save the best model, trained on all rows.",
     .needs_output = true,

@@ -116,9 +116,9 @@ HR_API hr_status hr_context_describe(hr_context *ctx, int64_t index, const hr_de
  * with the status and the message of the first rank that failed. */
 
 /** Joins the processes of an MPI communicator, all of which must call this.
- *  @param communicator  Its handle, from MPI_Comm_c2f(). NULL is MPI_COMM_WORLD; MPI is then
- *                       initialized if need be, and in that case finalized on leaving. MPI is
- * called only on the thread that is using `ctx`. */
+ *  @param communicator  Its handle, from MPI_Comm_c2f(), under at least MPI_THREAD_SERIALIZED. NULL
+ *                       is MPI_COMM_WORLD; MPI is then initialized if need be, and in that case
+ *                       finalized on leaving. */
 HR_API hr_status hr_context_join(hr_context *ctx, const int32_t *communicator);
 
 /** Works alone again. All ranks must call this, or else hr_context_free(), before MPI ends. */
@@ -304,8 +304,13 @@ HR_API hr_status hr_data_set_table(hr_context *ctx, hr_data *data, const char *c
 /** Makes a column of a table one of dates. Its values are HR_F64. */
 HR_API hr_status hr_data_set_date(hr_context *ctx, hr_data *data, int64_t column);
 
-/** For one part of a larger set: the number, from 0, of its first row in the whole. */
+/** For one chunk of a larger set: the number, from 0, that messages give its first row. */
 HR_API hr_status hr_data_set_first_row(hr_context *ctx, hr_data *data, int64_t first_row);
+
+/** Marks the rows as this rank's own. The whole is then the parts of all ranks, in their order; a
+ *  part may lack a class or a table's category. Without the mark, every rank must have the same
+ * rows. Call it before hr_data_set_weights(), since a part's weights may all be zero. */
+HR_API hr_status hr_data_set_part(hr_context *ctx, hr_data *data);
 
 HR_API int64_t hr_data_n_rows(const hr_data *data);
 HR_API int64_t hr_data_n_cols(const hr_data *data);
@@ -332,6 +337,12 @@ HR_API const char *hr_data_kept_text(const hr_data *data, int64_t row, int64_t i
 /** Reads a whole file, on all cores, into a data set that owns its values. */
 HR_API hr_status hr_data_read(hr_context *ctx, const char *path, const hr_options *options,
                               hr_data **data);
+
+/** A joint call that reads what this rank needs in order to train with `learner_options`: its part,
+ *  marked as by hr_data_set_part(), for boosting and linear models, and otherwise all rows. In the
+ *  name of a part, "{rank}" stands for the rank's number, and that file is then read whole. */
+HR_API hr_status hr_data_read_part(hr_context *ctx, const char *path, const hr_options *options,
+                                   const hr_options *learner_options, hr_data **data);
 
 HR_API hr_status hr_reader_open(hr_context *ctx, const char *path, const hr_options *options,
                                 hr_reader **reader);

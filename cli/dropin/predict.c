@@ -88,7 +88,7 @@ static void predict_rows(job *j) {
 static void write_probabilities(const job *j, FILE *out) {
     static const int64_t normal_first[] = {1, 0};
     const bool detects = hr_model_task(j->model) == HR_TASK_DETECT;
-    const int64_t k = hr_model_n_probabilities(j->model);
+    const int64_t k = detects ? 2 : hr_model_n_probabilities(j->model);
     const int64_t *order = detects ? normal_first : model_class_order(j->model);
     const double *labels = model_values(j->model, "transform/class_values");
     const char *ending = j->dialect == THUNDERSVM ? " \n" : "\n";

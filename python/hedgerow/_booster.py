@@ -39,6 +39,8 @@ interaction_cst : list of lists of int or str, default=None
     The sets of columns, by position or name, that may act together. A column in none acts alone.
 warm_start : bool, default=False
     Whether `fit` keeps the trees that there are, and boosts on from them.
+checkpoint : str or path, default=None
+    A file that keeps the trees as they are grown. The same fit, started again, goes on from them.
 random_state : int or RandomState, default=0
     An int gives the same trees on any device. None draws a seed from NumPy's global generator.
 """

@@ -101,6 +101,10 @@ class Context:
         self._warnings: dict[_WarningKey, bytes] = {}
         self.raised: list[BaseException] = []
         """What a callback has raised, for `run` to raise in its turn."""
+        self.has_own_rows = False
+        """Whether other ranks have other rows."""
+        self.seeds: Any = None
+        """What `random_state=None` draws from on all ranks, or None for NumPy's own generator."""
         if lib.hr_context_new(self._handle) != Status.OK:
             raise MemoryError("no memory for a context")
         lib.hr_context_on_warning(self._handle, _ON_WARNING, self._warnings)

@@ -39,6 +39,8 @@ class Features(NamedTuple):
         data = c_void_p()
         try:
             context.call(self.function, *self.arguments, data)
+            if context.has_own_rows:
+                context.call(lib.hr_data_set_part, data)
             if self.table:
                 self.table.attach(context, data)
             yield data

@@ -31,8 +31,8 @@ verbose : bool, default=False
     Whether to show a progress bar.
 device : {"auto", "cpu", "cuda", "cuda:N"}, default="auto"
     Where to train and predict. "auto" takes a GPU where that is faster, start-up included.
-    After `fit`, `device_` says where it ran. A forest also takes "all", or a list of devices that
-    share the work, such as "cpu,cuda:0".
+    After `fit`, `device_` says where it ran. "all", or a list such as "cuda:0,cuda:1", shares the
+    work out.
 n_jobs : int, default=-1
     CPU threads: -1 or None for all, -2 for all but one. It does not change the model.
 max_memory : "auto", int or str, default="auto"

@@ -38,7 +38,7 @@ def _is_missing(label: object) -> bool:
     return label is None or not (isinstance(same, bool | np.bool_) and same)
 
 
-def _group_numbers(groups: Any) -> NDArray[np.int64]:
+def _group_numbers(groups: Any, is_part: bool) -> NDArray[np.int64]:
     """Integers stay as they are, like a file's `qid`. Other labels are numbered as they appear."""
     groups = to_host(groups)
     if hasattr(groups, "__array__"):
@@ -56,6 +56,8 @@ def _group_numbers(groups: Any) -> NDArray[np.int64]:
             raise ValueError(f"groups lacks a label: row {rows.index(number)} is {label!r}")
     if all(isinstance(label, int | np.integer) and abs(int(label)) < 2**63 for label in numbers):
         return packed(list(numbers), np.int64)[rows]
+    if is_part:
+        raise ValueError('with rows="own", groups must be integers that all ranks use alike')
     return packed(rows, np.int64)
 
 
@@ -78,7 +80,7 @@ class Examples(NamedTuple):
                 weights = _weights(self.sample_weight)
                 context.call(lib.hr_data_set_weights, data, weights.ctypes.data, len(weights))
             if self.groups is not None:
-                groups = _group_numbers(self.groups)
+                groups = _group_numbers(self.groups, context.has_own_rows)
                 context.call(lib.hr_data_set_groups, data, groups.ctypes.data, len(groups))
             if (names := column_names(self.X)) and not features.table:
                 context.call(lib.hr_data_set_names, data, c_texts(names), len(names))

@@ -40,6 +40,8 @@ oob_score : bool or callable, default=False
     callable `metric(y_true, y_pred)` takes the place of accuracy or R².
 warm_start : bool, default=False
     Whether `fit` keeps the trees that there are, and adds more up to `n_estimators`.
+checkpoint : str or path, default=None
+    A file that keeps the trees as they are grown. The same fit, started again, goes on from them.
 random_state : int or RandomState, default=None
     An int gives the same trees on any device. None draws a seed from NumPy's global generator.
 skip_constant : bool, default=False

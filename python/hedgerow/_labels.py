@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
-from ._context import Context
+from ._context import Context, current
 from ._gpu import to_host
 from ._library import DTYPE_CODES, STRING, c_texts, lib, packed
 from ._model import Model
@@ -95,7 +95,17 @@ class Labels:
         found = np.flatnonzero(self._all == label)
         return self._names[found[0]] if len(found) else str(label)
 
+    def classes_in(self, model: Model) -> Any:
+        """The classes of a model that was trained on these labels, and perhaps on other ranks'."""
+        if not current().has_own_rows:
+            return self.classes
+        dtype = self._all.dtype if self._all.dtype.kind != "U" else str
+        found = classes_of(model)
+        return found.astype(dtype) if self.y.ndim == 1 else [part.astype(dtype) for part in found]
+
     def attach(self, context: Context, data: c_void_p) -> None:
+        if context.has_own_rows and not fit_in_a_file(self._all):
+            raise ValueError('with rows="own", labels must be text or numbers below 2**53')
         values: NDArray[Any]
         if self._names is None:
             values = packed(self.y, np.float64)

@@ -134,6 +134,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hr_data_set_target": (_status, _ptr, _ptr, _ptr, _enum, _size, _size),
     "hr_data_set_weights": (_status, _ptr, _ptr, _ptr, _size),
     "hr_data_set_groups": (_status, _ptr, _ptr, _ptr, _size),
+    "hr_data_set_part": (_status, _ptr, _ptr),
     "hr_data_set_names": (_status, _ptr, _ptr, _ptr, _size),
     "hr_data_set_table": (_status, _ptr, _ptr, _ptr, _size),
     "hr_data_set_date": (_status, _ptr, _ptr, _size),

@@ -54,7 +54,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """
         labels = Labels(as_target(y, self._takes_several_outputs))
         self._train(Examples(X, labels, sample_weight))
-        self.classes_ = labels.classes
+        self.classes_ = labels.classes_in(self._model)
         return self
 
     def predict(self, X: Any) -> Any:

@@ -1,5 +1,6 @@
 """What forests and boosted trees do alike."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -11,11 +12,12 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 
+from ._context import current
 from ._estimator import Estimator
 from ._examples import Examples
 from ._gpu import to_host
 from ._library import lib
-from ._model import Model
+from ._model import FilePath, Model
 from ._tasks import Classifier
 
 
@@ -26,6 +28,7 @@ class Trees(Estimator):
     _takes_several_outputs = True
 
     warm_start: bool = False
+    checkpoint: FilePath | None = None
     random_state: int | np.random.RandomState | None = None
 
     def __sklearn_tags__(self) -> Any:
@@ -69,9 +72,12 @@ class Trees(Estimator):
         if self.warm_start not in (False, True):
             raise ValueError(f"warm_start must be True or False, not {self.warm_start!r}")
         options["warm_start"] = earlier = vars(self).get("_model") if self.warm_start else None
+        options["checkpoint"] = "" if self.checkpoint is None else os.fsdecode(self.checkpoint)
+        if self.checkpoint is not None and self.random_state is None:
+            raise ValueError("checkpoint needs a random_state, or no later fit would be the same")
         if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
             # One seed serves a whole model, since the rows of its trees are found again from it.
-            generator = check_random_state(self.random_state)
+            generator = check_random_state(self.random_state or current().seeds)
             options["random_state"] = earlier.option("seed") if earlier else generator
         return options
 

@@ -60,7 +60,7 @@ class BoostClassifier(Booster, TreeClassifier):
 
     def _train(self, examples: Examples) -> None:
         super()._train(examples)
-        self.classes_ = cast(Labels, examples.target).classes
+        self.classes_ = cast(Labels, examples.target).classes_in(self._model)
 
 
 @documented(PARAMETERS)

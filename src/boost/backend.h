@@ -28,7 +28,7 @@ typedef struct hr_parted {
 typedef struct hr_wave_node {
     int32_t node;
     const hr_gh *parent;
-    hr_offer offer; /* Of merit 0 unless it pays. */
+    hr_offer offer; /* The best. When rows are parted, it is of merit 0 unless it pays. */
     int32_t n_own_left;
 } hr_wave_node;
 
@@ -66,7 +66,8 @@ typedef struct hr_boost_backend {
     hr_status (*weigh_residuals)(hr_boost_grower *grower, const hr_thicket *thicket, int32_t first,
                                  int32_t n, int64_t *weights);
 
-    /* Adds the leaves to the scores of all rows, and the held-out gain to the lanes. */
+    /* Adds the leaves to the scores of all rows, and the held-out gain to the lanes. Buds are only
+     * a hint of how many rows come to a node, and none for a back end that has grow_trees. */
     hr_status (*harvest)(hr_boost_grower *grower, const hr_thicket *thicket);
 
     /* Where one process has all rows, nothing need be summed, and a back end has one of two quicker

@@ -1,6 +1,7 @@
 /* A trained booster: opening it, and what it says of itself. */
 #include "boost/boost.h"
 
+#include "boost/classes.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,6 +90,7 @@ const hr_learner hr_boost_learner = {
     .shares_rows = true,
     .purpose = hr_boost_purpose,
     .train = hr_boost_train,
+    .count_shares = hr_boost_count_shares,
     .open = open_booster,
     .close = free,
     .n_decisions = count_decisions,

@@ -6,6 +6,7 @@
 
 #include "boost/boost.h"
 #include "core/context.h"
+#include "tree/checkpoint.h"
 
 static const hr_option rows[HR_BOOST_N_OPTIONS] = {
     [HR_BOOST_TASK] = {.info = {.name = "task",
@@ -140,6 +141,7 @@ static const hr_option rows[HR_BOOST_N_OPTIONS] = {
                                       .alias = "init",
                                       .help =
                                           "A boosted model whose trees are kept and added to."}},
+    [HR_BOOST_CHECKPOINT] = HR_CHECKPOINT_OPTION,
 };
 
 const hr_option_table hr_boost_options = {"boost", rows, HR_BOOST_N_OPTIONS};

@@ -69,7 +69,8 @@ hr_status hr_boost_weigh_rows(hr_context *ctx, hr_boost_setup *setup) {
 /* A random number that the rows of a group share. */
 static double lot_of(const hr_boost_setup *setup, uint64_t key, int64_t row) {
     const hr_data *data = setup->training->data;
-    return hr_random_unit(hr_random(key, data->groups ? data->groups[row] : data->first_row + row));
+    return hr_random_unit(
+        hr_random(key, data->groups ? data->groups[row] : setup->plan.first_row + row));
 }
 
 /* Deals the training rows out. `unfairness` is how far the worst member's part is from its due, as
@@ -139,7 +140,8 @@ static void hold_out_valid_rows(hr_boost_setup *setup) {
     const hr_boost_plan *plan = &setup->plan;
     const hr_data *data = setup->training->valid->data;
     for (int64_t i = 0, row = plan->n_training_rows; row < plan->n_rows; i++, row++) {
-        const uint64_t turn = data->groups ? data->groups[i] : data->first_row + i;
+        const uint64_t turn =
+            data->groups ? data->groups[i] : setup->training->valid->first_row + i;
         setup->holders[row] =
             (uint8_t)(hr_boost_weight(setup, row) > 0.0 ? turn % plan->n_members : HR_NO_MEMBER);
     }

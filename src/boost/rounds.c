@@ -2,11 +2,14 @@
 #include "boost/rounds.h"
 
 #include "boost/boost.h"
+#include "boost/classes.h"
 #include "boost/given.h"
-#include "boost/waves.h"
+#include "boost/record.h"
+#include "core/joint.h"
 #include "core/memory.h"
 #include "core/ranks.h"
 #include "tree/ask.h"
+#include "tree/checkpoint.h"
 
 /* Numbers of rounds, as the whole steps that they make: the most, those of a fit that has nothing
  * to judge it, and those of a usual one. */
@@ -27,6 +30,7 @@ typedef struct run {
     double *losses; /* Of each output. */
     hr_tuner tuner;
     hr_given given;
+    hr_journal journal;
 } run;
 
 static int64_t count_max_rounds(const hr_boost_setup *setup) {
@@ -79,19 +83,29 @@ static hr_status measure(run *r, bool is_first) {
     return r->setup->n_held ? hr_watch_note(r->ctx, &r->result->watch, r->losses) : HR_OK;
 }
 
+/* Takes in a round that has been harvested. */
+static hr_status keep_round(run *r) {
+    const double n_rows = r->tuner.n_rows * r->setup->plan.n_members;
+    HR_CHECK(
+        hr_stock_add(r->ctx, r->setup, &r->waves.thicket, n_rows, &r->result->stock, r->yields));
+    hr_tuner_review(&r->tuner, r->lanes, r->yields);
+    return HR_OK;
+}
+
 static hr_status grow_round(run *r) {
     const hr_boost_setup *setup = r->setup;
     const uint64_t key = hr_random(setup->seed, HR_STREAM_TREES);
     const int64_t first_tree = setup->booster.trees.n_trees + r->result->stock.n_trees;
     for (int32_t l = 0; l < r->n_lanes; l++)
         hr_tune_draw(&r->tuner, hr_random(key, first_tree + l), &r->lanes[l]);
+    hr_boost_divide_classes(&r->waves);
     HR_CHECK(hr_waves_draw(&r->waves));
     for (int32_t l = 0; l < r->n_lanes; l++) hr_tune_rule(&r->tuner, l, &r->lanes[l]);
     HR_CHECK(hr_waves_grow(&r->waves));
-    HR_CHECK(hr_stock_add(r->ctx, setup, &r->waves.thicket, r->tuner.n_rows * setup->plan.n_members,
-                          &r->result->stock, r->yields));
-    hr_tuner_review(&r->tuner, r->lanes, r->yields);
-    return HR_OK;
+    HR_CHECK(hr_boost_join_classes(&r->waves));
+    if (hr_journal_is_open(&r->journal))
+        HR_CHECK(hr_record_round(r->ctx, &setup->plan, &r->waves.thicket, r->losses, &r->journal));
+    return keep_round(r);
 }
 
 /* Training ends by holding the trees twice, and the next round may be larger than the last. */
@@ -117,12 +131,12 @@ static hr_status decide_to_stop(const run *r, int64_t n_rounds, int64_t round_by
     hr_boost_stop *stop = &r->result->stop;
     *stop = reason_to_stop(r, n_rounds);
     if (*stop != HR_STOP_NOT_YET) return HR_OK;
-    bool is_late = false;
-    bool is_full = is_out_of_memory(r, round_bytes);
-    HR_CHECK(hr_ranks_are_late(r->ctx, hr_deadline(r->ctx), &is_late));
-    HR_CHECK(hr_ranks_any(r->ctx, &is_full));
-    *stop = is_late ? HR_STOP_TIME_LIMIT : is_full ? HR_STOP_MAX_MEMORY : HR_STOP_NOT_YET;
-    return HR_OK;
+    int64_t is_met[] = {hr_now() > hr_deadline(r->ctx), is_out_of_memory(r, round_bytes)};
+    const hr_sharing former = hr_confer(r->ctx);
+    const hr_status status = hr_ranks_most(r->ctx, is_met, HR_COUNT_OF(is_met));
+    hr_share(r->ctx, former);
+    *stop = is_met[0] ? HR_STOP_TIME_LIMIT : is_met[1] ? HR_STOP_MAX_MEMORY : HR_STOP_NOT_YET;
+    return status;
 }
 
 /* Nobody knows the last round in advance, unless it is max_iter. */
@@ -132,10 +146,36 @@ static double progress_of(const run *r, int64_t n_rounds) {
     return fmax(of_limit, steps / (steps + USUAL_STEPS / 2));
 }
 
+/* Goes through the rounds of a checkpoint again, at the cost of their harvests alone. */
+static hr_status replay(run *r, const hr_bytes *entries, int64_t *n_rounds) {
+    for (int64_t at = 0; at < entries->size; ++*n_rounds) {
+        hr_set_progress(r->ctx, "training", progress_of(r, *n_rounds));
+        HR_CHECK(hr_poll(r->ctx));
+        if (!hr_recall_round(&r->setup->plan, entries, &at, &r->waves.thicket, r->losses))
+            return hr_checkpoint_refuse(r->ctx, r->setup->training);
+        if (*n_rounds > 0 && r->setup->n_held)
+            HR_CHECK(hr_watch_note(r->ctx, &r->result->watch, r->losses));
+        HR_CHECK(hr_waves_adopt(&r->waves));
+        HR_CHECK(keep_round(r));
+    }
+    HR_CHECK(measure(r, false));
+    return decide_to_stop(r, *n_rounds, 0);
+}
+
+static hr_status resume(run *r, int64_t *n_rounds) {
+    hr_bytes entries = {0};
+    hr_status status = hr_checkpoint_open(r->ctx, r->setup->training, false, &r->journal, &entries);
+    if (status == HR_OK && entries.size > 0) status = replay(r, &entries, n_rounds);
+    hr_free(r->ctx, entries.data);
+    return status;
+}
+
 static hr_status boost(run *r) {
     hr_boosting *result = r->result;
+    int64_t n_resumed = 0;
     HR_CHECK(measure(r, true));
-    for (int64_t n_rounds = 1; result->stop == HR_STOP_NOT_YET; n_rounds++) {
+    HR_CHECK(resume(r, &n_resumed));
+    for (int64_t n_rounds = n_resumed + 1; result->stop == HR_STOP_NOT_YET; n_rounds++) {
         const int64_t n_bytes = result->stock.n_bytes;
         hr_set_progress(r->ctx, "training", progress_of(r, n_rounds - 1));
         HR_CHECK(hr_poll(r->ctx));
@@ -172,6 +212,7 @@ hr_status hr_boost_run(const hr_worker *worker, const hr_boost_setup *setup,
     HR_TRY(open_grower(worker, &r));
     status = boost(&r);
 done:
+    hr_journal_close(&r.journal);
     hr_waves_close(&r.waves);
     hr_given_clear(ctx, &r.given);
     hr_free(ctx, r.tuner.price_share);

@@ -43,7 +43,7 @@ static hr_boost_plan begin_plan(const hr_boost_setup *setup) {
                            .n_rows = matrix->n_rows + (valid ? valid->n_rows : 0),
                            .n_training_rows = matrix->n_rows,
                            .n_all_rows = matrix->n_rows,
-                           .first_row = training->data->first_row,
+                           .first_row = training->first_row,
                            .n_scores = (int32_t)setup->booster.trees.n_outputs,
                            .n_outputs = (int32_t)training->n_outputs,
                            .loss = loss,

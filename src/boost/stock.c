@@ -78,8 +78,7 @@ static void copy_tree(copying c, int32_t root) {
 }
 
 static int64_t bytes_of(const hr_tree *tree) {
-    return (int64_t)(sizeof *tree + (const char *)(tree->sets + tree->n_set_words) -
-                     (const char *)tree->splits);
+    return (int64_t)sizeof *tree + hr_tree_bytes(tree, false);
 }
 
 /* Makes room for a round, whose trees are all zeros. */

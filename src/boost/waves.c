@@ -19,13 +19,18 @@ hr_status hr_waves_open(const hr_worker *worker, const hr_boost_plan *plan, hr_w
     const hr_boost_backend *backend = worker->backend->boost;
     const int64_t n_lanes = hr_count_lanes(plan);
     const bool is_driven = plan->shared_wave > 0 || !backend->grow_trees;
-    *waves = (hr_waves){.ctx = ctx, .plan = plan, .backend = backend, .size = plan->shared_wave};
+    *waves = (hr_waves){.ctx = ctx,
+                        .plan = plan,
+                        .backend = backend,
+                        .size = plan->shared_wave,
+                        .is_driven = is_driven};
     HR_CHECK(HR_ALLOC_ZERO(ctx, &waves->thicket.lanes, n_lanes));
     HR_CHECK(HR_ALLOC(ctx, &waves->thicket.nodes.twigs, hr_count_most_nodes(plan)));
     HR_CHECK(HR_ALLOC(ctx, &waves->thicket.nodes.buds, is_driven * hr_count_most_nodes(plan)));
     HR_CHECK(HR_ALLOC(ctx, &waves->aside, is_driven * n_lanes * plan->max_leaves));
     if (hr_loss_is_pinball(plan->loss))
         HR_CHECK(HR_ALLOC(ctx, &waves->residuals, HR_RESIDUAL_NODES * HR_RESIDUAL_BINS));
+    HR_CHECK(hr_division_new(ctx, plan, &waves->division));
     HR_CHECK(backend->open(worker, plan, &waves->grower));
     if (is_driven && plan->shared_wave == 0) waves->size = backend->wave_size(waves->grower);
     HR_CHECK(alloc_wave(waves, &waves->wave));
@@ -46,6 +51,7 @@ void hr_waves_close(hr_waves *waves) {
                       waves->aside,
                       waves->residuals};
     for (int64_t i = 0; i < HR_COUNT_OF(arrays); i++) hr_free(waves->ctx, arrays[i]);
+    hr_division_clear(waves->ctx, &waves->division);
     *waves = (hr_waves){0};
 }
 
@@ -148,19 +154,21 @@ static bool advance(hr_waves *w) {
 
 /* ---- A wave ---- */
 
-/* Doubles add whole numbers of this size exactly, in any order. */
-static hr_status reduce(const hr_waves *w, void *sums, int64_t bytes_per_node) {
-    return hr_ranks_sum(w->ctx, sums, w->wave.n_nodes * bytes_per_node / (int64_t)sizeof(double));
-}
-
 static hr_status commit(hr_waves *w) {
     const hr_wave *wave = &w->wave;
     hr_thicket *thicket = &w->thicket;
+    for (hr_wave_node *entry = wave->nodes; entry < wave->nodes + wave->n_nodes; entry++) {
+        const hr_bud *bud = &thicket->nodes.buds[entry->node];
+        if (!hr_offer_pays(&thicket->lanes[bud->lane].rule, bud, &entry->offer))
+            entry->offer.merit = 0.0;
+    }
     memset(wave->partings, 0, wave->n_nodes * sizeof *wave->partings);
     HR_CHECK(w->backend->part(w->grower, thicket, wave));
     for (int32_t i = 0; i < wave->n_nodes; i++)
         wave->nodes[i].n_own_left = (int32_t)wave->partings[i].n_left;
-    HR_CHECK(reduce(w, wave->partings, sizeof *wave->partings));
+    /* Doubles add whole numbers of this size exactly, in any order. */
+    HR_CHECK(hr_ranks_sum(w->ctx, (double *)wave->partings,
+                          wave->n_nodes * (int64_t)(sizeof(hr_parted) / sizeof(double))));
     for (int64_t i = 0; i < wave->n_nodes; i++) {
         const hr_wave_node *entry = &wave->nodes[i];
         const hr_bud *bud = &thicket->nodes.buds[entry->node];
@@ -178,8 +186,9 @@ static hr_status commit(hr_waves *w) {
 
 static hr_status run_wave(hr_waves *w) {
     HR_CHECK(w->backend->build(w->grower, &w->thicket, &w->wave));
-    HR_CHECK(reduce(w, w->wave.histograms, w->plan->n_cells * (int64_t)sizeof(hr_gh)));
+    HR_CHECK(hr_division_sum(w->ctx, w->plan, &w->division, &w->wave));
     HR_CHECK(w->backend->search(w->grower, &w->thicket, &w->wave));
+    HR_CHECK(hr_division_choose(w->ctx, &w->division, &w->wave));
     return commit(w);
 }
 
@@ -204,8 +213,7 @@ static hr_status settle_quantiles(hr_waves *w) {
 
 hr_status hr_waves_grow(hr_waves *waves) {
     const hr_boost_backend *backend = waves->backend;
-    if (waves->plan->shared_wave == 0 && backend->grow_trees)
-        return backend->grow_trees(waves->grower, &waves->thicket);
+    if (!waves->is_driven) return backend->grow_trees(waves->grower, &waves->thicket);
     plant(waves);
     while (advance(waves)) HR_CHECK(run_wave(waves));
     if (waves->n_aside > 0)
@@ -214,4 +222,16 @@ hr_status hr_waves_grow(hr_waves *waves) {
     if (hr_loss_is_pinball(waves->plan->loss)) HR_CHECK(settle_quantiles(waves));
     HR_CHECK(backend->harvest(waves->grower, &waves->thicket));
     return COMBINE(waves, hr_ranks_add, held_gain);
+}
+
+hr_status hr_waves_adopt(hr_waves *waves) {
+    hr_thicket thicket = waves->thicket;
+    const int32_t n_lanes = hr_count_lanes(waves->plan);
+    if (waves->is_driven)
+        memset(thicket.nodes.buds, 0, thicket.n_nodes * sizeof *thicket.nodes.buds);
+    HR_CHECK(HR_ALLOC(waves->ctx, &thicket.lanes, n_lanes));
+    memcpy(thicket.lanes, waves->thicket.lanes, n_lanes * sizeof *thicket.lanes);
+    const hr_status status = waves->backend->harvest(waves->grower, &thicket);
+    hr_free(waves->ctx, thicket.lanes);
+    return status;
 }

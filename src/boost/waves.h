@@ -5,7 +5,7 @@
  * ranks stay in step, whatever their back ends. */
 #pragma once
 
-#include "boost/backend.h"
+#include "boost/division.h"
 
 typedef struct hr_waves {
     hr_context *ctx;
@@ -20,6 +20,8 @@ typedef struct hr_waves {
     int32_t *aside; /* Open nodes that are in neither. */
     int32_t n_aside;
     int64_t *residuals;
+    hr_division division;
+    bool is_driven; /* Else the back end grows the trees by itself, and there are no buds. */
 } hr_waves;
 
 /* Opens the worker's grower, whose failures it passes on. The caller closes the waves, also on
@@ -33,3 +35,6 @@ hr_status hr_waves_draw(hr_waves *waves);
 
 /* Grows the thicket by the lanes' rules, and harvests it. */
 hr_status hr_waves_grow(hr_waves *waves);
+
+/* Harvests twigs that were grown elsewhere. The lanes stay as they are. */
+hr_status hr_waves_adopt(hr_waves *waves);

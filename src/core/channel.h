@@ -5,10 +5,15 @@
 
 #include "core/worker.h"
 
-typedef enum hr_reduction { HR_SUM_DOUBLES, HR_SUM_INTEGERS, HR_MOST_INTEGERS } hr_reduction;
+typedef enum hr_reduction {
+    HR_SUM_DOUBLES,
+    HR_SUM_INTEGERS,
+    HR_MOST_INTEGERS,
+    HR_EITHER_BITS
+} hr_reduction;
 
-/* Only the thread that made the running call uses it. Rank r's share of an array is from starts[r]
- * to starts[r + 1]. */
+/* Only the thread that made the running call uses it, but for `count`. Rank r's share of an array
+ * is from starts[r] to starts[r + 1]. */
 typedef struct hr_channel hr_channel;
 struct hr_channel {
     int rank, n_ranks;

@@ -13,14 +13,13 @@
 #define REPORT_SECONDS 0.1
 
 static const hr_option setting_rows[HR_N_SETTINGS] = {
-    [HR_SET_DEVICE] =
-        {.info = {.name = "device",
-                  .type = HR_OPT_TEXT,
-                  .default_text = "auto",
-                  .flags = HR_OPTION_UNSAVED | HR_OPTION_PREDICTION,
-                  .help = "Where to work: cpu, cuda, cuda:N, or auto, which takes a "
-                          "GPU when the job is large enough to gain from it. A forest's trees can "
-                          "be shared out by a list such as cpu,cuda:0, or all."}},
+    [HR_SET_DEVICE] = {.info = {.name = "device",
+                                .type = HR_OPT_TEXT,
+                                .default_text = "auto",
+                                .flags = HR_OPTION_UNSAVED | HR_OPTION_PREDICTION,
+                                .help = "Where to work: cpu, cuda, cuda:N, or auto, which takes a "
+                                        "GPU when the job is large enough to gain from it. A list "
+                                        "such as cuda:0,cuda:1, or all, shares the work out."}},
     [HR_SET_THREADS] = {.info = {.name = "threads",
                                  .alias = "n_jobs",
                                  .type = HR_OPT_INT,
@@ -76,10 +75,12 @@ hr_status hr_context_new(hr_context **ctx) {
     return status;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): a mate has none of its own. */
 void hr_context_free(hr_context *ctx) {
     if (!ctx) return;
     hr_workers_close(ctx);
     hr_context_leave(ctx);
+    for (int i = 0; i < HR_MAX_WORKERS - 1; i++) hr_context_free(ctx->mates[i]);
     if (!ctx->parent) hr_options_free(ctx->settings);
     pthread_mutex_destroy(&ctx->message_lock);
     free(ctx);
@@ -178,32 +179,6 @@ void hr_explain(hr_context *ctx, const char *format, ...) {
     va_end(arguments);
 }
 
-void hr_set_many_fits(hr_context *ctx, bool are_many) { ctx->many_fits = are_many; }
-int64_t hr_count_unconverged(const hr_context *ctx) { return ctx->n_unconverged; }
-
-/* Warnings of one format differ only in their numbers. */
-static bool is_withheld(hr_context *ctx, hr_warning kind, const char *format) {
-    if (kind == HR_WARN_CONVERGENCE) {
-        ctx->n_unconverged++;
-        return true;
-    }
-    for (int64_t i = 0; i < ctx->n_warned; i++)
-        if (ctx->warned[i] == format) return true;
-    if (ctx->n_warned < HR_MAX_WARNED) ctx->warned[ctx->n_warned++] = format;
-    return false;
-}
-
-void hr_warn(hr_context *ctx, hr_warning kind, const char *format, ...) {
-    if ((ctx->many_fits && is_withheld(ctx, kind, format)) || !ctx->on_warning) return;
-    char message[HR_MESSAGE_BYTES];
-    char *rest = stpcpy(message, ctx->many_fits && kind == HR_WARN_DATA ? "on a fold, " : "");
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(rest, sizeof message - (rest - message), format, arguments);
-    va_end(arguments);
-    ctx->on_warning(ctx->warning_user, kind, message);
-}
-
 /* A fraction of the running part, as one of the whole call. */
 static double overall(const hr_context *ctx, double fraction) {
     const hr_phase *phase = &ctx->phase;
@@ -241,20 +216,22 @@ void hr_set_progress_part(hr_context *ctx, double from, double to) {
     ctx->progress_after = 1.0 - to;
 }
 
+static bool is_cancelled_by_callback(hr_context *ctx) {
+    if (!ctx->on_progress) return false;
+    const double now = hr_now();
+    if (now - ctx->last_report < REPORT_SECONDS) return false;
+    ctx->last_report = now;
+    return ctx->on_progress(ctx->progress_user, &ctx->progress) != 0;
+}
+
 hr_status hr_poll(hr_context *ctx) {
     for (; ctx->parent; ctx = ctx->parent)
         if (atomic_load(&ctx->interrupted)) return HR_INTERRUPTED;
-    if (atomic_load(&ctx->interrupted)) return HR_INTERRUPTED;
-    if (!pthread_equal(pthread_self(), ctx->caller)) return HR_OK;
-    if (hr_joint_is_alarmed(ctx)) {
-        hr_context_interrupt(ctx);
-        return HR_INTERRUPTED;
-    }
-    if (!ctx->on_progress) return HR_OK;
-    const double now = hr_now();
-    if (now - ctx->last_report < REPORT_SECONDS) return HR_OK;
-    ctx->last_report = now;
-    if (ctx->on_progress(ctx->progress_user, &ctx->progress) == 0) return HR_OK;
+    const bool is_interrupted = atomic_load(&ctx->interrupted);
+    if (!pthread_equal(pthread_self(), ctx->caller)) return is_interrupted ? HR_INTERRUPTED : HR_OK;
+    if (!is_interrupted && !hr_joint_is_alarmed(ctx) && !is_cancelled_by_callback(ctx))
+        return HR_OK;
     hr_context_interrupt(ctx);
+    hr_joint_alarm(ctx); /* This rank may only be waiting for the others. */
     return HR_INTERRUPTED;
 }

@@ -28,11 +28,14 @@ typedef struct hr_started_gpu {
 /* The other ranks, and the joint call that is running. */
 typedef struct hr_joint {
     hr_channel *channel; /* NULL without any. */
+    bool is_gang;        /* They are threads, of which the user knows nothing. */
     hr_sharing sharing;
+    hr_traffic traffic;
+    hr_strings warnings; /* Of the running call, each after a digit for its kind. */
     int depth, n_withdrawals;
     int64_t n_calls; /* Which is the level of an alarm in the running one. */
     double last_listened;
-    bool is_alarmed;
+    bool is_alarmed, has_raised;
     hr_status failure; /* That all ranks know of, with its message. */
     char message[HR_MESSAGE_BYTES];
 } hr_joint;
@@ -67,6 +70,7 @@ struct hr_context {
     pid_t module_process; /* A forked child cannot use its parent's GPU workers. */
     hr_started_gpu *gpus;
     int n_gpus;
+    hr_context *mates[HR_MAX_WORKERS - 1]; /* The other ranks of its gangs so far. */
 
     pthread_mutex_t message_lock;
     char message[HR_MESSAGE_BYTES];
@@ -88,10 +92,16 @@ typedef enum hr_business {
     HR_LISTING,
     HR_N_BUSINESSES
 } hr_business;
-hr_status hr_joint_meet(hr_context *ctx, hr_business business, int64_t size);
+hr_status hr_joint_meet(hr_context *ctx, hr_business business, int64_t n_bytes);
+
+/* Interrupts the other ranks, if a joint call is running. Only on the calling thread. */
+void hr_joint_alarm(hr_context *ctx);
 
 /* Whether another rank has failed in the running call. Only on the calling thread. */
 bool hr_joint_is_alarmed(hr_context *ctx);
+
+/* Gives the warnings of the other ranks that this one has not given itself. */
+hr_status hr_warnings_relay(hr_context *ctx);
 
 hr_status hr_device_list_parse(hr_context *ctx, const char *text, hr_device_list *list);
 bool hr_device_list_has(const hr_device_list *list, int device);

@@ -53,7 +53,7 @@ static hr_status spread_message(hr_context *ctx, int rank) {
     int64_t words[HR_MESSAGE_BYTES / sizeof(int64_t)] = {0};
     if (channel->rank == rank) memcpy(words, ctx->message, strlen(ctx->message));
     HR_CHECK(channel->reduce(channel, ctx, HR_SUM_INTEGERS, words, HR_COUNT_OF(words)));
-    if (rank == 0) hr_explain(ctx, "%s", (const char *)words);
+    if (rank == 0 || ctx->joint.is_gang) hr_explain(ctx, "%s", (const char *)words);
     else hr_explain(ctx, "rank %d: %s", rank, (const char *)words);
     return HR_OK;
 }
@@ -84,14 +84,24 @@ static hr_status hold_meeting(hr_context *ctx, hr_status own, int64_t business) 
 static hr_status meet_as(hr_context *ctx, hr_status own, int64_t business) {
     hr_joint *joint = &ctx->joint;
     if (joint->failure != HR_OK) return hr_fail(ctx, joint->failure, "%s", joint->message);
-    if (own != HR_OK) (void)joint->channel->raise(joint->channel, ctx, joint->n_calls);
+    if (own != HR_OK) hr_joint_alarm(ctx);
     joint->failure = hold_meeting(ctx, own, business);
     if (joint->failure != HR_OK) memcpy(joint->message, ctx->message, sizeof joint->message);
     return joint->failure;
 }
 
-hr_status hr_joint_meet(hr_context *ctx, hr_business business, int64_t size) {
-    return meet_as(ctx, HR_OK, size * HR_N_BUSINESSES + business);
+hr_status hr_joint_meet(hr_context *ctx, hr_business business, int64_t n_bytes) {
+    ctx->joint.traffic.n_exchanges++;
+    ctx->joint.traffic.n_bytes += n_bytes;
+    return meet_as(ctx, HR_OK, n_bytes * HR_N_BUSINESSES + business);
+}
+
+/* Should that fail, the others still hear of it at their next meeting. */
+void hr_joint_alarm(hr_context *ctx) {
+    hr_joint *joint = &ctx->joint;
+    if (joint->depth == 0 || joint->is_alarmed || joint->has_raised) return;
+    joint->has_raised = true;
+    (void)joint->channel->raise(joint->channel, ctx, joint->n_calls);
 }
 
 bool hr_joint_is_alarmed(hr_context *ctx) {
@@ -119,7 +129,9 @@ hr_sharing hr_share(hr_context *ctx, hr_sharing sharing) {
 }
 
 static bool takes_part(const hr_context *ctx) {
-    return hr_context_n_ranks(ctx) > 1 && ctx->joint.n_withdrawals == 0;
+    const hr_joint *joint = &ctx->joint;
+    return hr_context_n_ranks(ctx) > 1 && joint->n_withdrawals == 0 &&
+           (joint->depth > 0 || ctx->depth == 1 || joint->is_gang);
 }
 
 hr_sharing hr_joint_begin(hr_context *ctx, hr_sharing sharing) {
@@ -130,14 +142,20 @@ hr_sharing hr_joint_begin(hr_context *ctx, hr_sharing sharing) {
 hr_status hr_joint_end(hr_context *ctx, hr_sharing outer, hr_status status) {
     hr_joint *joint = &ctx->joint;
     if (!takes_part(ctx)) return status;
+    joint->sharing = HR_BY_ROWS;
+    if (status == HR_OK && joint->depth == 1) status = hr_warnings_relay(ctx);
     status = meet_as(ctx, status, HR_ENDING);
     joint->sharing = outer;
     if (--joint->depth > 0) return status;
     if (joint->is_alarmed) atomic_store(&ctx->interrupted, false);
-    joint->is_alarmed = false;
+    joint->is_alarmed = joint->has_raised = false;
     joint->failure = HR_OK;
+    joint->traffic = (hr_traffic){0};
+    hr_strings_clear(&joint->warnings);
     return status;
 }
+
+hr_traffic hr_traffic_of(const hr_context *ctx) { return ctx->joint.traffic; }
 
 void hr_withdraw(hr_context *ctx) { ctx->joint.n_withdrawals++; }
 void hr_rejoin(hr_context *ctx) { ctx->joint.n_withdrawals--; }

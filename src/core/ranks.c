@@ -17,7 +17,7 @@ int hr_n_ranks(const hr_context *ctx) {
 
 static hr_status reduce(hr_context *ctx, hr_reduction how, void *values, int64_t n_values) {
     if (!hr_has_other_ranks(ctx)) return HR_OK;
-    HR_CHECK(hr_joint_meet(ctx, HR_REDUCING, n_values));
+    HR_CHECK(hr_joint_meet(ctx, HR_REDUCING, n_values * (int64_t)sizeof(int64_t)));
     return ctx->joint.channel->reduce(ctx->joint.channel, ctx, how, values, n_values);
 }
 
@@ -35,7 +35,7 @@ hr_status hr_ranks_most(hr_context *ctx, int64_t *values, int64_t n_values) {
 
 hr_status hr_ranks_scatter(hr_context *ctx, int64_t *values, const int64_t *starts) {
     if (!hr_has_other_ranks(ctx)) return HR_OK;
-    HR_CHECK(hr_joint_meet(ctx, HR_SCATTERING, starts[hr_n_ranks(ctx)]));
+    HR_CHECK(hr_joint_meet(ctx, HR_SCATTERING, starts[hr_n_ranks(ctx)] * (int64_t)sizeof *values));
     return ctx->joint.channel->scatter(ctx->joint.channel, ctx, values, starts);
 }
 
@@ -43,6 +43,52 @@ hr_status hr_ranks_complete(hr_context *ctx, void *bytes, const int64_t *starts)
     if (!hr_has_other_ranks(ctx)) return HR_OK;
     HR_CHECK(hr_joint_meet(ctx, HR_GATHERING, starts[hr_n_ranks(ctx)]));
     return ctx->joint.channel->gather(ctx->joint.channel, ctx, bytes, starts);
+}
+
+hr_status hr_ranks_merge(hr_context *ctx, void *bytes, int64_t n_bytes) {
+    int64_t last = 0;
+    const int64_t n_words = n_bytes / (int64_t)sizeof last;
+    const size_t n_over = n_bytes % sizeof last;
+    HR_CHECK(reduce(ctx, HR_EITHER_BITS, bytes, n_words));
+    if (n_over == 0) return HR_OK;
+    memcpy(&last, (int64_t *)bytes + n_words, n_over);
+    HR_CHECK(reduce(ctx, HR_EITHER_BITS, &last, 1));
+    memcpy((int64_t *)bytes + n_words, &last, n_over);
+    return HR_OK;
+}
+
+hr_status hr_ranks_follow(hr_context *ctx, int rank, void *bytes, int64_t n_bytes) {
+    if (hr_own_rank(ctx) != rank) memset(bytes, 0, n_bytes);
+    return hr_ranks_merge(ctx, bytes, n_bytes);
+}
+
+/* Makes a list of where each rank's things start, and the last one's end. The caller frees it, also
+ * on failure. */
+static hr_status list_starts(hr_context *ctx, int64_t n, int64_t **starts) {
+    HR_CHECK(HR_ALLOC_ZERO(ctx, starts, hr_n_ranks(ctx) + 1));
+    int64_t *ends = *starts + 1;
+    ends[hr_own_rank(ctx)] = n;
+    HR_CHECK(hr_ranks_add(ctx, ends, hr_n_ranks(ctx)));
+    for (int r = 0; r < hr_n_ranks(ctx); r++) ends[r] += ends[r - 1];
+    return HR_OK;
+}
+
+hr_status hr_ranks_place(hr_context *ctx, int64_t n, int64_t *first, int64_t *n_all) {
+    hr_status status = HR_OK;
+    int64_t *starts = NULL;
+    HR_TRY(list_starts(ctx, n, &starts));
+    *first = starts[hr_own_rank(ctx)];
+    *n_all = starts[hr_n_ranks(ctx)];
+done:
+    hr_free(ctx, starts);
+    return status;
+}
+
+hr_status hr_ranks_are_alike(hr_context *ctx, uint64_t word, bool *are_alike) {
+    uint64_t ones_and_zeros[] = {word, ~word};
+    HR_CHECK(hr_ranks_merge(ctx, ones_and_zeros, sizeof ones_and_zeros));
+    *are_alike = (ones_and_zeros[0] & ones_and_zeros[1]) == 0;
+    return HR_OK;
 }
 
 hr_status hr_ranks_any(hr_context *ctx, bool *flag) {
@@ -66,10 +112,7 @@ hr_status hr_ranks_gather(hr_context *ctx, int64_t *count, int64_t size, void *p
     char *spare = NULL;
     char *own = NULL;
     memcpy((void *)&own, pointer, sizeof own);
-    HR_TRY(HR_ALLOC_ZERO(ctx, &starts, n_ranks + 1));
-    starts[rank + 1] = *count * size;
-    HR_TRY(hr_ranks_add(ctx, starts + 1, n_ranks));
-    for (int r = 0; r < n_ranks; r++) starts[r + 1] += starts[r];
+    HR_TRY(list_starts(ctx, *count * size, &starts));
     HR_TRY(HR_ALLOC(ctx, &spare, starts[n_ranks]));
     if (*count > 0) memcpy(spare + starts[rank], own, *count * size);
     HR_TRY(hr_ranks_complete(ctx, spare, starts));

@@ -20,6 +20,17 @@ hr_status hr_ranks_most(hr_context *ctx, int64_t *values, int64_t n_values);
 hr_status hr_ranks_scatter(hr_context *ctx, int64_t *values, const int64_t *starts);
 hr_status hr_ranks_complete(hr_context *ctx, void *bytes, const int64_t *starts);
 
+/* Sets every bit that any rank has set, so it unites parts that are zeros on all ranks but one. The
+ * second gives all ranks the bytes of one. Both need the alignment of an int64_t. */
+hr_status hr_ranks_merge(hr_context *ctx, void *bytes, int64_t n_bytes);
+hr_status hr_ranks_follow(hr_context *ctx, int rank, void *bytes, int64_t n_bytes);
+
+/* Where this rank's `n` things lie among those of all ranks, and how many those are. */
+hr_status hr_ranks_place(hr_context *ctx, int64_t n, int64_t *first, int64_t *n_all);
+
+/* Whether all ranks have the same word. */
+hr_status hr_ranks_are_alike(hr_context *ctx, uint64_t word, bool *are_alike);
+
 /* Whether it is true on any rank. */
 hr_status hr_ranks_any(hr_context *ctx, bool *flag);
 

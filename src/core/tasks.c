@@ -2,12 +2,6 @@
 #include "core/tasks.h"
 
 #include "core/context_state.h"
-#include "core/ranks.h"
-
-/* Makes the ranks' exchanges available, if they share tasks. */
-static hr_sharing confer(hr_context *ctx) {
-    return hr_share(ctx, hr_sharing_of(ctx) == HR_BY_TASKS ? HR_BY_ROWS : HR_ALONE);
-}
 
 hr_status hr_tasks_open(hr_context *ctx, int64_t n_tasks, hr_tasks *tasks) {
     hr_channel *channel = ctx->joint.channel;
@@ -34,18 +28,4 @@ hr_status hr_tasks_take(hr_context *ctx, hr_tasks *tasks, int64_t least, int64_t
     taken->first = hr_min(count - tasks->origin, tasks->n_tasks);
     taken->last = tasks->n_gone = taken->first + hr_min(n, tasks->n_tasks - taken->first);
     return HR_OK;
-}
-
-hr_status hr_tasks_gather(hr_context *ctx, int64_t *count, int64_t size, void *pointer) {
-    const hr_sharing former = confer(ctx);
-    const hr_status status = hr_ranks_gather(ctx, count, size, pointer);
-    hr_share(ctx, former);
-    return status;
-}
-
-hr_status hr_tasks_add(hr_context *ctx, int64_t *values, int64_t n_values) {
-    const hr_sharing former = confer(ctx);
-    const hr_status status = hr_ranks_add(ctx, values, n_values);
-    hr_share(ctx, former);
-    return status;
 }

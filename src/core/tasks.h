@@ -1,5 +1,5 @@
 /* Work that ranks take on demand, so that a faster one does more. Unless they share by tasks, this
- * rank gets them all. */
+ * rank gets them all. Results are exchanged through ranks.h, after hr_confer(). */
 #pragma once
 
 #include "core/context.h"
@@ -15,12 +15,7 @@ typedef struct hr_tasks {
 hr_status hr_tasks_open(hr_context *ctx, int64_t n_tasks, hr_tasks *tasks);
 
 /* Takes the next tasks, from `least` to `most` of them, or the last few; none once all are gone.
- * Shares shrink towards the end, so that ranks finish together. Only on the calling thread. */
+ * Shares shrink towards the end, so that ranks finish together. Any thread may call it, one at a
+ * time. */
 hr_status hr_tasks_take(hr_context *ctx, hr_tasks *tasks, int64_t least, int64_t most,
                         hr_span *taken);
-
-/* As HR_GATHER() and hr_ranks_add(), for the results of tasks. */
-#define HR_TASKS_GATHER(ctx, pointer, count)                                                       \
-    hr_tasks_gather(ctx, count, sizeof **(pointer), pointer)
-hr_status hr_tasks_gather(hr_context *ctx, int64_t *count, int64_t size, void *pointer);
-hr_status hr_tasks_add(hr_context *ctx, int64_t *values, int64_t n_values);

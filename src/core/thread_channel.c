@@ -66,6 +66,7 @@ static void fold(hr_channel *channel, hr_reduction how, hr_span span) {
         for (int64_t i = span.first; r != channel->rank && i < span.last; i++) {
             if (how == HR_SUM_DOUBLES) reals[i] += ((double *)seats[r].posted)[i];
             else if (how == HR_SUM_INTEGERS) integers[i] += ((int64_t *)seats[r].posted)[i];
+            else if (how == HR_EITHER_BITS) integers[i] |= ((int64_t *)seats[r].posted)[i];
             else integers[i] = hr_max(integers[i], ((int64_t *)seats[r].posted)[i]);
         }
     }

@@ -41,7 +41,7 @@ typedef struct hr_gpu_description {
 } hr_gpu_description;
 
 /* Raised whenever a struct that crosses into a module changes. */
-enum { HR_MODULE_ABI = 7 };
+enum { HR_MODULE_ABI = 8 };
 
 typedef struct hr_module_id {
     int abi;

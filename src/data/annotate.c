@@ -64,8 +64,8 @@ hr_status hr_data_set_target(hr_context *ctx, hr_data *data, const void *values,
 }
 
 hr_status hr_weights_check(hr_context *ctx, const hr_origin *origin, int64_t first_row,
-                           const double *weights, int64_t n_rows) {
-    bool any = false;
+                           const double *weights, int64_t n_rows, bool is_part) {
+    bool any = is_part;
     for (int64_t i = 0; i < n_rows; i++) {
         if (!isfinite(weights[i]) || weights[i] < 0.0)
             return hr_fail(
@@ -80,7 +80,7 @@ hr_status hr_data_set_weights(hr_context *ctx, hr_data *data, const double *weig
                               int64_t n_rows) {
     HR_REQUIRE(ctx, data && weights);
     HR_CHECK(check_rows(ctx, data, n_rows, "weights"));
-    HR_CHECK(hr_weights_check(ctx, &data->origin, data->first_row, weights, n_rows));
+    HR_CHECK(hr_weights_check(ctx, &data->origin, data->first_row, weights, n_rows, data->is_part));
     HR_CHECK(HR_RESIZE(ctx, &data->weights, n_rows));
     memcpy(data->weights, weights, n_rows * sizeof *weights);
     return HR_OK;
@@ -150,5 +150,11 @@ hr_status hr_data_set_date(hr_context *ctx, hr_data *data, int64_t column) {
 hr_status hr_data_set_first_row(hr_context *ctx, hr_data *data, int64_t first_row) {
     HR_REQUIRE(ctx, data && first_row >= 0);
     data->first_row = first_row;
+    return HR_OK;
+}
+
+hr_status hr_data_set_part(hr_context *ctx, hr_data *data) {
+    HR_REQUIRE(ctx, data);
+    data->is_part = true;
     return HR_OK;
 }

@@ -67,7 +67,8 @@ enum { HR_DATA_MAX_OWNED = 3 };
 struct hr_data {
     hr_matrix matrix;
     void *owned[HR_DATA_MAX_OWNED]; /* Allocations behind `matrix`, where it has its own. */
-    int64_t first_row;
+    int64_t first_row;              /* For messages. */
+    bool is_part; /* The rows are this rank's own, and other ranks have the rest. */
 
     hr_target target;
     double *weights; /* NULL means all 1. */
@@ -92,6 +93,9 @@ hr_status hr_data_hand_over(hr_data *made, hr_status status, hr_data **data);
 /* Gives `to`, which has none yet, all that `from` knows about its columns. */
 hr_status hr_data_copy_columns(hr_context *ctx, const hr_data *from, hr_data *to);
 
+/* As hr_data_view(), for rows that follow each other. */
+hr_status hr_data_view_span(hr_context *ctx, const hr_data *data, hr_span rows, hr_data **view);
+
 /* The bytes of features, and of what is known about each row, that the data set keeps alive by
  * itself. */
 int64_t hr_data_owned_bytes(const hr_data *data);
@@ -111,9 +115,9 @@ hr_place hr_origin_place(const hr_origin *origin, int64_t row, int64_t number);
 /* HR_ERR_DATA for data without a target, which the message calls `noun`. */
 hr_status hr_data_refuse_no_target(hr_context *ctx, const hr_data *data, const char *noun);
 
-/* HR_ERR_DATA unless weights are finite, not negative and not all zero. */
+/* HR_ERR_DATA unless weights are finite, not negative and, except in a part, not all zero. */
 hr_status hr_weights_check(hr_context *ctx, const hr_origin *origin, int64_t first_row,
-                           const double *weights, int64_t n_rows);
+                           const double *weights, int64_t n_rows, bool is_part);
 
 /* How many rows the columns of a kernel matrix for training stand for. An array is square, but the
  * lines of text name their own columns, and may be only some of those rows. */

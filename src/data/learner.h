@@ -21,6 +21,7 @@ typedef struct hr_purpose {
 typedef struct hr_training {
     const hr_options *options;
     const hr_data *data; /* At least one row and one column. */
+    int64_t first_row;   /* Its number among the rows of all ranks. */
     int64_t n_outputs;
     const hr_classes *classes; /* These three to classify; else NULL. See data/outputs.h. */
     const int64_t *class_starts;
@@ -102,6 +103,9 @@ typedef struct hr_learner {
 
     /* Adds the "learner/", "calibration/", "report/" and "run/" arrays to the "transform/" ones. */
     hr_status (*train)(hr_context *ctx, const hr_training *training, hr_arrays *arrays);
+
+    /* NULL, or the most GPUs that can share that work, by tasks; see core/gang.h. */
+    int64_t (*count_shares)(const hr_training *training);
 
     /* NULL, or runs those trials that can share work, and delivers each that goes well; the rest
      * are then trained one at a time. `training` has all rows, one output and no options. The

@@ -44,6 +44,12 @@ hr_status hr_classes_append(hr_context *ctx, const hr_classes *from, int64_t fir
     return HR_OK;
 }
 
+static hr_status find_classes(hr_context *ctx, const hr_data *data, hr_classes *classes,
+                              int32_t **row_class) {
+    HR_CHECK(hr_classes_find(ctx, data, classes, row_class));
+    return hr_classes_unite(ctx, classes, *row_class, data->matrix.n_rows);
+}
+
 static hr_status add_output(hr_context *ctx, const hr_data *data, int64_t output,
                             hr_labels *labels) {
     const int64_t first = labels->classes.names.n;
@@ -52,7 +58,7 @@ static hr_status add_output(hr_context *ctx, const hr_data *data, int64_t output
     hr_classes classes = {0};
     int32_t *row_class = NULL;
     HR_TRY(hr_output_take(ctx, data, output, &one));
-    HR_TRY(hr_classes_find(ctx, &one, &classes, &row_class));
+    HR_TRY(find_classes(ctx, &one, &classes, &row_class));
     HR_TRY(hr_classes_append(ctx, &classes, 0, classes.names.n, &labels->classes));
     for (int64_t row = 0; row < data->matrix.n_rows; row++)
         labels->row_class[row * data->target.n_targets + output] = (int32_t)first + row_class[row];
@@ -70,7 +76,7 @@ hr_status hr_labels_find(hr_context *ctx, const hr_data *data, int64_t n_outputs
     if (n_outputs > 1) HR_CHECK(HR_ALLOC(ctx, &labels->row_class, data->matrix.n_rows * n_outputs));
     for (int64_t o = 0; o < n_outputs; o++) {
         HR_CHECK(n_outputs > 1 ? add_output(ctx, data, o, labels)
-                               : hr_classes_find(ctx, data, &labels->classes, &labels->row_class));
+                               : find_classes(ctx, data, &labels->classes, &labels->row_class));
         labels->class_starts[o + 1] = labels->classes.names.n;
     }
     return HR_OK;

@@ -95,6 +95,7 @@ hr_status hr_data_view(hr_context *ctx, const hr_data *data, const int64_t *rows
     made->matrix.rows = made->owned[0] = stored;
     made->matrix.n_rows = n_rows;
     made->first_row = data->first_row;
+    made->is_part = data->is_part;
 
     HR_TRY(gather_target(ctx, chosen, &data->target, &made->target));
     HR_TRY(gather(ctx, chosen, data->weights, sizeof *data->weights, &made->weights));
@@ -105,4 +106,13 @@ hr_status hr_data_view(hr_context *ctx, const hr_data *data, const int64_t *rows
     HR_TRY(hr_data_copy_columns(ctx, data, made));
 done:
     return hr_data_hand_over(made, status, view);
+}
+
+hr_status hr_data_view_span(hr_context *ctx, const hr_data *data, hr_span rows, hr_data **view) {
+    int64_t *list = NULL;
+    HR_CHECK(HR_ALLOC(ctx, &list, rows.last - rows.first));
+    for (int64_t row = rows.first; row < rows.last; row++) list[row - rows.first] = row;
+    const hr_status status = hr_data_view(ctx, data, list, rows.last - rows.first, view);
+    hr_free(ctx, list);
+    return status;
 }

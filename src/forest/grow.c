@@ -2,7 +2,9 @@
  * threads is already running. */
 #include "forest/grow.h"
 
-#include "core/context.h"
+#include "core/joint.h"
+#include "core/memory.h"
+#include "forest/parcels.h"
 #include "forest/queue.h"
 
 typedef struct shift {
@@ -55,6 +57,22 @@ static hr_status report_failures(hr_context *ctx, const hr_crew *crew, const hr_
     return status;
 }
 
+static hr_status collect(hr_context *ctx, const hr_queue *queue, hr_growth *growth) {
+    hr_grove *grove = queue->grove;
+    bool *is_own = NULL;
+    HR_CHECK(HR_ALLOC(ctx, &is_own, grove->n_trees));
+    hr_queue_harvest(queue, is_own);
+    const hr_sharing former = hr_confer(ctx);
+    const hr_status status = hr_parcels_exchange(ctx, is_own, grove);
+    hr_share(ctx, former);
+    hr_free(ctx, is_own);
+    growth->n_grown = 0;
+    while (growth->n_grown < grove->n_trees && hr_grove_has(grove, growth->n_grown))
+        growth->n_grown++;
+    hr_queue_count(queue, growth->n_grown, growth->per_worker);
+    return status;
+}
+
 hr_status hr_forest_grow(hr_context *ctx, const hr_crew *crew, hr_growth *growth, hr_grove *grove) {
     hr_status status = HR_OK;
     hr_queue queue;
@@ -62,11 +80,11 @@ hr_status hr_forest_grow(hr_context *ctx, const hr_crew *crew, hr_growth *growth
     hr_set_progress(ctx, "training", 0.0);
     run_shifts(&queue, growth->plan);
     HR_TRY(hr_poll(ctx));
-    HR_TRY(queue.hopeless ? HR_ERR_NUMERIC : HR_OK);
-    growth->n_grown = hr_queue_count(&queue, growth->per_worker);
+    HR_TRY(queue.hopeless);
     bool anyone = false;
     for (int i = 0; i < crew->n; i++) anyone |= queue.seats[i].failure == HR_OK;
-    status = report_failures(ctx, crew, &queue, anyone);
+    HR_TRY(report_failures(ctx, crew, &queue, anyone));
+    status = collect(ctx, &queue, growth);
 done:
     hr_queue_clear(&queue);
     return status;

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "forest/forest.h"
+#include "tree/checkpoint.h"
 
 static const hr_option rows[HR_FOREST_N_OPTIONS] = {
     [HR_FOREST_TASK] = {.info = {.name = "task",
@@ -147,6 +148,7 @@ static const hr_option rows[HR_FOREST_N_OPTIONS] = {
                   .words = "none",
                   .default_text = "none",
                   .help = "A forest whose trees are kept, and count towards n_estimators."}},
+    [HR_FOREST_CHECKPOINT] = HR_CHECKPOINT_OPTION,
     [HR_FOREST_BFS_THRESHOLD] =
         {.info = {.name = "bfs_threshold",
                   .type = HR_OPT_INT,

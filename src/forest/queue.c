@@ -6,9 +6,13 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "forest/pace.h"
+#include "forest/parcels.h"
 #include "forest/trim.h"
 
-enum { OPEN, RESERVED, DONE };
+enum { UNCLAIMED, OPEN, RESERVED, DONE };
+
+/* A GPU claims at least one in so many of its rank's even share of the trees. */
+enum { MOST_CLAIMS = 4 };
 
 enum { WAKE_NANOSECONDS = 5000000, NANOSECONDS = 1000000000 };
 
@@ -25,19 +29,42 @@ static bool has_survivor(const hr_queue *q, bool standby) {
     return false;
 }
 
+static bool may_claim(const hr_queue *q) { return q->tasks.n_gone < q->tasks.n_tasks; }
+
 static bool is_over(const hr_queue *q) {
-    return !has_survivor(q, true) || q->hopeless || q->n_done == q->grove->n_trees ||
-           (q->tickets[0].state == DONE && is_late(q));
+    const int first = q->tickets[0].state;
+    return !has_survivor(q, true) || q->hopeless != HR_OK ||
+           (q->n_done == q->n_claimed && !may_claim(q)) ||
+           ((first == DONE || first == UNCLAIMED) && is_late(q));
 }
 
 static bool is_caller(const hr_queue *q) { return pthread_equal(pthread_self(), q->caller); }
 
 static void report_progress(const hr_queue *q) {
+    const int64_t n_settled = q->tasks.n_gone - (q->n_claimed - q->n_done);
     if (is_caller(q))
-        hr_set_progress(q->ctx, "training", (double)q->n_done / (double)q->grove->n_trees);
+        hr_set_progress(q->ctx, "training", (double)n_settled / (double)q->grove->n_trees);
 }
 
 /* ---- Taking ---- */
+
+/* Claims up to `most` more trees: at least one, unless none is left that the grove lacks. */
+static void claim(hr_queue *q, int64_t most) {
+    const int64_t share = hr_ceil_div(q->tasks.n_tasks, (int64_t)MOST_CLAIMS * q->tasks.n_takers);
+    int64_t n = 0;
+    while (n == 0 && may_claim(q) && q->hopeless == HR_OK) {
+        hr_span taken = {0};
+        q->hopeless = hr_tasks_take(q->ctx, &q->tasks, hr_min(most, share), most, &taken);
+        for (int64_t i = taken.first; i < taken.last; i++) {
+            if (hr_grove_has(q->grove, i)) continue;
+            q->tickets[i].state = OPEN;
+            n++;
+        }
+    }
+    q->n_claimed += n;
+    q->n_open += n;
+    q->n_unheld += n;
+}
 
 /* Lists up to `most` trees for the seat: unheld ones from the front, then others from the back. */
 static int64_t offer(const hr_seat *seat, int64_t most, int64_t *positions) {
@@ -55,7 +82,7 @@ static int64_t offer(const hr_seat *seat, int64_t most, int64_t *positions) {
 static bool may_start(const hr_seat *seat) {
     if (seat->failure != HR_OK || (seat->standby && has_survivor(seat->queue, false))) return false;
     int64_t position = 0;
-    return !hr_pace_holds_back(seat) && offer(seat, 1, &position) > 0;
+    return !hr_pace_holds_back(seat) && (may_claim(seat->queue) || offer(seat, 1, &position) > 0);
 }
 
 static bool can_fill_seats(const hr_queue *q) { return is_caller(q) && q->vacant; }
@@ -94,6 +121,7 @@ static int64_t take(hr_tree_queue *end, int64_t most, int64_t *numbers) {
     hr_seat *seat = (hr_seat *)end;
     hr_queue *q = seat->queue;
     pthread_mutex_lock(&q->lock);
+    if (q->n_unheld < most && !is_late(q)) claim(q, most - q->n_unheld);
     const bool stopped = is_over(q) || seat->trim_failure != HR_OK;
     const int64_t n = stopped ? 0 : offer(seat, hr_min(most, hr_pace_batch(seat)), numbers);
     seat->n_held += n;
@@ -146,7 +174,7 @@ static hr_status reserve(hr_tree_queue *end, int64_t number, hr_tree *tree) {
         ticket->seat = hr_seat_index(seat);
         seat->n_reserved++;
         seat->n_unfilled += q->trimming && seat->is_gpu;
-        if (--q->n_open == 0) stop_the_rest(q);
+        if (--q->n_open == 0 && !may_claim(q)) stop_the_rest(q);
     }
     pthread_mutex_unlock(&q->lock);
     tree->covers = NULL;
@@ -159,7 +187,10 @@ static hr_status reserve(hr_tree_queue *end, int64_t number, hr_tree *tree) {
 
 static void mark_done(hr_seat *seat, hr_ticket *ticket) {
     hr_queue *q = seat->queue;
+    const hr_status recorded =
+        q->journal ? hr_parcel_record(q->ctx, q->grove, ticket - q->tickets, q->journal) : HR_OK;
     pthread_mutex_lock(&q->lock);
+    if (recorded != HR_OK) q->hopeless = recorded;
     ticket->state = DONE;
     seat->n_reserved--;
     q->n_done++;
@@ -278,7 +309,7 @@ void hr_queue_leave(hr_seat *seat, hr_status status) {
     seat->taken_at = 0.0;
     if (seat->trim_failure != HR_OK) status = seat->trim_failure;
     if (status != HR_INTERRUPTED) seat->failure = status;
-    q->hopeless |= status == HR_ERR_NUMERIC;
+    if (status == HR_ERR_NUMERIC) q->hopeless = status;
     release(seat);
     hr_pace_share_host(q);
     pthread_cond_broadcast(&q->changed);
@@ -292,14 +323,13 @@ hr_status hr_queue_new(hr_context *ctx, const hr_crew *crew, const hr_growth *gr
                         .caller = pthread_self(),
                         .grove = grove,
                         .trimming = growth->trimming,
+                        .journal = growth->journal,
                         .first = growth->first,
                         .deadline = hr_deadline(ctx),
                         .gpu_seconds = cost.gpu_seconds,
                         .n_seats = crew->n,
                         .lead = hr_pace_lead(ctx, crew, cost),
-                        .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .n_unheld = grove->n_trees,
-                        .n_open = grove->n_trees};
+                        .lock = PTHREAD_MUTEX_INITIALIZER};
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
@@ -319,7 +349,10 @@ hr_status hr_queue_new(hr_context *ctx, const hr_crew *crew, const hr_growth *gr
         if (i != queue->lead) queue->vacant |= hr_seat_bit(seat);
         HR_CHECK(hr_context_branch(ctx, &seat->worker.ctx));
     }
-    return HR_ALLOC_ZERO(ctx, &queue->tickets, grove->n_trees);
+    HR_CHECK(HR_ALLOC_ZERO(ctx, &queue->tickets, grove->n_trees));
+    HR_CHECK(hr_tasks_open(ctx, grove->n_trees, &queue->tasks));
+    claim(queue, queue->tasks.n_takers == 1 ? grove->n_trees : 1);
+    return queue->hopeless;
 }
 
 void hr_queue_clear(hr_queue *queue) {
@@ -328,10 +361,16 @@ void hr_queue_clear(hr_queue *queue) {
     pthread_cond_destroy(&queue->changed);
 }
 
-int64_t hr_queue_count(const hr_queue *queue, int64_t *per_seat) {
-    int64_t n = 0;
+void hr_queue_harvest(const hr_queue *queue, bool *is_done) {
+    for (int64_t i = 0; i < queue->grove->n_trees; i++) {
+        const int state = queue->tickets[i].state;
+        is_done[i] = state == DONE;
+        if (state != DONE && state != UNCLAIMED) queue->grove->trees[i] = (hr_tree){0};
+    }
+}
+
+void hr_queue_count(const hr_queue *queue, int64_t n_trees, int64_t *per_seat) {
     for (int i = 0; i < queue->n_seats; i++) per_seat[i] = 0;
-    for (; n < queue->grove->n_trees && queue->tickets[n].state == DONE; n++)
-        per_seat[queue->tickets[n].seat]++;
-    return n;
+    for (int64_t i = 0; i < n_trees; i++)
+        per_seat[queue->tickets[i].seat] += queue->tickets[i].state == DONE;
 }

@@ -3,12 +3,16 @@
  * Any worker grows a given tree to the same bytes, so a tree is never anyone's alone. Once none is
  * left unheld, an idle worker regrows what others still hold; whoever is first to reserve a tree
  * delivers it, and the rest are told to stop. So neither a slow worker nor a failed one holds up
- * the end. forest/pace.h decides when that is worth it. */
+ * the end. forest/pace.h decides when that is worth it.
+ *
+ * Among several ranks, a tree enters the queue of the one that claims it, when its workers run out.
+ */
 #pragma once
 
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "core/tasks.h"
 #include "forest/backend.h"
 #include "forest/grow.h"
 
@@ -54,6 +58,7 @@ struct hr_queue {
     pthread_t caller;
     hr_grove *grove;
     const hr_forest_setup *trimming;
+    hr_journal *journal;
     int64_t first; /* The number of the grove's first tree. */
     double deadline, gpu_seconds;
 
@@ -69,9 +74,10 @@ struct hr_queue {
     pthread_mutex_t lock; /* For the seats' changing fields and all below. */
     pthread_cond_t changed;
     hr_ticket *tickets;
-    int64_t n_unheld, n_open, n_done;
+    hr_tasks tasks; /* One for each tree. */
+    int64_t n_claimed, n_unheld, n_open, n_done;
     int64_t next_unheld; /* None before this is unheld. */
-    bool hopeless;       /* A failure that no other worker would be spared. */
+    hr_status hopeless;  /* A failure that no other worker would be spared. */
 };
 
 static inline int hr_seat_index(const hr_seat *seat) { return (int)(seat - seat->queue->seats); }
@@ -89,5 +95,8 @@ void hr_queue_clear(hr_queue *queue);
 bool hr_queue_await(hr_seat *seat);
 void hr_queue_leave(hr_seat *seat, hr_status status);
 
-/* After all have left: how many trees from the first on are done, and by each seat. */
-int64_t hr_queue_count(const hr_queue *queue, int64_t *per_seat);
+/* After all have left: marks the trees that are done, and takes the unfinished out of the grove. */
+void hr_queue_harvest(const hr_queue *queue, bool *is_done);
+
+/* How many of the first `n_trees` each seat has done. */
+void hr_queue_count(const hr_queue *queue, int64_t n_trees, int64_t *per_seat);

@@ -8,9 +8,11 @@
 #include "forest/forest.h"
 #include "forest/grow.h"
 #include "forest/out_of_bag.h"
+#include "forest/parcels.h"
 #include "forest/trim.h"
 #include "forest/warm_start.h"
 #include "tree/ask.h"
+#include "tree/checkpoint.h"
 #include "tree/ensemble.h"
 
 #define DRAWS_HASH "report/draws_hash"
@@ -23,6 +25,8 @@ typedef struct fit {
     hr_crew crew;
     hr_growth growth;
     hr_grove grove;
+    hr_journal journal;
+    bool is_resumed;
 } fit;
 
 /* Points the plan at rows in host memory. */
@@ -46,6 +50,16 @@ static hr_status project_memory(hr_context *ctx, const hr_grove *grove, int64_t 
                    2 * per_tree * (double)n_trees);
 }
 
+static hr_status resume(hr_context *ctx, fit *f) {
+    hr_bytes parcels = {0};
+    hr_status status = hr_checkpoint_open(ctx, f->training, true, &f->journal, &parcels);
+    if (status == HR_OK) status = hr_parcels_open(ctx, &parcels, &f->grove);
+    if (hr_journal_is_open(&f->journal)) f->growth.journal = &f->journal;
+    f->is_resumed = parcels.size > 0;
+    hr_free(ctx, parcels.data);
+    return status == HR_ERR_MODEL ? hr_checkpoint_refuse(ctx, f->training) : status;
+}
+
 static hr_status grow(hr_context *ctx, fit *f, int64_t n_trees) {
     const hr_forest_plan *plan = &f->setup.plan;
     const char *cpu_only = hr_forest_cpu_only(plan);
@@ -58,6 +72,7 @@ static hr_status grow(hr_context *ctx, fit *f, int64_t n_trees) {
     if (n_trees == 0) return HR_OK;
     if (cpu_only) HR_CHECK(bring_to_host(ctx, f));
     HR_CHECK(hr_grove_new(ctx, n_trees, plan->n_classes > 0, &f->grove));
+    HR_CHECK(resume(ctx, f));
     const hr_status status = hr_forest_grow(ctx, &f->crew, &f->growth, &f->grove);
     return hr_trees_explain(ctx, f->training->data,
                             project_memory(ctx, &f->grove, n_trees, status));
@@ -66,7 +81,9 @@ static hr_status grow(hr_context *ctx, fit *f, int64_t n_trees) {
 static hr_status store(hr_context *ctx, fit *f, hr_arrays *arrays) {
     const int64_t n_trees = f->growth.n_grown;
     const hr_status status = hr_ensemble_store(ctx, f->grove.trees, n_trees, arrays, &f->trees);
-    return project_memory(ctx, &f->grove, n_trees, status);
+    HR_CHECK(project_memory(ctx, &f->grove, n_trees, status));
+    if (!f->is_resumed || hr_ensemble_check(ctx, &f->trees) == HR_OK) return HR_OK;
+    return hr_checkpoint_refuse(ctx, f->training);
 }
 
 static hr_status report_workers(hr_context *ctx, fit *f, hr_arrays *arrays) {
@@ -138,6 +155,7 @@ hr_status hr_forest_train(hr_context *ctx, const hr_training *training, hr_array
     hr_grove_clear(ctx, &f.grove);
     status = report(ctx, &f, n_wanted, arrays);
 done:
+    hr_journal_close(&f.journal);
     hr_grove_clear(ctx, &f.grove);
     hr_free(ctx, (void *)f.on_host.values);
     hr_forest_setup_clear(ctx, &f.setup);

@@ -12,6 +12,9 @@ typedef struct hr_input {
     int64_t byte_start, byte_end; /* Only rows that start in this range are read. */
     int64_t next_row;             /* Counted in the whole file, as is the following. */
     int64_t n_rows;               /* HR_UNKNOWN until the format knows. */
+    bool is_part;                 /* Then the range may be of bytes that are unpacked or recoded. */
+    hr_text *text;                /* That the format reads. Without one, it sets the next two: */
+    int64_t offset, n_bytes;      /* where the next row starts, and the last one ends. */
     hr_problems problems;
     bool lists_problems; /* Whether a format that can is to go on after one. */
     void *state;         /* The format's own. */

@@ -37,6 +37,8 @@ static hr_status npy_open(hr_context *ctx, const hr_options *options, hr_input *
     HR_CHECK(check_matrix(ctx, npy));
     input->n_rows = npy->n_rows;
     input->next_row = rows_before(npy, input->byte_start);
+    input->offset = npy->start + input->next_row * row_bytes(npy);
+    input->n_bytes = npy->start + npy->size;
     return HR_OK;
 }
 
@@ -68,6 +70,7 @@ static hr_status npy_read(hr_context *ctx, hr_input *input, int64_t size, hr_dat
     const hr_dtype dtype = hr_npy_real_type(npy);
     hr_status status = read_rows(ctx, npy, input->next_row, n_rows, &bytes);
     if (status == HR_OK) status = hr_npy_to_real(ctx, npy, dtype, &bytes);
+    input->offset += n_rows * row_bytes(npy);
     chunk->owned[0] = bytes.data;
     chunk->matrix = (hr_matrix){.n_rows = n_rows,
                                 .n_cols = npy->n_cols,

@@ -162,8 +162,23 @@ static hr_status check_end(hr_context *ctx, const hr_npy *npy) {
     return more.size > 0 ? overlong(ctx, npy) : status;
 }
 
+/* Compressed contents can only be passed over by unpacking them. */
+static hr_status go_to(hr_context *ctx, hr_npy *npy, int64_t offset) {
+    enum { STEP = 1 << 20 };
+    if (!npy->stream->codec) return hr_file_seek(ctx, &npy->stream->file, npy->start + offset);
+    hr_status status = HR_OK;
+    hr_bytes passed = {0};
+    for (; status == HR_OK && npy->n_read < offset; npy->n_read += passed.size) {
+        passed.size = 0;
+        status = hr_stream_fill(ctx, npy->stream, &passed, hr_min(STEP, offset - npy->n_read));
+        if (status == HR_OK && passed.size == 0) status = truncated(ctx, npy, npy->n_read);
+    }
+    hr_free(ctx, passed.data);
+    return status;
+}
+
 hr_status hr_npy_read(hr_context *ctx, hr_npy *npy, int64_t offset, int64_t n, hr_bytes *bytes) {
-    if (offset != npy->n_read) HR_CHECK(hr_file_seek(ctx, &npy->stream->file, npy->start + offset));
+    if (offset != npy->n_read) HR_CHECK(go_to(ctx, npy, offset));
     const int64_t wanted = bytes->size + n;
     HR_CHECK(hr_stream_fill(ctx, npy->stream, bytes, wanted));
     npy->n_read = offset + n - (wanted - bytes->size);

@@ -67,12 +67,14 @@ hr_status hr_input_open_text(hr_context *ctx, const hr_options *options, hr_inpu
                              hr_text *text) {
     const char *encoding = options->values[HR_READER_ENCODING].text;
     HR_CHECK(hr_text_open(ctx, &input->stream, encoding, text));
-    if (!text->encoding || !hr_input_is_ranged(input)) return HR_OK;
+    input->text = text;
+    if (!text->encoding || !hr_input_is_ranged(input) || input->is_part) return HR_OK;
     return hr_fail(ctx, HR_ERR_OPTION, "byte_start and byte_end need the encoding UTF-8, not %s",
                    encoding);
 }
 
-static hr_status set_range(hr_context *ctx, const hr_options *options, hr_input *input) {
+static hr_status set_range(hr_context *ctx, const hr_options *options, const hr_span *part,
+                           hr_input *input) {
     const hr_option_value *end = &options->values[HR_READER_BYTE_END];
     input->byte_start = (int64_t)options->values[HR_READER_BYTE_START].number;
     input->byte_end = end->word == HR_NO_WORD ? (int64_t)end->number : INT64_MAX;
@@ -84,11 +86,15 @@ static hr_status set_range(hr_context *ctx, const hr_options *options, hr_input 
                        "byte_start and byte_end need a regular, uncompressed file, and %s is %s",
                        input->stream.file.name,
                        input->stream.codec ? "compressed" : "a pipe or a device");
+    if (!part) return HR_OK;
+    input->is_part = true;
+    input->byte_start = hr_max(input->byte_start, part->first);
+    input->byte_end = hr_max(input->byte_start, hr_min(input->byte_end, part->last));
     return HR_OK;
 }
 
 static hr_status start(hr_context *ctx, const char *path, const hr_options *options,
-                       hr_reader *reader) {
+                       const hr_span *part, hr_reader *reader) {
     const char *labels = options->values[HR_READER_LABELS].text;
     const char *weights = options->values[HR_READER_WEIGHTS].text;
     const char *groups = options->values[HR_READER_GROUPS].text;
@@ -100,7 +106,7 @@ static hr_status start(hr_context *ctx, const char *path, const hr_options *opti
     HR_CHECK(hr_stream_open(ctx, path, &reader->input.stream));
     reader->format = format_of(options, &reader->input.stream);
     HR_CHECK(check_format(ctx, options, reader));
-    HR_CHECK(set_range(ctx, options, &reader->input));
+    HR_CHECK(set_range(ctx, options, part, &reader->input));
     HR_CHECK(reader->format->open(ctx, options, &reader->input));
     if (*labels) HR_CHECK(hr_label_file_read(ctx, labels, encoding, &reader->labels));
     if (*weights) HR_CHECK(hr_weight_file_read(ctx, weights, encoding, &reader->weights));
@@ -108,8 +114,8 @@ static hr_status start(hr_context *ctx, const char *path, const hr_options *opti
     return HR_OK;
 }
 
-static hr_status open_reader(hr_context *ctx, const char *path, const hr_options *options,
-                             bool lists_problems, hr_reader **reader) {
+hr_status hr_reader_start(hr_context *ctx, const char *path, const hr_options *options,
+                          const hr_span *part, bool lists_problems, hr_reader **reader) {
     *reader = NULL;
     if (options && options->table != &hr_reader_options)
         return hr_fail(ctx, HR_ERR_ARGUMENT, "a reader needs options of \"reader\", not of \"%s\"",
@@ -122,7 +128,7 @@ static hr_status open_reader(hr_context *ctx, const char *path, const hr_options
     if (!options) HR_TRY(hr_options_from_table(ctx, &hr_reader_options, &defaults));
     HR_TRY(HR_ALLOC_ZERO(ctx, &made, 1));
     made->input.lists_problems = lists_problems;
-    HR_TRY(start(ctx, path, options ? options : defaults, made));
+    HR_TRY(start(ctx, path, options ? options : defaults, part, made));
     *reader = made;
     made = NULL;
 done:
@@ -134,7 +140,7 @@ done:
 hr_status hr_reader_open(hr_context *ctx, const char *path, const hr_options *options,
                          hr_reader **reader) {
     HR_REQUIRE(ctx, path && reader);
-    return open_reader(ctx, path, options, false, reader);
+    return hr_reader_start(ctx, path, options, NULL, false, reader);
 }
 
 void hr_reader_free(hr_reader *reader) {
@@ -168,8 +174,7 @@ static hr_status check_counts(hr_context *ctx, const hr_reader *reader) {
     return check_count(ctx, input, &reader->weights);
 }
 
-/* Reads the rows of about `size` bytes. At the end it gives a data set without rows. */
-static hr_status read_chunk(hr_context *ctx, hr_reader *reader, int64_t size, hr_data **chunk) {
+hr_status hr_reader_take(hr_context *ctx, hr_reader *reader, int64_t size, hr_data **chunk) {
     hr_input *input = &reader->input;
     hr_status status = HR_OK;
     hr_data *made = NULL;
@@ -185,6 +190,24 @@ static hr_status read_chunk(hr_context *ctx, hr_reader *reader, int64_t size, hr
     if (reader->groups.origin.name) HR_TRY(hr_group_file_attach(ctx, &reader->groups, made));
 done:
     return hr_data_hand_over(made, status, chunk);
+}
+
+int64_t hr_reader_offset(const hr_reader *reader) {
+    return reader->input.text ? reader->input.text->offset : reader->input.offset;
+}
+
+hr_status hr_reader_find_end(hr_context *ctx, hr_reader *reader, int64_t *end) {
+    const hr_input *input = &reader->input;
+    hr_text *text = input->text;
+    hr_token lines;
+    *end = text ? input->stream.file.size : input->n_bytes;
+    if (text && (text->encoding || input->stream.codec)) {
+        while (!hr_text_is_over(text))
+            HR_CHECK(hr_text_next(ctx, text, hr_text_block_bytes(ctx), &lines));
+        *end = text->offset;
+    }
+    *end = hr_min(*end, input->byte_end);
+    return HR_OK;
 }
 
 /* Under a cap, a chunk leaves most of it for the work on its rows, even though these take several
@@ -203,7 +226,7 @@ hr_status hr_reader_next(hr_context *ctx, hr_reader *reader, hr_data **chunk) {
         return hr_fail(ctx, HR_ERR_ARGUMENT, "the reader of %s cannot go on after its failure",
                        reader->input.stream.file.name);
     hr_enter(ctx);
-    const hr_status status = read_chunk(ctx, reader, chunk_bytes(ctx, reader), chunk);
+    const hr_status status = hr_reader_take(ctx, reader, chunk_bytes(ctx, reader), chunk);
     reader->failed = status != HR_OK;
     if (*chunk && (*chunk)->matrix.n_rows == 0) {
         hr_data_free(*chunk);
@@ -217,8 +240,8 @@ hr_status hr_read_whole(hr_context *ctx, const char *path, const hr_options *opt
     *data = NULL;
     hr_reader *reader = NULL;
     hr_enter(ctx);
-    hr_status status = open_reader(ctx, path, options, problems != NULL, &reader);
-    if (reader) status = read_chunk(ctx, reader, INT64_MAX, data);
+    hr_status status = hr_reader_start(ctx, path, options, NULL, problems != NULL, &reader);
+    if (reader) status = hr_reader_take(ctx, reader, INT64_MAX, data);
     if (reader && problems) {
         *problems = reader->input.problems;
         reader->input.problems = (hr_problems){0};

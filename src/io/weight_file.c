@@ -14,7 +14,8 @@ hr_status hr_weight_file_read(hr_context *ctx, const char *path, const char *enc
     if (!weights->target.numbers)
         return hr_fail(ctx, HR_ERR_DATA, "%s holds strings, and weights are numbers",
                        weights->origin.name);
-    return hr_weights_check(ctx, &weights->origin, 0, weights->target.numbers, weights->n_rows);
+    return hr_weights_check(ctx, &weights->origin, 0, weights->target.numbers, weights->n_rows,
+                            false);
 }
 
 hr_status hr_weight_file_attach(hr_context *ctx, const hr_label_file *weights, hr_data *chunk) {

@@ -52,7 +52,10 @@ static hr_status run_lanes(hr_linear_batch *batch, hr_pass pass) {
         for (int64_t slot = 0; slot < shape.n_slots; slot++, at++)
             for (int i = 0; i < n_sums; i++)
                 batch->sums[lane_of(plan, pass.step, g, slot)].of[i] += batch->slot_sums[at].of[i];
-    if (!hr_step_is_on_rows(pass.step)) return HR_OK;
+    /* Back ends round differently, and ranks must take the same decisions. */
+    if (!hr_step_is_on_rows(pass.step))
+        return hr_ranks_follow(batch->ctx, 0, batch->sums,
+                               plan->n_lanes * (int64_t)sizeof *batch->sums);
     return hr_ranks_sum(batch->ctx, (double *)batch->sums, plan->n_lanes * HR_N_SUMS);
 }
 
@@ -113,9 +116,10 @@ hr_status hr_batch_squares(hr_linear_batch *batch, hr_sheet to, bool is_curved) 
 }
 
 hr_status hr_batch_read_weights(hr_linear_batch *batch, double *weights) {
-    if (!batch->setup->standardises) return hr_batch_read(batch, HR_WEIGHTS, weights);
-    HR_CHECK(unscale(batch, HR_WEIGHTS));
-    return hr_batch_read(batch, HR_RAW, weights);
+    const int64_t n_values = batch->plan.design->n_features * batch->plan.n_lanes;
+    if (batch->setup->standardises) HR_CHECK(unscale(batch, HR_WEIGHTS));
+    HR_CHECK(hr_batch_read(batch, batch->setup->standardises ? HR_RAW : HR_WEIGHTS, weights));
+    return hr_ranks_follow(batch->ctx, 0, weights, n_values * (int64_t)sizeof *weights);
 }
 
 /* ---- From lanes to a model's vectors ---- */

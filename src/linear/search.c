@@ -59,32 +59,45 @@ typedef struct path {
         *tallies; /* For each problem, the held-out costs in all, and of the rows that it missed. */
 } path;
 
+typedef struct deck {
+    int64_t n_left;
+    uint8_t cards[UINT8_MAX];
+} deck;
+
 /* Each run of n_folds rows of a class is spread over the folds in a random order, so every fold has
  * its share of every class. Rows in groups go by their group instead. */
-static hr_status deal_folds(const hr_linear_setup *setup, int64_t n_folds, uint8_t *folds) {
+static void deal_own(const hr_linear_setup *setup, int64_t n_folds, deck *decks, uint8_t *folds) {
     const hr_data *data = setup->training->data;
     const uint64_t seed = (uint64_t)setup->values[HR_LINEAR_SEED].number;
-    struct deck {
-        int64_t n_left;
-        uint8_t cards[UINT8_MAX];
-    } *decks = NULL;
-    HR_CHECK(HR_ALLOC_ZERO(setup->ctx, &decks, setup->n_classes));
     for (int64_t row = 0; row < data->matrix.n_rows; row++) {
         const hr_example example = hr_example_at(setup, row);
-        const uint64_t lot = hr_random(seed, data->groups ? data->groups[example.number]
-                                                          : data->first_row + example.number);
-        struct deck *deck = &decks[example.class];
+        const uint64_t lot =
+            hr_random(seed, data->groups ? data->groups[example.number]
+                                         : setup->training->first_row + example.number);
+        deck *own = &decks[example.class];
         folds[row] = (uint8_t)hr_random_below(lot, n_folds);
         if (data->groups || example.weight == 0.0) continue;
-        if (deck->n_left == 0)
-            for (; deck->n_left < n_folds; deck->n_left++)
-                deck->cards[deck->n_left] = (uint8_t)deck->n_left;
-        uint8_t *card = &deck->cards[hr_random_below(lot, deck->n_left)];
+        if (own->n_left == 0)
+            for (; own->n_left < n_folds; own->n_left++)
+                own->cards[own->n_left] = (uint8_t)own->n_left;
+        uint8_t *card = &own->cards[hr_random_below(lot, own->n_left)];
         folds[row] = *card;
-        *card = deck->cards[--deck->n_left];
+        *card = own->cards[--own->n_left];
     }
-    hr_free(setup->ctx, decks);
-    return HR_OK;
+}
+
+/* The ranks deal in turn, and pass the decks on. */
+static hr_status deal_folds(const hr_linear_setup *setup, int64_t n_folds, uint8_t *folds) {
+    hr_context *ctx = setup->ctx;
+    hr_status status = HR_OK;
+    deck *decks = NULL;
+    HR_CHECK(HR_ALLOC_ZERO(ctx, &decks, setup->n_classes));
+    for (int rank = 0; rank < hr_n_ranks(ctx) && status == HR_OK; rank++) {
+        if (rank == hr_own_rank(ctx)) deal_own(setup, n_folds, decks, folds);
+        status = hr_ranks_follow(ctx, rank, decks, setup->n_classes * (int64_t)sizeof *decks);
+    }
+    hr_free(ctx, decks);
+    return status;
 }
 
 static hr_status tally_errors(path *p) {

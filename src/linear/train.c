@@ -1,6 +1,7 @@
 /* Training a linear model: solve its tasks, as many at once as fit, and store them. */
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/ranks.h"
 #include "data/sparse_build.h"
 #include "data/survey.h"
 #include "linear/search.h"
@@ -56,14 +57,16 @@ done:
     return status;
 }
 
-/* Classes against the rest can go in smaller batches if memory is short. */
+/* Classes against the rest can go in smaller batches if memory is short, unless other ranks would
+ * have to do the same. */
 static hr_status solve_all(fit *f) {
     int64_t n_together = f->setup.n_tasks;
     for (int64_t first = 0; first < f->setup.n_tasks;) {
         const int64_t n = hr_min(n_together, f->setup.n_tasks - first);
         const hr_status status = solve_tasks(f, first, n);
         if (status == HR_OK) first += n;
-        else if (status == HR_ERR_MEMORY && n > 1 && f->setup.scheme == HR_OVR)
+        else if (status == HR_ERR_MEMORY && n > 1 && f->setup.scheme == HR_OVR &&
+                 !hr_has_other_ranks(f->setup.ctx))
             n_together = hr_ceil_div(n, 2);
         else return status;
     }

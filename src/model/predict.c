@@ -1,11 +1,14 @@
 /* Prediction: transforming new data as in training before a model's learner sees it. */
 #include "model/predict.h"
 
-#include "core/context.h"
+#include "core/gang.h"
+#include "core/joint.h"
 #include "core/memory.h"
 #include "core/number.h"
+#include "core/ranks.h"
 #include "data/learner.h"
 #include "data/trials.h"
+#include "model/accord.h"
 
 static int64_t model_bytes(const hr_model *model) {
     int64_t bytes = 0;
@@ -100,13 +103,85 @@ hr_status hr_model_check_wanted(hr_context *ctx, const hr_model *model,
     return HR_OK;
 }
 
+/* ---- Sharing the rows among ranks, or among GPUs ---- */
+
+enum { LEAST_GPU_ROWS = 4096 }; /* Fewer would not repay another GPU's copy of the model. */
+
+typedef struct job {
+    const hr_model *model;
+    hr_prediction prediction;
+} job;
+
+/* All answers are as wide as a double. */
+static int64_t count_row_bytes(const job *j) {
+    const hr_model *model = j->model;
+    const int64_t widths[] = {[HR_WANT_PREDICTIONS] = model->n_outputs,
+                              [HR_WANT_DECISIONS] = hr_model_n_decisions(model),
+                              [HR_WANT_PROBABILITIES] = hr_model_n_probabilities(model),
+                              [HR_WANT_LEAVES] = hr_model_n_trees(model),
+                              [HR_WANT_INTERVALS] = 2 * model->n_outputs,
+                              [HR_WANT_SHAP] =
+                                  hr_model_n_shap_outputs(model) * (model->transform.n_cols + 1)};
+    return widths[j->prediction.wanted] * (int64_t)sizeof(double);
+}
+
+static int64_t share_start(hr_context *ctx, const job *j, int rank) {
+    return j->prediction.data->matrix.n_rows * rank / hr_context_n_ranks(ctx);
+}
+
+static hr_status predict_share(hr_context *ctx, void *user) {
+    const job *j = user;
+    const int rank = hr_context_rank(ctx);
+    const hr_span rows = {share_start(ctx, j, rank), share_start(ctx, j, rank + 1)};
+    hr_data *view = NULL;
+    if (rows.last == rows.first) return HR_OK;
+    HR_CHECK(hr_data_view_span(ctx, j->prediction.data, rows, &view));
+    hr_prediction own = j->prediction;
+    own.data = view;
+    own.out = (char *)own.out + rows.first * count_row_bytes(j);
+    const hr_status status = predict_within_cap(ctx, j->model, &own);
+    hr_data_free(view);
+    return status;
+}
+
+static hr_status predict_on_ranks(hr_context *ctx, job *j) {
+    hr_status status = HR_OK;
+    int64_t *starts = NULL;
+    HR_TRY(hr_accord_on_rows(ctx, j->prediction.data, "prediction"));
+    HR_TRY(HR_ALLOC(ctx, &starts, hr_context_n_ranks(ctx) + 1));
+    for (int r = 0; r <= hr_context_n_ranks(ctx); r++)
+        starts[r] = share_start(ctx, j, r) * count_row_bytes(j);
+    HR_TRY(predict_share(ctx, j));
+    hr_confer(ctx);
+    status = hr_ranks_complete(ctx, j->prediction.out, starts);
+done:
+    hr_free(ctx, starts);
+    return status;
+}
+
+static hr_status predict_on_gpus(hr_context *ctx, job *j) {
+    const hr_matrix *m = &j->prediction.data->matrix;
+    const int size = hr_gang_size(ctx, m->gpu, m->n_rows / LEAST_GPU_ROWS);
+    return size > 1 ? hr_gang_run(ctx, size, predict_share, j)
+                    : predict_within_cap(ctx, j->model, &j->prediction);
+}
+
+/* A part, or rows that are on a GPU, are this rank's business alone. */
+static hr_status predict(hr_context *ctx, job *j) {
+    const hr_data *data = j->prediction.data;
+    if (data->is_part || data->matrix.gpu != HR_ON_HOST) return predict_on_gpus(ctx, j);
+    const hr_sharing outer = hr_joint_begin(ctx, HR_BY_TASKS);
+    const bool is_shared = hr_sharing_of(ctx) != HR_ALONE && data->matrix.n_rows > 0;
+    return hr_joint_end(ctx, outer, is_shared ? predict_on_ranks(ctx, j) : predict_on_gpus(ctx, j));
+}
+
 static hr_status run(hr_context *ctx, const hr_model *model, hr_prediction prediction) {
     HR_CHECK(hr_model_check_wanted(ctx, model, &prediction));
     if (!prediction.out && prediction.data->matrix.n_rows > 0)
         return hr_fail(ctx, HR_ERR_ARGUMENT, "a prediction of some rows needs out");
     prediction.options = model->options;
     hr_enter(ctx);
-    return hr_leave(ctx, predict_within_cap(ctx, model, &prediction));
+    return hr_leave(ctx, predict(ctx, &(job){model, prediction}));
 }
 
 hr_status hr_model_predict(hr_context *ctx, const hr_model *model, const hr_data *data,

@@ -4,7 +4,9 @@
 #include <math.h>
 
 #include "core/context.h"
+#include "core/memory.h"
 #include "core/number.h"
+#include "core/ranks.h"
 #include "data/outputs.h"
 
 static hr_status refuse_words(hr_context *ctx, const hr_data *data) {
@@ -79,4 +81,26 @@ hr_task_kind hr_target_infer_task(const hr_data *data, bool any_classes, const c
     if (n_distinct > 2 && 2 * n_distinct > n) return HR_TASK_REGRESS;
     *reason = "the target is a few whole numbers";
     return HR_TASK_CLASSIFY;
+}
+
+/* Beyond the first few, which are enough for any values to recur, only new ones tell more: until
+ * they are too many, and then only a fraction. */
+hr_status hr_target_abridge(hr_context *ctx, const hr_data *part, hr_data *abridged) {
+    enum { N_FIRST = 2 * MOST_INFERRED_CLASSES, MOST = N_FIRST + MOST_INFERRED_CLASSES + 1 };
+    const double *numbers = part->target.numbers;
+    *abridged = (hr_data){.target.n_targets = 1, .table.is_date = part->table.is_date};
+    bool any_text = !numbers;
+    HR_CHECK(hr_ranks_any(ctx, &any_text));
+    if (any_text || !numbers) return HR_OK;
+    HR_CHECK(HR_ALLOC(ctx, &abridged->target.numbers, MOST + 1));
+    double *kept = abridged->target.numbers;
+    int64_t n = 0;
+    for (int64_t i = 0; i < part->matrix.n_rows * part->target.n_targets && n <= MOST; i++) {
+        int64_t at = 0;
+        while (n >= N_FIRST && n < MOST && at < n && kept[at] != numbers[i]) at++;
+        if (n < N_FIRST || (n < MOST ? at == n : numbers[i] != trunc(numbers[i])))
+            kept[n++] = numbers[i];
+    }
+    abridged->matrix.n_rows = n;
+    return HR_GATHER(ctx, &abridged->target.numbers, &abridged->matrix.n_rows);
 }

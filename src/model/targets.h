@@ -16,3 +16,7 @@ bool hr_target_is_continuous(const hr_data *data);
 /* The task that the target suggests, and a literal that says why. With `any_classes`, whole numbers
  * are classes however many there are. */
 hr_task_kind hr_target_infer_task(const hr_data *data, bool any_classes, const char **reason);
+
+/* Makes a target with a few numbers of every rank's part, from which that infers what it would from
+ * all. The caller frees them, also on failure. */
+hr_status hr_target_abridge(hr_context *ctx, const hr_data *part, hr_data *abridged);

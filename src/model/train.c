@@ -1,7 +1,10 @@
 /* Training: the part that every learner shares. */
+#include "core/gang.h"
 #include "core/joint.h"
 #include "core/memory.h"
+#include "core/ranks.h"
 #include "data/outputs.h"
+#include "model/accord.h"
 #include "model/learners.h"
 #include "model/model.h"
 #include "model/purpose.h"
@@ -14,7 +17,8 @@
 typedef struct fit {
     const hr_learner *learner;
     hr_purpose purpose;
-    const hr_data *given; /* The user's columns, where the training has features. */
+    hr_part_of_rows part;
+    const hr_data *given; /* Its rows: the user's columns, where the training has features. */
     hr_transform transform;
     hr_arrays *arrays;
 } fit;
@@ -37,6 +41,36 @@ static hr_status store_classes(hr_context *ctx, const hr_training *training, hr_
                          classes->values);
 }
 
+/* Every GPU of a gang ends with the whole model, in arrays of its own. */
+typedef struct shared_fit {
+    const hr_learner *learner;
+    const hr_training *training;
+    hr_arrays *arrays[HR_MAX_WORKERS];
+} shared_fit;
+
+static hr_status train_on_one(hr_context *ctx, void *user) {
+    const shared_fit *all = user;
+    return all->learner->train(ctx, all->training, all->arrays[hr_context_rank(ctx)]);
+}
+
+static hr_status train_on_gpus(hr_context *ctx, const fit *f, const hr_training *training) {
+    const int64_t n_shares = f->learner->count_shares ? f->learner->count_shares(training) : 1;
+    const int size = hr_gang_size(ctx, training->data->matrix.gpu, n_shares);
+    if (size == 1) return f->learner->train(ctx, training, f->arrays);
+    hr_status status = HR_OK;
+    shared_fit all = {f->learner, training, {f->arrays}};
+    const hr_array *array = NULL;
+    for (int r = 1; r < size; r++) {
+        HR_TRY(hr_arrays_new(ctx, &all.arrays[r]));
+        for (int64_t i = 0; (array = hr_arrays_at(f->arrays, i)); i++)
+            HR_TRY(hr_arrays_put_copy(ctx, all.arrays[r], array));
+    }
+    status = hr_gang_run(ctx, size, train_on_one, &all);
+done:
+    for (int r = 1; r < size; r++) hr_arrays_free(all.arrays[r]);
+    return status;
+}
+
 static hr_status call_learner(hr_context *ctx, const fit *f, hr_training training) {
     hr_status status = HR_OK;
     hr_validation valid = {0};
@@ -48,7 +82,7 @@ static hr_status call_learner(hr_context *ctx, const fit *f, hr_training trainin
         HR_TRY(hr_validation_prepare(ctx, &training, &f->transform, f->purpose.valid, &valid));
         training.valid = &valid.rows;
     }
-    status = f->learner->train(ctx, &training, f->arrays);
+    status = train_on_gpus(ctx, f, &training);
 done:
     hr_validation_clear(ctx, &valid);
     return status;
@@ -105,7 +139,9 @@ static hr_status learn(hr_context *ctx, fit *f, const hr_options *options) {
     HR_TRY(hr_arrays_put_text(ctx, f->arrays, "transform/task", hr_task_name(task)));
     HR_TRY(hr_transform_fit(ctx, &recipe, f->given, f->arrays, &f->transform));
     HR_TRY(hr_transform_apply_with_target(ctx, &f->transform, f->given, &plain));
-    HR_TRY(train_for_task(ctx, f, (hr_training){.options = options, .data = &plain.data}));
+    HR_TRY(train_for_task(
+        ctx, f,
+        (hr_training){.options = options, .data = &plain.data, .first_row = f->part.first_row}));
     restore_noise_scale(f);
 done:
     hr_plain_clear(ctx, &plain);
@@ -123,6 +159,42 @@ static hr_status copy_saved_options(hr_context *ctx, const hr_options *from, hr_
     return HR_OK;
 }
 
+static hr_status settle_purpose(hr_context *ctx, fit *f, const hr_options *options,
+                                const hr_data *data) {
+    const bool is_spread = data->is_part && hr_has_other_ranks(ctx);
+    const char *reason = NULL;
+    hr_status status = HR_OK;
+    hr_data abridged = {0};
+    if (is_spread) HR_TRY(hr_target_abridge(ctx, data, &abridged));
+    f->purpose = hr_purpose_settle(f->learner, options, is_spread ? &abridged : data, &reason);
+    if (reason) status = hr_arrays_put_text(ctx, f->arrays, "report/task_reason", reason);
+done:
+    hr_free(ctx, abridged.target.numbers);
+    return status;
+}
+
+/* Settles the purpose, and which rows this rank learns from. */
+static hr_status take_rows(hr_context *ctx, fit *f, const hr_options *options,
+                           const hr_data *data) {
+    HR_CHECK(hr_accord_on_options(ctx, options));
+    if (!f->learner->shares_rows) HR_CHECK(hr_accord_on_rows(ctx, data, options->table->group));
+    HR_CHECK(settle_purpose(ctx, f, options, data));
+    HR_CHECK(hr_part_take(ctx, data, f->purpose.task == HR_TASK_RANK, &f->part));
+    f->given = &f->part.data;
+    return check_size(ctx, f->given);
+}
+
+static hr_status report_run(hr_context *ctx, const fit *f) {
+    const hr_traffic traffic = hr_traffic_of(ctx);
+    HR_CHECK(
+        hr_arrays_put(ctx, f->arrays, "report/n_rows", HR_I64, HR_SCALAR, &f->part.n_all_rows));
+    if (hr_sharing_of(ctx) == HR_ALONE) return HR_OK;
+    HR_CHECK(
+        hr_arrays_put(ctx, f->arrays, "run/exchanges", HR_I64, HR_SCALAR, &traffic.n_exchanges));
+    return hr_arrays_put(ctx, f->arrays, "run/bytes_exchanged", HR_I64, HR_SCALAR,
+                         &traffic.n_bytes);
+}
+
 hr_status hr_train(hr_context *ctx, const hr_options *options, const hr_data *data,
                    hr_model **model) {
     HR_REQUIRE(ctx, options && data && model);
@@ -131,20 +203,18 @@ hr_status hr_train(hr_context *ctx, const hr_options *options, const hr_data *da
 
     hr_enter(ctx);
     const hr_sharing outer = hr_joint_begin(ctx, learner->shares_rows ? HR_BY_ROWS : HR_BY_TASKS);
-    const char *reason = NULL;
-    fit f = {learner, hr_purpose_settle(learner, options, data, &reason), .given = data};
+    fit f = {.learner = learner};
     hr_status status = HR_OK;
     hr_options *settled = NULL;
     hr_options *kept = NULL;
     hr_model *made = NULL;
-    HR_TRY(check_size(ctx, data));
+    HR_TRY(hr_arrays_new(ctx, &f.arrays));
+    HR_TRY(take_rows(ctx, &f, options, data));
     HR_TRY(hr_poll(ctx));
     HR_TRY(hr_options_settle(ctx, learner, options, f.purpose.task, &settled));
     HR_TRY(hr_memory_charge(ctx, hr_data_owned_bytes(data)));
-    HR_TRY(hr_arrays_new(ctx, &f.arrays));
-    if (reason) HR_TRY(hr_arrays_put_text(ctx, f.arrays, "report/task_reason", reason));
     HR_TRY(learn(ctx, &f, settled));
-    HR_TRY(hr_arrays_put(ctx, f.arrays, "report/n_rows", HR_I64, HR_SCALAR, &data->matrix.n_rows));
+    HR_TRY(report_run(ctx, &f));
     HR_TRY(copy_saved_options(ctx, settled, &kept));
     status = hr_model_assemble(ctx, kept, f.arrays, true, &made);
     kept = NULL;
@@ -153,6 +223,7 @@ done:
     hr_options_free(kept);
     hr_options_free(settled);
     hr_arrays_free(f.arrays);
+    hr_data_free(f.part.view);
     status = hr_joint_end(ctx, outer, status);
     if (status == HR_OK) *model = made;
     else hr_model_free(made);

@@ -3,6 +3,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/ranks.h"
 #include "data/label_match.h"
 #include "data/outputs.h"
 #include "model/targets.h"
@@ -56,12 +57,15 @@ static hr_status match_target(hr_context *ctx, const hr_training *training, hr_v
 hr_status hr_validation_prepare(hr_context *ctx, const hr_training *training,
                                 const hr_transform *transform, const hr_data *given,
                                 hr_validation *valid) {
-    if (given->matrix.n_rows == 0) return hr_fail(ctx, HR_ERR_DATA, "eval_set has no rows");
+    if (given->matrix.n_rows == 0 && !hr_has_other_ranks(ctx))
+        return hr_fail(ctx, HR_ERR_DATA, "eval_set has no rows");
     hr_status status = HR_OK;
     HR_TRY(hr_memory_charge(ctx, hr_data_owned_bytes(given)));
-    HR_TRY(hr_transform_apply_with_target(ctx, transform, given, &valid->plain));
+    HR_TRY(hr_part_take(ctx, given, training->task == HR_TASK_RANK, &valid->part));
+    HR_TRY(hr_transform_apply_with_target(ctx, transform, &valid->part.data, &valid->plain));
     valid->rows = *training;
     valid->rows.data = &valid->plain.data;
+    valid->rows.first_row = valid->part.first_row;
     status = match_target(ctx, training, valid);
 done:
     if (status != HR_OK) hr_explain(ctx, "eval_set: %s", hr_context_message(ctx));
@@ -71,5 +75,6 @@ done:
 void hr_validation_clear(hr_context *ctx, hr_validation *valid) {
     hr_plain_clear(ctx, &valid->plain);
     hr_free(ctx, valid->row_class);
+    hr_data_free(valid->part.view);
     *valid = (hr_validation){0};
 }

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "data/learner.h"
+#include "model/part.h"
 #include "transform/transform.h"
 
 typedef struct hr_validation {
     hr_training rows; /* Points into the rest. */
     hr_plain plain;
+    hr_part_of_rows part;
     int32_t *row_class;
 } hr_validation;
 

@@ -3,6 +3,7 @@
 #include "core/channel.h"
 
 #include <mpi.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,7 @@ typedef struct mpi_channel {
     MPI_Comm comm;
     MPI_Win window;
     int *counts, *places; /* For each rank. */
+    pthread_mutex_t lock; /* For the window, since any thread may count. */
 } mpi_channel;
 
 static hr_status judge(const hr_channel *channel, hr_context *ctx, int code) {
@@ -63,11 +65,11 @@ static hr_status meet(hr_channel *channel, hr_context *ctx, int64_t *words, int 
 static hr_status reduce(hr_channel *channel, hr_context *ctx, hr_reduction how, void *values,
                         int64_t n) {
     const mpi_channel *self = (mpi_channel *)channel;
+    MPI_Op op = how == HR_MOST_INTEGERS ? MPI_MAX : how == HR_EITHER_BITS ? MPI_BOR : MPI_SUM;
     for (int64_t first = 0; first < n; first += STRETCH)
         MPI_CHECK(MPI_Allreduce(MPI_IN_PLACE, (int64_t *)values + first,
                                 (int)hr_min(STRETCH, n - first),
-                                how == HR_SUM_DOUBLES ? MPI_DOUBLE : MPI_INT64_T,
-                                how == HR_MOST_INTEGERS ? MPI_MAX : MPI_SUM, self->comm));
+                                how == HR_SUM_DOUBLES ? MPI_DOUBLE : MPI_INT64_T, op, self->comm));
     return HR_OK;
 }
 
@@ -103,11 +105,19 @@ static hr_status gather(hr_channel *channel, hr_context *ctx, char *bytes, const
     return HR_OK;
 }
 
+/* Without remote memory access in hardware, other ranks' requests are served only within MPI, which
+ * is what the probe is for. */
 static hr_status change_cell(hr_channel *channel, hr_context *ctx, int rank, int cell, MPI_Op op,
                              int64_t operand, int64_t *before) {
-    const mpi_channel *self = (mpi_channel *)channel;
-    MPI_CHECK(MPI_Fetch_and_op(&operand, before, MPI_INT64_T, rank, cell, op, self->window));
-    return judge(channel, ctx, MPI_Win_flush(rank, self->window));
+    mpi_channel *self = (mpi_channel *)channel;
+    int has_message = 0;
+    pthread_mutex_lock(&self->lock);
+    int code = MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, self->comm, &has_message, MPI_STATUS_IGNORE);
+    if (code == MPI_SUCCESS)
+        code = MPI_Fetch_and_op(&operand, before, MPI_INT64_T, rank, cell, op, self->window);
+    if (code == MPI_SUCCESS) code = MPI_Win_flush(rank, self->window);
+    pthread_mutex_unlock(&self->lock);
+    return judge(channel, ctx, code);
 }
 
 static hr_status count(hr_channel *channel, hr_context *ctx, int64_t n, int64_t *before) {
@@ -115,18 +125,13 @@ static hr_status count(hr_channel *channel, hr_context *ctx, int64_t n, int64_t 
 }
 
 static hr_status raise_alarm(hr_channel *channel, hr_context *ctx, int64_t level) {
-    const mpi_channel *self = (mpi_channel *)channel;
+    int64_t before = 0;
     for (int r = 0; r < channel->n_ranks; r++)
-        MPI_CHECK(MPI_Accumulate(&level, 1, MPI_INT64_T, r, ALARM, 1, MPI_INT64_T, MPI_MAX,
-                                 self->window));
-    return judge(channel, ctx, MPI_Win_flush_all(self->window));
+        HR_CHECK(change_cell(channel, ctx, r, ALARM, MPI_MAX, level, &before));
+    return HR_OK;
 }
 
-/* Without remote memory access in hardware, other ranks' requests are served only within MPI. */
 static hr_status hear_alarm(hr_channel *channel, hr_context *ctx, int64_t *level) {
-    int has_message = 0;
-    MPI_CHECK(MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, ((mpi_channel *)channel)->comm, &has_message,
-                         MPI_STATUS_IGNORE));
     return change_cell(channel, ctx, channel->rank, ALARM, MPI_NO_OP, 0, level);
 }
 
@@ -155,11 +160,14 @@ static hr_status start_mpi(mpi_channel *self, hr_context *ctx, bool may_start) {
                                            : "a communicator was given before MPI was initialized");
         return HR_ERR_RANKS;
     }
-    if (has_begun) return HR_OK;
-    HR_CHECK(
-        judge(&self->channel, ctx, MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &threading)));
-    self->started_mpi = true;
-    return HR_OK;
+    HR_CHECK(judge(&self->channel, ctx,
+                   has_begun ? MPI_Query_thread(&threading)
+                             : MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &threading)));
+    self->started_mpi = !has_begun;
+    if (threading >= MPI_THREAD_SERIALIZED) return HR_OK;
+    self->host->explain(
+        ctx, "MPI must be started by MPI_Init_thread() with at least MPI_THREAD_SERIALIZED");
+    return HR_ERR_RANKS;
 }
 
 static hr_status count_rivals(hr_channel *channel, hr_context *ctx, MPI_Comm machine) {
@@ -230,7 +238,8 @@ static hr_status open_channel(const hr_host *host, hr_context *ctx, const int32_
                                       .close = close_channel},
                           .host = host,
                           .comm = MPI_COMM_NULL,
-                          .window = MPI_WIN_NULL};
+                          .window = MPI_WIN_NULL,
+                          .lock = PTHREAD_MUTEX_INITIALIZER};
     const hr_status status = furnish(self, ctx, communicator);
     if (status == HR_OK) *channel = &self->channel;
     else close_channel(&self->channel);

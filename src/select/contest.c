@@ -114,7 +114,7 @@ static hr_status drop_worse(hr_context *ctx, run *r) {
 static hr_status run_between(hr_context *ctx, const run *r, double from, double to,
                              double deadline) {
     const hr_phase outer = hr_phase_begin(ctx, from, to, deadline);
-    const hr_status status = hr_round_run(ctx, &r->round, deadline);
+    const hr_status status = hr_round_share(ctx, &r->round, deadline);
     hr_phase_end(ctx, outer);
     return status;
 }

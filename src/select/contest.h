@@ -30,6 +30,7 @@ typedef struct hr_round {
     hr_card *cards;    /* For each candidate; open for those that enter. */
     int64_t *entrants; /* In the order of hr_grid_order(). */
     int64_t n_entrants;
+    const hr_span *only; /* The splits to try, or NULL for all. */
 } hr_round;
 
 /* Settles the scoring and the splits of a contest that has its search, problem and candidates, and
@@ -47,6 +48,9 @@ hr_status hr_round_try(hr_context *ctx, const hr_round *round, const int64_t *en
 
 /* Runs the trials that the round lacks, or as many as fit before the deadline. */
 hr_status hr_round_run(hr_context *ctx, const hr_round *round, double deadline);
+
+/* The same, with the trials shared among any other ranks. */
+hr_status hr_round_share(hr_context *ctx, const hr_round *round, double deadline);
 
 /* Holds the rounds, and fills in the cards, fates, ranks and the best. Under a time limit it leaves
  * enough for a fit on all the rows, if that follows. */

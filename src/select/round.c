@@ -131,7 +131,8 @@ hr_status hr_round_try(hr_context *ctx, const hr_round *round, const int64_t *en
     HR_TRY(HR_ALLOC(ctx, &splits, round->splits->n));
     HR_TRY(HR_ALLOC(ctx, &b.splits, round->splits->n));
     for (int64_t i = 0; i < n; i++) candidates[i] = round->contest->candidates.items[entrants[i]];
-    for (int64_t s = 0; s < round->splits->n; s++) {
+    const hr_span tried = round->only ? *round->only : (hr_span){0, round->splits->n};
+    for (int64_t s = tried.first; s < tried.last; s++) {
         if (!isnan(card->seconds[s])) continue;
         b.splits[trials.n_splits] = s;
         splits[trials.n_splits++] = round->splits->items[s];
@@ -141,7 +142,7 @@ hr_status hr_round_try(hr_context *ctx, const hr_round *round, const int64_t *en
     trials.splits = splits;
     trials.deadline = deadline;
     trials.user = &b;
-    status = hr_trials_run(ctx, round->contest->problem.data, &trials);
+    if (trials.n_splits > 0) status = hr_trials_run(ctx, round->contest->problem.data, &trials);
 done:
     hr_free(ctx, b.splits);
     hr_free(ctx, splits);

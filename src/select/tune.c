@@ -2,8 +2,10 @@
 #include <math.h>
 
 #include "core/arrays.h"
-#include "core/context.h"
+#include "core/gang.h"
+#include "core/joint.h"
 #include "core/memory.h"
+#include "model/accord.h"
 #include "select/contest.h"
 #include "select/grid.h"
 
@@ -32,6 +34,55 @@ done:
     return status;
 }
 
+static hr_status open_contest(hr_context *ctx, const request *asked, hr_contest *contest) {
+    HR_CHECK(list_candidates(ctx, asked, contest));
+    return hr_contest_open(ctx, contest, asked->chooses);
+}
+
+static hr_status check_shareable(hr_context *ctx, const hr_contest *contest) {
+    HR_CHECK(hr_accord_on_options(ctx, contest->search->settings));
+    for (int64_t c = 0; c < contest->candidates.n; c++) {
+        const char *checkpoint = hr_options_get(contest->candidates.items[c], "checkpoint");
+        if (checkpoint && *checkpoint)
+            return hr_fail(ctx, HR_ERR_OPTION, "checkpoint is for a single fit, not for a search");
+        HR_CHECK(hr_accord_on_options(ctx, contest->candidates.items[c]));
+    }
+    return hr_accord_on_rows(ctx, contest->problem.data, "a search");
+}
+
+/* The trials that GPUs can share. None is, if one has a callback: that needs the calling thread. */
+static int64_t count_shares(const hr_contest *contest) {
+    for (int64_t c = 0; c < contest->candidates.n; c++) {
+        const hr_options *options = contest->candidates.items[c];
+        for (int64_t i = 0; i < options->table->n_rows; i++)
+            if (options->values[i].callback) return 1;
+    }
+    return contest->candidates.n * contest->splits.n;
+}
+
+typedef struct shared_contest {
+    const request *asked;
+    hr_contest *first;
+} shared_contest;
+
+/* Every GPU of a gang has a contest of its own, and all end alike. */
+static hr_status run_on_one(hr_context *ctx, void *user) {
+    const shared_contest *all = user;
+    const bool fit_follows = all->asked->best != NULL;
+    if (hr_context_rank(ctx) == 0) return hr_contest_run(ctx, all->first, fit_follows);
+    hr_contest own = {.search = all->first->search};
+    hr_status status = open_contest(ctx, all->asked, &own);
+    if (status == HR_OK) status = hr_contest_run(ctx, &own, fit_follows);
+    hr_contest_clear(ctx, &own);
+    return status;
+}
+
+static hr_status run_on_gpus(hr_context *ctx, const request *asked, hr_contest *contest) {
+    const int size = hr_gang_size(ctx, asked->data->matrix.gpu, count_shares(contest));
+    if (size == 1) return hr_contest_run(ctx, contest, asked->best != NULL);
+    return hr_gang_run(ctx, size, run_on_one, &(shared_contest){asked, contest});
+}
+
 static hr_status hold_contest(hr_context *ctx, const request *asked, hr_contest *contest,
                               hr_arrays *results) {
     /* The last fit counts as two, being on more rows and in no batch. */
@@ -39,7 +90,7 @@ static hr_status hold_contest(hr_context *ctx, const request *asked, hr_contest 
     const double share = asked->best ? n_fits / (n_fits + 2.0) : 1.0;
     hr_phase outer = hr_phase_begin(ctx, 0.0, share, INFINITY);
     hr_status status = hr_memory_charge(ctx, hr_data_owned_bytes(asked->data));
-    if (status == HR_OK) status = hr_contest_run(ctx, contest, asked->best != NULL);
+    if (status == HR_OK) status = run_on_gpus(ctx, asked, contest);
     hr_phase_end(ctx, outer);
     HR_CHECK(status);
     HR_CHECK(hr_contest_review(ctx, contest));
@@ -54,6 +105,7 @@ static hr_status hold_contest(hr_context *ctx, const request *asked, hr_contest 
 static hr_status answer(hr_context *ctx, const hr_search *search, const request *asked,
                         hr_arrays **results) {
     hr_enter(ctx);
+    const hr_sharing outer = hr_joint_begin(ctx, HR_BY_TASKS);
     hr_status status = HR_OK;
     hr_search *usual = NULL;
     hr_contest contest = {0};
@@ -61,14 +113,18 @@ static hr_status answer(hr_context *ctx, const hr_search *search, const request 
     *results = NULL;
     if (!search) HR_TRY(hr_search_new(ctx, NULL, &usual));
     contest.search = search ? search : usual;
-    HR_TRY(list_candidates(ctx, asked, &contest));
-    HR_TRY(hr_contest_open(ctx, &contest, asked->chooses));
+    HR_TRY(open_contest(ctx, asked, &contest));
+    HR_TRY(check_shareable(ctx, &contest));
     HR_TRY(hr_arrays_new(ctx, &made));
-    HR_TRY(hold_contest(ctx, asked, &contest, made));
-    *results = made;
-    made = NULL;
+    status = hold_contest(ctx, asked, &contest, made);
 done:
-    hr_arrays_free(made);
+    status = hr_joint_end(ctx, outer, status);
+    if (status == HR_OK) *results = made;
+    else hr_arrays_free(made);
+    if (status != HR_OK && asked->best) {
+        hr_model_free(*asked->best);
+        *asked->best = NULL;
+    }
     hr_contest_clear(ctx, &contest);
     hr_search_free(usual);
     return hr_leave(ctx, status);

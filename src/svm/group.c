@@ -48,10 +48,20 @@ static hr_pair pair_after(const hr_form *form, const hr_pair *pair, int64_t most
                                            : hr_form_pair(form, i + 1, i + 2, most_rows);
 }
 
-/* Lists the pairs that follow `last`, until they reach `limit`, and counts their runs. */
-static hr_status list_pairs(hr_context *ctx, const hr_form *form, hr_pair last, int64_t most_rows,
+/* Only its classes. Before the first comes (0, 0). */
+static hr_pair pair_before(const hr_form *form, int64_t number) {
+    const int64_t k = form->members.n_classes;
+    int32_t i = 0;
+    for (; number > k - 1 - i; i++) number -= k - 1 - i;
+    return (hr_pair){.classes = {i, i + (int32_t)number}};
+}
+
+/* Lists the first of some pairs, until they reach `limit`, and counts their runs. */
+static hr_status list_pairs(hr_context *ctx, const hr_form *form, hr_span pairs, int64_t most_rows,
                             int64_t limit, hr_group *group) {
-    const int64_t n_left = hr_pair_count(form->members.n_classes) - group->first_pair;
+    const int64_t n_left = pairs.last - pairs.first;
+    hr_pair last = pair_before(form, pairs.first);
+    group->first_pair = pairs.first;
     HR_CHECK(HR_ALLOC(ctx, &group->pairs, hr_min(n_left, hr_ceil_div(limit, PROBLEM_OVERHEAD))));
     hr_dual_batch *size = &group->batch;
     group->n_runs = count_runs(form);
@@ -71,7 +81,8 @@ static void add_problems(const hr_group *group, int64_t source, hr_dual_batch *b
 
 hr_status hr_group_of_all(hr_context *ctx, const hr_form *form, hr_group *group) {
     *group = (hr_group){0};
-    HR_CHECK(list_pairs(ctx, form, (hr_pair){0}, INT32_MAX, affordable_variables(ctx), group));
+    HR_CHECK(list_pairs(ctx, form, (hr_span){0, hr_pair_count(form->members.n_classes)}, INT32_MAX,
+                        affordable_variables(ctx), group));
     if (group->n_pairs < hr_pair_count(form->members.n_classes)) group->n_pairs = 0;
     return HR_OK;
 }
@@ -86,14 +97,11 @@ void hr_group_join(hr_group *group, int64_t source, hr_dual_batch *shared) {
     group->batch.n_variables -= before.n_variables;
 }
 
-hr_status hr_group_next(hr_context *ctx, const hr_form *form, hr_group *group) {
-    const int64_t first_pair = group->first_pair + group->n_pairs;
-    const hr_pair last = first_pair > 0 ? group->pairs[group->n_pairs - 1] : (hr_pair){0};
-    const bool late = first_pair > 0 && hr_now() > hr_deadline(ctx);
+hr_status hr_group_next(hr_context *ctx, const hr_form *form, hr_span pairs, hr_group *group) {
+    const bool late = pairs.first > 0 && hr_now() > hr_deadline(ctx);
     hr_group_clear(ctx, group);
-    group->first_pair = first_pair;
     HR_CHECK(
-        list_pairs(ctx, form, last, late ? HR_LATE_ROWS : INT32_MAX, hr_group_limit(ctx), group));
+        list_pairs(ctx, form, pairs, late ? HR_LATE_ROWS : INT32_MAX, hr_group_limit(ctx), group));
     HR_CHECK(hr_batch_new(ctx, group->batch.n_problems, group->batch.n_variables, &group->batch));
     add_problems(group, 0, &group->batch);
     hr_group_reset(ctx, form, group);

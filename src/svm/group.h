@@ -16,8 +16,9 @@ typedef struct hr_group {
 /* The scale of a fit, of which no more than the largest group is ever solved at once. */
 hr_dual_scale hr_group_scale(const hr_form *form);
 
-/* Replaces a group, which starts as zeros, by the next. The caller clears it, also on failure. */
-hr_status hr_group_next(hr_context *ctx, const hr_form *form, hr_group *group);
+/* Replaces a group, which starts as zeros, by one of the first few of `pairs`. The caller clears
+ * it, also on failure. */
+hr_status hr_group_next(hr_context *ctx, const hr_form *form, hr_span pairs, hr_group *group);
 
 /* The variables from which a batch is full. */
 int64_t hr_group_limit(const hr_context *ctx);

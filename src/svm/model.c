@@ -188,7 +188,7 @@ hr_status hr_svm_open(hr_context *ctx, const hr_arrays *arrays, const hr_signatu
     hr_svm_model *self = NULL;
     const hr_status status = hr_svm_open_duals(ctx, arrays, signature, &self);
     *predictor = self;
-    HR_CHECK(status);
+    if (status != HR_OK || !self) return status;
     HR_CHECK(open_source(ctx, arrays, signature->purpose, self));
     return is_imported(arrays) ? HR_OK : check_report(ctx, arrays, count_groups(signature), self);
 }

@@ -23,6 +23,7 @@ hr_status hr_solution_new(hr_context *ctx, const hr_form *form, bool calibrated,
         HR_CHECK(hr_arrays_add(ctx, arrays, "calibration/a", HR_F64, pairs, &self->platt_a));
         HR_CHECK(hr_arrays_add(ctx, arrays, "calibration/b", HR_F64, pairs, &self->platt_b));
     }
+    HR_CHECK(HR_ALLOC_ZERO(ctx, &self->is_own, self->n_pairs));
     return HR_ALLOC_ZERO(ctx, &self->coef_starts, self->n_pairs + 1);
 }
 
@@ -30,6 +31,7 @@ void hr_solution_clear(hr_context *ctx, hr_solution *solution) {
     hr_free(ctx, solution->coef);
     hr_free(ctx, solution->coef_member);
     hr_free(ctx, solution->coef_starts);
+    hr_free(ctx, solution->is_own);
     *solution = (hr_solution){0};
 }
 
@@ -77,6 +79,7 @@ static hr_status note_pair(hr_context *ctx, hr_solution *self, const hr_group *g
     const hr_pair whole = hr_form_pair(form, pair->classes[0], pair->classes[1], INT32_MAX);
     const bool cut = hr_pair_n_variables(pair) < hr_pair_n_variables(&whole);
     const int64_t at = group->first_pair + p;
+    self->is_own[at] = true;
     self->intercept[at] = model_sign(form) * outcome.intercept;
     self->objective[at] = outcome.objective;
     self->gap[at] = fmax(state->gap, 0.0);
@@ -172,8 +175,16 @@ static hr_status add_pairs(hr_context *ctx, hr_solution *self, const hr_group *g
     return HR_OK;
 }
 
+void hr_solution_skip_to(hr_solution *solution, int64_t pair) {
+    for (int64_t p = solution->n_added; p < pair; p++)
+        solution->coef_starts[p + 1] = solution->coef_starts[p];
+    solution->n_added = pair;
+}
+
 hr_status hr_solution_add(hr_context *ctx, hr_solution *solution, const hr_group *group) {
     summary *found = NULL;
+    hr_solution_skip_to(solution, group->first_pair);
+    solution->n_added += group->n_pairs;
     HR_CHECK(HR_ALLOC(ctx, &found, group->n_pairs));
     const hr_status status = add_pairs(ctx, solution, group, found);
     hr_free(ctx, found);

@@ -16,7 +16,10 @@ typedef struct hr_solution {
     int64_t *n_iter;
     int32_t *stop;
 
+    bool *is_own; /* For each pair, whether this rank has solved it. */
+
     /* The coefficients that are not zero, pair by pair, each with its member. */
+    int64_t n_added; /* The pairs up to the last that has come. Those skipped have none. */
     int64_t *coef_starts;
     int32_t *coef_member;
     double *coef;
@@ -32,8 +35,16 @@ hr_status hr_solution_new(hr_context *ctx, const hr_form *form, bool calibrated,
                           hr_solution *solution);
 void hr_solution_clear(hr_context *ctx, hr_solution *solution);
 
-/* Takes in a solved group, and fits its probabilities. That uses up the group's f. */
+/* Takes in a solved group, which comes after those so far, and fits its probabilities. That uses up
+ * the group's f. */
 hr_status hr_solution_add(hr_context *ctx, hr_solution *solution, const hr_group *group);
+
+/* Notes that the pairs before `pair` that have not come are another rank's. */
+void hr_solution_skip_to(hr_solution *solution, int64_t pair);
+
+/* Brings in the pairs of the other ranks, and the arrays from number `first_array` on, which only
+ * the rank of pair 0 has added. */
+hr_status hr_solution_unite(hr_context *ctx, hr_solution *solution, int64_t first_array);
 
 /* Adds the coefficients, with the row numbers of their support vectors. */
 hr_status hr_solution_store_duals(hr_context *ctx, const hr_solution *solution);

@@ -196,6 +196,10 @@ static hr_status settle(hr_context *ctx, hr_options *chosen, hr_task_kind task) 
     return hr_task_check(ctx, chosen, HR_SVM_TASK, HR_SVM_TYPE, task);
 }
 
+static int64_t count_shares(const hr_training *training) {
+    return training->classes ? hr_pair_count(training->classes->names.n) : 1;
+}
+
 const hr_learner hr_svm_learner = {
     .options = &options,
     .regression_hint = "set task to regress, or type to epsilon-svr",
@@ -206,6 +210,7 @@ const hr_learner hr_svm_learner = {
     .purpose = find_purpose,
     .settle = settle,
     .train = hr_svm_train,
+    .count_shares = count_shares,
     .run_trials = hr_svm_run_trials,
     .open = hr_svm_open,
     .close = hr_svm_close,

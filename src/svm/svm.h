@@ -45,7 +45,7 @@ enum { HR_PRECISION_AUTO, HR_PRECISION_DOUBLE };
 enum { HR_SHAPE_OVR, HR_SHAPE_OVO };
 
 /* The type, with "auto" worked out as far as the option `task` tells. */
-hr_svm_type hr_svm_type_of(const hr_options *options);
+hr_svm_type hr_svm_type_of(const hr_options *chosen);
 hr_kernel_kind hr_svm_kernel_of(const hr_options *options);
 
 /* The kernel for training on `matrix`. A parameter that it lacks is 0, so that an option without

@@ -1,5 +1,7 @@
 /* Training a kernel SVM: settle the kernel, solve the pairs a group at a time, keep the result. */
-#include "core/context.h"
+#include "core/joint.h"
+#include "core/ranks.h"
+#include "core/tasks.h"
 #include "data/limits.h"
 #include "svm/cost.h"
 #include "svm/solution.h"
@@ -25,8 +27,6 @@ static hr_status start_solver(hr_context *ctx, hr_svm_solver *solver, const hr_g
 
 static hr_status store_encoding(hr_context *ctx, const hr_svm_solver *solver, hr_arrays *arrays) {
     const int64_t bytes = hr_encoding_bytes(solver->encoding);
-    HR_CHECK(hr_arrays_put_text(ctx, arrays, "learner/precision",
-                                solver->request.wide ? "double" : "float"));
     HR_CHECK(hr_arrays_put_text(ctx, arrays, "report/layout", hr_encoding_name(solver->encoding)));
     return hr_arrays_put(ctx, arrays, "report/layout_bytes", HR_I64, HR_SCALAR, &bytes);
 }
@@ -46,6 +46,39 @@ static hr_status solve_group_again_wide(hr_context *ctx, hr_svm_solver *solver, 
     return solve_group(ctx, solver, n_pairs, group);
 }
 
+static hr_status solve_span(hr_context *ctx, const hr_data *data, hr_span pairs,
+                            hr_svm_solver *solver, hr_solution *solution) {
+    hr_status status = HR_OK;
+    hr_group group = {0};
+    for (; pairs.first < pairs.last; pairs.first += group.n_pairs) {
+        HR_TRY(hr_group_next(ctx, solution->form, pairs, &group));
+        status = solve_group(ctx, solver, solution->n_pairs, &group);
+        if (!solver->request.wide &&
+            hr_svm_overflowed(ctx, data, solver->request.kernel.kind, status))
+            status = solve_group_again_wide(ctx, solver, solution->n_pairs, &group);
+        HR_TRY(status);
+        HR_TRY(hr_solution_add(ctx, solution, &group));
+    }
+done:
+    hr_group_clear(ctx, &group);
+    return status;
+}
+
+static hr_status unite(hr_context *ctx, const hr_svm_solver *solver, int64_t first_array,
+                       hr_solution *solution) {
+    hr_status status = HR_OK;
+    bool wide = solver->request.wide;
+    const hr_sharing former = hr_confer(ctx);
+    if (solution->is_own[0]) HR_TRY(store_encoding(ctx, solver, solution->arrays));
+    HR_TRY(hr_solution_unite(ctx, solution, first_array));
+    HR_TRY(hr_ranks_any(ctx, &wide));
+    status =
+        hr_arrays_put_text(ctx, solution->arrays, "learner/precision", wide ? "double" : "float");
+done:
+    hr_share(ctx, former);
+    return status;
+}
+
 static hr_status solve_pairs(hr_context *ctx, const hr_training *training, const hr_matrix *matrix,
                              hr_kernel kernel, hr_solution *solution) {
     const hr_options *options = training->options;
@@ -56,20 +89,23 @@ static hr_status solve_pairs(hr_context *ctx, const hr_training *training, const
         .scale = hr_group_scale(solution->form),
         .request = hr_svm_first_request(options, kernel),
     };
+    enum {
+        MOST_TAKINGS = 4
+    }; /* By each rank: pairs that are solved together share kernel values. */
     hr_status status = HR_OK;
-    hr_group group = {0};
-    while (group.first_pair + group.n_pairs < solution->n_pairs) {
-        HR_TRY(hr_group_next(ctx, solution->form, &group));
-        status = solve_group(ctx, &solver, solution->n_pairs, &group);
-        if (!solver.request.wide && hr_svm_overflowed(ctx, training->data, kernel.kind, status))
-            status = solve_group_again_wide(ctx, &solver, solution->n_pairs, &group);
-        HR_TRY(status);
-        HR_TRY(hr_solution_add(ctx, solution, &group));
+    int64_t n_arrays = 0;
+    while (hr_arrays_at(solution->arrays, n_arrays)) n_arrays++;
+    hr_tasks tasks;
+    hr_span pairs = {0};
+    HR_TRY(hr_tasks_open(ctx, solution->n_pairs, &tasks));
+    const int64_t least = hr_ceil_div(tasks.n_tasks, (int64_t)MOST_TAKINGS * tasks.n_takers);
+    while (pairs.last < tasks.n_tasks) {
+        HR_TRY(hr_tasks_take(ctx, &tasks, least, tasks.n_tasks, &pairs));
+        HR_TRY(solve_span(ctx, training->data, pairs, &solver, solution));
     }
-    HR_TRY(store_encoding(ctx, &solver, solution->arrays));
+    status = unite(ctx, &solver, n_arrays, solution);
 done:
     hr_set_progress_part(ctx, 0.0, 1.0);
-    hr_group_clear(ctx, &group);
     hr_svm_solver_stop(ctx, &solver);
     return status;
 }

@@ -6,6 +6,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/ranks.h"
 #include "transform/arrays.h"
 #include "transform/match.h"
 #include "transform/summary.h"
@@ -47,6 +48,21 @@ static profile profile_column(const hr_data *data, int64_t column) {
     return p;
 }
 
+/* Adds to the profiles of rank 0 those of the others. */
+static hr_status join_profiles(listing *l) {
+    const int64_t n_cols = l->data->matrix.n_cols;
+    int64_t n = n_cols;
+    HR_CHECK(HR_GATHER(l->ctx, &l->profiles, &n));
+    for (const profile *other = l->profiles + n_cols; other < l->profiles + n; other++) {
+        profile *p = &l->profiles[(other - l->profiles) % n_cols];
+        hr_summary_join(&p->values, &other->values);
+        hr_summary_join(&p->days, &other->days);
+        for (hr_part part = HR_PART_MONTH; part < HR_N_PARTS; part++)
+            p->seen[part] |= other->seen[part];
+    }
+    return HR_OK;
+}
+
 static hr_status profile_columns(listing *l) {
     const hr_matrix *m = &l->data->matrix;
     HR_CHECK(HR_ALLOC_ZERO(l->ctx, &l->profiles, m->n_cols));
@@ -55,7 +71,8 @@ static hr_status profile_columns(listing *l) {
     for (int64_t c = 0; c < m->n_cols; c++)
         if ((l->recipe->one_hot || is_date(l->data, c)) && hr_poll(l->ctx) == HR_OK)
             l->profiles[c] = profile_column(l->data, c);
-    return hr_poll(l->ctx);
+    HR_CHECK(hr_poll(l->ctx));
+    return join_profiles(l);
 }
 
 /* A feature is named for its column, with `joint` and `suffix` after that: "city=Oslo". */

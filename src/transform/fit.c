@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/context.h"
+#include "core/memory.h"
 #include "core/ranks.h"
 #include "data/limits.h"
 #include "data/schema.h"
@@ -48,12 +49,24 @@ static hr_status fit_direct(hr_context *ctx, const hr_recipe *recipe, const hr_d
     return hr_dictionaries_store(ctx, data, arrays);
 }
 
+static hr_status summarise_target(hr_context *ctx, const hr_data *data, hr_summary *all) {
+    hr_summary *parts = NULL;
+    int64_t n = 1;
+    HR_CHECK(HR_ALLOC(ctx, &parts, n));
+    *all = *parts = HR_EMPTY_SUMMARY;
+    for (int64_t row = 0; row < data->matrix.n_rows; row++)
+        hr_summary_add(parts, data, row, data->target.numbers[row]);
+    const hr_status status = HR_GATHER(ctx, &parts, &n);
+    for (int64_t i = 0; i < n; i++) hr_summary_join(all, &parts[i]);
+    hr_free(ctx, parts);
+    return status;
+}
+
 /* A target that is not finite numbers is refused later, with its row. */
 static hr_status fit_target(hr_context *ctx, const hr_data *data, hr_arrays *arrays) {
     if (!data->target.numbers || data->target.n_targets != 1) return HR_OK;
-    hr_summary s = HR_EMPTY_SUMMARY;
-    for (int64_t row = 0; row < data->matrix.n_rows; row++)
-        hr_summary_add(&s, data, row, data->target.numbers[row]);
+    hr_summary s;
+    HR_CHECK(summarise_target(ctx, data, &s));
     const double spread = hr_summary_spread(&s);
     if (!isfinite(s.mean) || !isfinite(spread))
         return hr_fail(ctx, HR_ERR_NUMERIC, "the target's values are too large to scale");
@@ -76,9 +89,6 @@ static hr_status fit_features(hr_context *ctx, const hr_recipe *recipe, const hr
     static const char *const scalings[] = {
         [HR_SCALE_NONE] = "none", [HR_SCALE_STANDARD] = "standard", [HR_SCALE_MINMAX] = "minmax"};
     HR_CHECK(hr_transform_check_host(ctx, data));
-    if (hr_n_ranks(ctx) > 1)
-        return hr_fail(ctx, HR_ERR_UNSUPPORTED,
-                       "rows that are spread over processes cannot be scaled or read as a table");
     HR_CHECK(hr_check_count(ctx, "scaling or one-hot coding", "columns", data->matrix.n_cols,
                             INT32_MAX));
     hr_status status = HR_OK;

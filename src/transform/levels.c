@@ -6,6 +6,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/ranks.h"
 #include "transform/categories.h"
 #include "transform/summary.h"
 
@@ -38,18 +39,34 @@ static int64_t sift(level *levels, int64_t n, int64_t least_rows) {
     return n_kept;
 }
 
+/* Ranks have their own lists, so a name may come several times. Its first entry gets all its rows.
+ */
+static void join_namesakes(level *levels, int64_t n) {
+    qsort(levels, n, sizeof *levels, by_name);
+    for (int64_t i = n - 1; i > 0; i--) {
+        if (by_name(&levels[i - 1], &levels[i]) != 0) continue;
+        levels[i - 1].n_rows += levels[i].n_rows;
+        levels[i].n_rows = 0;
+    }
+}
+
 static hr_status keep_column(hr_context *ctx, const hr_data *data, const hr_categories *given,
                              bool one_hot, hr_strings *names, int64_t *n_pooled) {
     hr_status status = HR_OK;
     level *levels = NULL;
-    HR_TRY(HR_ALLOC(ctx, &levels, given->names.n));
-    for (int64_t i = 0; i < given->names.n; i++)
-        levels[i] = (level){hr_strings_at(&given->names, i), 0};
+    int64_t n_given = given->names.n;
+    hr_strings of_ranks = {0};
+    const hr_strings *all = hr_has_other_ranks(ctx) ? &of_ranks : &given->names;
+    HR_TRY(HR_ALLOC_ZERO(ctx, &levels, n_given));
     for (int64_t row = 0; row < data->matrix.n_rows; row++) {
         const double code = hr_matrix_value(&data->matrix, row, given->column);
         if (!isnan(code)) levels[(int64_t)code].n_rows += hr_row_counts(data, row);
     }
-    const int64_t n_seen = sift(levels, given->names.n, 1);
+    HR_TRY(HR_GATHER(ctx, &levels, &n_given));
+    if (all == &of_ranks) HR_TRY(hr_ranks_gather_strings(ctx, &given->names, &of_ranks));
+    for (int64_t i = 0; i < n_given; i++) levels[i].name = hr_strings_at(all, i);
+    if (all == &of_ranks) join_namesakes(levels, n_given);
+    const int64_t n_seen = sift(levels, n_given, 1);
     int64_t n = n_seen > MANY_LEVELS ? sift(levels, n_seen, LEAST_ROWS) : n_seen;
     if (one_hot && n > MOST_ONE_HOT) {
         qsort(levels, n, sizeof *levels, commonest_first);
@@ -59,6 +76,7 @@ static hr_status keep_column(hr_context *ctx, const hr_data *data, const hr_cate
     qsort(levels, n, sizeof *levels, by_name);
     for (int64_t i = 0; i < n; i++) HR_TRY(hr_strings_add(ctx, names, levels[i].name));
 done:
+    hr_strings_clear(&of_ranks);
     hr_free(ctx, levels);
     return status;
 }

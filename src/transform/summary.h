@@ -35,3 +35,16 @@ static inline double hr_summary_spread(const hr_summary *s) {
     const double spread = sqrt(s->squares / s->weight);
     return s->most > s->least && spread != 0.0 ? spread : 1.0;
 }
+
+/* Adds the summary of other rows (Chan, Golub and LeVeque, 1979). */
+static inline void hr_summary_join(hr_summary *s, const hr_summary *other) {
+    s->has_gaps |= other->has_gaps;
+    if (other->weight == 0.0) return;
+    const double offset = other->mean - s->mean;
+    const double share = other->weight / (s->weight + other->weight);
+    s->squares += other->squares + s->weight * share * offset * offset;
+    s->mean += offset * share;
+    s->weight += other->weight;
+    s->least = fmin(s->least, other->least);
+    s->most = fmax(s->most, other->most);
+}

@@ -49,13 +49,17 @@ static hr_status cut(hr_context *ctx, hr_grove *grove, int64_t n_bytes, char **m
     return HR_OK;
 }
 
-static int64_t count_bytes(const hr_tree *tree, bool has_classes) {
+int64_t hr_tree_bytes(const hr_tree *tree, bool has_classes) {
     const int64_t n_nodes = 2 * tree->n_splits + 1;
     const int64_t n_classes = has_classes ? tree->n_values : 0;
     const size_t n_bytes = tree->n_splits * sizeof(hr_split) + tree->n_values * sizeof(double) +
                            (tree->n_splits + n_nodes) * sizeof(float) +
                            (tree->n_set_words + n_classes) * sizeof(int32_t);
-    return hr_round_up((int64_t)n_bytes, ALIGNMENT);
+    return (int64_t)n_bytes;
+}
+
+static int64_t count_bytes(const hr_tree *tree, bool has_classes) {
+    return hr_round_up(hr_tree_bytes(tree, has_classes), ALIGNMENT);
 }
 
 /* Wider types first, so that each array is aligned. */

@@ -29,5 +29,12 @@ hr_status hr_grove_place(hr_context *ctx, hr_grove *grove, hr_tree *tree);
 hr_status hr_tree_alloc(hr_context *ctx, bool has_classes, hr_tree *tree);
 void hr_tree_free(hr_context *ctx, hr_tree *tree);
 
+/* A tree's arrays are so many bytes in all, which start with its splits. */
+int64_t hr_tree_bytes(const hr_tree *tree, bool has_classes);
+
+static inline bool hr_grove_has(const hr_grove *grove, int64_t position) {
+    return grove->trees[position].covers;
+}
+
 /* Copies the arrays of a tree to those of another with the same counts. */
 void hr_tree_copy(const hr_tree *from, const hr_tree *to);

@@ -16,7 +16,7 @@ static hr_data *part_of(hr_context *ctx, const hr_data *data, int rank, int n_ra
     hr_data *part = NULL;
     assert_ok(ctx,
               hr_data_view(ctx, data, rows + starts[rank], starts[rank + 1] - starts[rank], &part));
-    assert_ok(ctx, hr_data_set_first_row(ctx, keep_data(part), starts[rank]));
+    assert_ok(ctx, hr_data_set_part(ctx, keep_data(part)));
     return part;
 }
 

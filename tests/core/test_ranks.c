@@ -106,7 +106,8 @@ static hr_status take_two_lists(hr_context *ctx, int rank, void *user) {
             for (int64_t i = taken.first; i < taken.last; i++) n_takings[i]++;
         } while (taken.last > taken.first);
     }
-    return hr_tasks_add(ctx, n_takings, N_VALUES);
+    hr_confer(ctx);
+    return hr_ranks_add(ctx, n_takings, N_VALUES);
 }
 
 static void every_task_is_taken_once(void **state) {

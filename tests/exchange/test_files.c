@@ -87,9 +87,10 @@ static void data_may_be_wider_than_the_vectors(void **state) {
     hr_context *ctx = *state;
     const sample rows = {
         .n_rows = 2, .n_cols = 4, .x = (double[]){1, 2, 0, 0, 1, 0, 1, 1}, .y = (double[]){0, 0}};
-    const hr_data *forms[] = {sample_dense(ctx, &rows), sample_csr(ctx, &rows),
+    enum { N_FORMS = 3 };
+    const hr_data *forms[N_FORMS] = {sample_dense(ctx, &rows), sample_csr(ctx, &rows),
                               testing_gpu() ? rows_on_gpu(ctx, &rows) : NULL};
-    for (int64_t f = 0; f < HR_COUNT_OF(forms) && forms[f]; f++) {
+    for (int64_t f = 0; f < N_FORMS && forms[f]; f++) {
         assert_all_near(predict(ctx, reload(ctx, model_of(ctx, bump)), forms[f]),
                         (double[]){5, 3 + 2 * exp(-3)}, 2, 1e-14);
         assert_all_near(decide(ctx, model_of(ctx, lookup), forms[f]), (double[]){-0.5, 1.5}, 2, 0);

@@ -246,8 +246,9 @@ static hr_model *fit_in_parts(hr_context *ctx, const sample *s, const char *sett
     for (int r = 0; r < 2; r++) {
         const sample part = {starts[r + 1] - starts[r], s->n_cols, sample_row(s, starts[r]),
                              s->y + starts[r], s->weights + starts[r]};
-        parts[r] =
-            (rank_part){learner_options(ctx, "linear", settings), .data = sample_dense(ctx, &part)};
+        hr_data *data = sample_dense(ctx, &part);
+        assert_ok(ctx, hr_data_set_part(ctx, data));
+        parts[r] = (rank_part){learner_options(ctx, "linear", settings), .data = data};
     }
     return fit_on_ranks(parts, 2);
 }

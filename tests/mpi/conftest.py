@@ -2,10 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+from datetime import date, timedelta
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 BUILD = Path(os.environ.get("HEDGEROW_BUILD", "build")).resolve()
@@ -39,7 +42,7 @@ class Ranks:
 
     def start(self, n_ranks, line, **streams):
         argv = [BUILD / "hedgerow", *line.split()]
-        if "--device" not in line:
+        if not line.startswith("info"):
             argv.append(f"--device={DEVICE}")
         if n_ranks:
             argv = [*MPIRUN, "-n", str(n_ranks), *argv, "--mpi"]
@@ -61,6 +64,14 @@ class Ranks:
     def json(self, n_ranks, line):
         return json.loads(self.ok(n_ranks, f"{line} --json"))
 
+    def trained(self, n_ranks, line):
+        """The report of `train`, which leaves model.hr."""
+        return self.json(n_ranks, f"train {line} -o model.hr")
+
+    def numbers(self, line):
+        """All that a plain process prints."""
+        return [float(text) for text in re.findall(r"-?\d[\d.]*(?:e-?\d+)?", self.ok(0, line))]
+
     def fails(self, n_ranks, line):
         """The one message of a job that fails, prints nothing else and makes no file."""
         before = set(Path().iterdir())
@@ -78,15 +89,49 @@ class Ranks:
         assert result.returncode == 0, result.stderr
         return result.stdout
 
-    @staticmethod
-    def fingerprint(model):
-        info = subprocess.run(
-            [BUILD / "hedgerow", "info", model, "--json"], capture_output=True, check=True
-        )
-        return json.loads(info.stdout)["fingerprint"]
-
 
 @pytest.fixture
 def ranks(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Ranks()
+
+
+class Rows:
+    """Writes one set of rows in several formats. They are sorted by class, so most ranks lack some."""
+
+    def __init__(self, n_rows=900, n_classes=4):
+        random = np.random.default_rng(5)
+        self.y = np.sort(random.integers(n_classes, size=n_rows))
+        self.X = (random.normal(size=(n_rows, 6)) + np.eye(n_classes, 6)[self.y] * 2).round(3)
+        self.amount = (self.X @ np.arange(6) + random.normal(size=n_rows)).round(3)
+
+    def libsvm(self, name, rows=slice(None), target=None, queries=None):
+        """Only the first rows have index 0, and only the last have the last index."""
+        lines = []
+        for i, (label, x) in enumerate(
+            zip(self.y if target is None else target, self.X, strict=True)
+        ):
+            cells = [
+                f"{c}:{v}" for c, v in enumerate(x) if (c > 0 or i < 50) and (c < 5 or i > 850)
+            ]
+            lines.append(
+                " ".join([str(label), *([] if queries is None else [f"qid:{queries[i]}"]), *cells])
+            )
+        Path(name).write_text("".join(f"{line}\n" for line in lines[rows]))
+
+    def table(self, name, rows=slice(None)):
+        """Its towns, its dates and its gaps differ from one end to the other."""
+        lines = [
+            f'{x[0]},{"" if i > 800 else x[1]},{x[2]},"town\n{i // 70 + i % 3}",id{i * i % 331},'
+            f"{date(2020, 1, 1) + timedelta(days=i):%d/%m/%Y},{self.amount[i]},kind {self.y[i]}\n"
+            for i, x in enumerate(self.X)
+        ]
+        Path(name).write_text("a,b,c,town,code,day,amount,kind\n" + "".join(lines[rows]))
+
+
+@pytest.fixture
+def rows(ranks):
+    made = Rows()
+    made.libsvm("rows.svm")
+    made.table("rows.csv")
+    return made

@@ -25,11 +25,6 @@ if world.rank == 0:
 """
 
 
-@pytest.fixture
-def rows(ranks):
-    Path("rows.svm").write_text("".join(f"{i % 2} 1:{i}\n" for i in range(40)))
-
-
 @pytest.mark.usefixtures("rows")
 def test_a_model_that_rank_0_cannot_save(ranks):
     assert "nowhere" in ranks.fails(3, "train linear rows.svm -o nowhere/model.hr")
@@ -52,3 +47,47 @@ def test_an_exception_in_python_ends_the_block_on_every_rank(ranks):
         "RankError: rank 1: 'no such column'",
         "KeyError: 'no such column'",
     ]
+
+
+def test_a_bad_line_in_the_last_part_is_named(ranks, rows):
+    with Path("rows.svm").open("a") as file:
+        file.write("3 1:oops\n")
+    message = ranks.fails(3, "train boost rows.svm -o model.hr")
+    assert f"rank 2: rows.svm, line {len(rows.y) + 1}" in message
+
+
+def test_a_rank_without_its_file(ranks, rows):
+    rows.libsvm("part-0.svm")
+    assert "rank 1: cannot open part-1.svm" in ranks.fails(2, "train boost part-{rank}.svm -o m.hr")
+
+
+@pytest.mark.usefixtures("rows")
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("train forest part-{rank}.svm -o model.hr", "forest needs all rows on every rank"),
+        ("train boost - -o model.hr", "standard input reaches only one rank"),
+        ("train boost /dev/null -o model.hr", "only a regular file"),
+        ("train boost x-{rank}.npy --labels y.npy -o model.hr", "labels needs {rank}"),
+        ("cv forest rows.svm --checkpoint trees", "checkpoint is for a single fit"),
+    ],
+)
+def test_what_ranks_cannot_do_is_refused(ranks, line, cause):
+    assert cause in ranks.fails(2, line)
+
+
+def test_more_ranks_than_rows(ranks):
+    Path("two.svm").write_text("0 1:1\n1 1:2\n")
+    assert "two.svm has too few rows for 3 ranks" in ranks.fails(3, "train linear two.svm -o m.hr")
+
+
+def test_files_with_other_columns(ranks):
+    Path("0.csv").write_text("a,b,y\n1,2,0\n3,4,1\n")
+    Path("1.csv").write_text("b,a,y\n1,2,0\n3,4,1\n")
+    assert "in the same order" in ranks.fails(2, "train boost {rank}.csv --target y -o model.hr")
+
+
+def test_a_query_whose_rows_are_apart(ranks, rows):
+    rows.libsvm("queries.svm", queries=[i % 7 for i in range(len(rows.y))])
+    message = ranks.fails(2, "train boost queries.svm --task rank -o model.hr")
+    assert "a query has rows on several ranks" in message

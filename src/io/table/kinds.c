@@ -1,6 +1,8 @@
-/* What a column's levels show about it: its kind, and how its numbers or dates are written. */
+/* What a column's levels show about it: its kind, and how its numbers or dates are written.
+ * Ranks that each read a part settle all this together. */
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/ranks.h"
 #include "io/table/dates.h"
 #include "io/table/numbers.h"
 #include "io/table/table.h"
@@ -47,7 +49,7 @@ static hr_status take_census(hr_context *ctx, const hr_table_reader *in, const h
         if (!hr_table_is_gap(in, HR_UNDECIDED, text)) count_level(c, text, counts[level]);
     }
     hr_free(ctx, counts);
-    return HR_OK;
+    return hr_ranks_add(ctx, (int64_t *)c, offsetof(census, unit) / sizeof(int64_t));
 }
 
 enum { VALUES_PER_WORD = 9 };
@@ -75,7 +77,7 @@ static hr_status settle_kind(hr_context *ctx, const hr_table_reader *in, const h
     column->kind = kind;
     column->guessed_words = kind == HR_WORDS && c.n_codes == 0;
     column->may_be_code = kind == HR_NUMBERS && c.n_whole == c.n_numbers;
-    if (kind == HR_WORDS && 2 * c.n_units > c.n_filled) {
+    if (kind == HR_WORDS && 2 * c.n_units > c.n_filled && c.unit.first) {
         const hr_quoted name = hr_column_quote(in, column);
         hr_warn(ctx, HR_WARN_DATA,
                 "%s: the column %s has numbers with a unit, such as %s, and is read as categories; "
@@ -105,7 +107,7 @@ static void warn_of_late_numbers(hr_context *ctx, const hr_table_reader *in,
 }
 
 /* Keeps the styles that read the column's numbers. One that would leave none is a fault later. */
-static void narrow_styles(hr_table_reader *in, hr_table_column *column) {
+static void narrow_styles(const hr_table_reader *in, hr_table_column *column) {
     for (int64_t level = 0; level < column->levels.texts.n; level++) {
         const hr_token text = hr_level_text(&column->levels, level);
         const unsigned styles = hr_number_styles(text);
@@ -114,6 +116,36 @@ static void narrow_styles(hr_table_reader *in, hr_table_column *column) {
         column->grouping = column->grouping || !(styles & HR_PLAIN_STYLES);
         column->styles &= styles;
     }
+}
+
+/* What one rank's cells show of how a column is written. */
+typedef struct finding {
+    unsigned styles;
+    bool grouping;
+    hr_date_order date_order;
+} finding;
+
+/* As if the cells of all ranks had come, in their order. */
+static hr_status pool_findings(hr_context *ctx, hr_table_reader *in) {
+    finding *all = NULL;
+    int64_t n = in->n_fields;
+    HR_CHECK(HR_ALLOC(ctx, &all, n));
+    for (int64_t f = 0; f < n; f++)
+        all[f] = (finding){in->columns[f].styles, in->columns[f].grouping, in->date_order};
+    const hr_status status = HR_GATHER(ctx, &all, &n);
+    in->date_order = HR_ORDER_UNKNOWN;
+    for (int64_t i = 0; i < n; i++) {
+        hr_table_column *column = &in->columns[i % in->n_fields];
+        if (i < in->n_fields) column->styles = all[i].styles;
+        else if (column->styles & all[i].styles) column->styles &= all[i].styles;
+        column->grouping = column->grouping || all[i].grouping;
+        if (!in->date_order) in->date_order = all[i].date_order;
+    }
+    hr_free(ctx, all);
+    return status;
+}
+
+static void note_marks(hr_table_reader *in, const hr_table_column *column) {
     if (!(column->styles & HR_COMMA_STYLES)) in->marks_seen |= HR_POINT;
     if (!(column->styles & HR_POINT_STYLES)) in->marks_seen |= HR_COMMA;
 }
@@ -173,6 +205,9 @@ hr_status hr_table_settle(hr_context *ctx, hr_table_reader *in, const hr_grid *g
         if (column->kind == HR_NUMBERS) narrow_styles(in, column);
         if (column->kind == HR_DATES) find_date_order(in, column);
     }
+    if (hr_has_other_ranks(ctx)) HR_CHECK(pool_findings(ctx, in));
+    for (hr_table_column *column = in->columns; column < end; column++)
+        if (column->role != HR_ROLE_NONE && column->kind == HR_NUMBERS) note_marks(in, column);
     for (hr_table_column *column = in->columns; column < end; column++)
         if (column->kind == HR_NUMBERS) choose_style(in, column);
     if (!in->date_order) in->date_order = in->trained_order;

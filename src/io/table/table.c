@@ -7,6 +7,8 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/number.h"
+#include "core/ranks.h"
+#include "data/digest.h"
 #include "io/table/numbers.h"
 
 static void grid_clear(hr_context *ctx, hr_table_reader *in, hr_grid *grid) {
@@ -146,6 +148,15 @@ done:
     return status;
 }
 
+static hr_status check_like_other_parts(hr_context *ctx, const hr_table_reader *in) {
+    bool are_alike = false;
+    HR_CHECK(hr_ranks_are_alike(ctx, hr_strings_digest(&in->field_names), &are_alike));
+    if (are_alike) return HR_OK;
+    return hr_fail(ctx, HR_ERR_SHAPE,
+                   "the files of all ranks must have the columns of %s, in the same order",
+                   in->name);
+}
+
 /* A name that the header must have, if one is known. */
 static const char *known_name(const hr_options *options) {
     const hr_data *schema = options->values[HR_READER_SCHEMA].data;
@@ -167,6 +178,7 @@ static hr_status table_open(hr_context *ctx, const hr_options *options, hr_input
     HR_CHECK(hr_table_configure(ctx, options, in));
     HR_CHECK(hr_input_open_text(ctx, options, input, &in->text));
     HR_CHECK(hr_table_find_layout(ctx, in, in->has_header ? known_name(options) : NULL));
+    HR_CHECK(check_like_other_parts(ctx, in));
     HR_CHECK(hr_table_assign_roles(ctx, options, in));
     if (!in->lists_problems) HR_CHECK(hr_problems_refuse(ctx, in->problems));
     HR_CHECK(learn_from_sample(ctx, in));

@@ -84,7 +84,7 @@ static void search_node(hr_member *self, void *job, int64_t index) {
     if (entry->parent)
         hr_histogram_join(g, entry->parent, -1.0, histogram - g->plan->n_cells, histogram);
     hr_profile_of_histogram(g->plan, histogram, bud->sums, profile);
-    if (!hr_node_search(g, entry->node, profile, &entry->offer)) entry->offer.merit = 0.0;
+    hr_node_search(g, entry->node, profile, &entry->offer);
 }
 
 hr_status hr_cpu_boost_search(hr_boost_grower *grower, const hr_thicket *thicket,

@@ -208,12 +208,13 @@ hr_status hr_cpu_svm_solve(const hr_worker *worker, hr_dual_batch *batch) {
     hr_context *ctx = worker->ctx;
     hr_shelf own = {0};
     hr_shelf *shelf = batch->shelf ? batch->shelf : &own;
-    job work = {.batch = batch, .from_shelf = shelf->contents != NULL};
+    stock *kept = shelf->contents;
+    job work = {.batch = batch, .from_shelf = kept != NULL};
     HR_CHECK(hr_isa_choose(ctx, &work.isa));
     if (batch->n_problems == 0) return HR_OK;
     hr_status status = HR_OK;
     HR_TRY(HR_ALLOC(ctx, &work.queue, batch->n_problems));
-    if (work.from_shelf) work.sources = ((stock *)shelf->contents)->sources;
+    if (kept) work.sources = kept->sources;
     else HR_TRY(fill_shelf(ctx, &work, shelf));
     HR_TRY(run_solvers(ctx, &work));
 done:

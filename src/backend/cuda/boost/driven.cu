@@ -22,12 +22,16 @@ static hr_status send_pieces(hr_boost_grower *g, const hr_thicket *thicket, cons
     return hr_upload_bytes(&g->job, count, &n, sizeof n);
 }
 
-hr_status hr_send_thicket(hr_boost_grower *g, const hr_thicket *thicket) {
-    const hr_nodes nodes = thicket->nodes;
-    const int64_t n = thicket->n_nodes;
+hr_status hr_send_trees(hr_boost_grower *g, const hr_thicket *thicket) {
     HR_CHECK(hr_send_lanes(g, thicket->lanes));
-    HR_CHECK(hr_upload_bytes(&g->job, g->fit.nodes.twigs, nodes.twigs, n * sizeof *nodes.twigs));
-    return hr_upload_bytes(&g->job, g->fit.nodes.buds, nodes.buds, n * sizeof *nodes.buds);
+    return hr_upload_bytes(&g->job, g->fit.nodes.twigs, thicket->nodes.twigs,
+                           thicket->n_nodes * sizeof(hr_twig));
+}
+
+hr_status hr_send_thicket(hr_boost_grower *g, const hr_thicket *thicket) {
+    HR_CHECK(hr_send_trees(g, thicket));
+    return hr_upload_bytes(&g->job, g->fit.nodes.buds, thicket->nodes.buds,
+                           thicket->n_nodes * sizeof(hr_bud));
 }
 
 hr_status hr_cuda_boost_build(hr_boost_grower *g, const hr_thicket *thicket, const hr_wave *wave) {
@@ -86,10 +90,20 @@ hr_status hr_cuda_boost_search(hr_boost_grower *g, const hr_thicket *thicket, co
         hr_offer best = {};
         for (int64_t at = i * n_strips; at < (i + 1) * n_strips; at++)
             if (offers.items[at].merit > best.merit) best = offers.items[at];
-        if (hr_bud_may_split(bud) && hr_offer_pays(&thicket->lanes[bud->lane].rule, bud, &best))
-            wave->nodes[i].offer = best;
+        if (hr_bud_may_split(bud)) wave->nodes[i].offer = best;
     }
     return HR_OK;
+}
+
+/* The offers that won may be another rank's. Each becomes that of its node's first strip. */
+static hr_status send_offers(hr_boost_grower *g, const hr_wave *wave) {
+    const int64_t n_strips = g->fit.n_strips;
+    hr_host_array<hr_offer> offers(&g->job);
+    HR_CHECK(offers.alloc_zero(wave->n_nodes * n_strips));
+    for (int32_t i = 0; i < wave->n_nodes; i++)
+        if (wave->nodes[i].offer.merit > 0.0) offers.items[i * n_strips] = wave->nodes[i].offer;
+    return hr_upload_bytes(&g->job, g->fit.offers, offers.items,
+                           wave->n_nodes * n_strips * sizeof(hr_offer));
 }
 
 hr_status hr_cuda_boost_part(hr_boost_grower *g, const hr_thicket *thicket, const hr_wave *wave) {
@@ -98,6 +112,7 @@ hr_status hr_cuda_boost_part(hr_boost_grower *g, const hr_thicket *thicket, cons
     const auto pays = [](const hr_wave_node &entry) { return entry.offer.merit > 0.0; };
     hr_host_array<hr_ledger> ledgers(job);
     HR_CHECK(ledgers.alloc_zero(wave->n_nodes));
+    HR_CHECK(send_offers(g, wave));
     HR_CHECK(send_pieces(g, thicket, wave, g->fit.part_rows, pays, lists.parts,
                          &g->fit.counts->waves[0].n_parts));
     HR_CUDA(job, cudaMemsetAsync(lists.ledgers, 0, wave->n_nodes * sizeof(hr_ledger), job->stream));

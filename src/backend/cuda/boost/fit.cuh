@@ -127,6 +127,8 @@ hr_status hr_launch_commit(hr_boost_grower *g, int depth);
 hr_status hr_launch_quantiles(hr_boost_grower *g);
 hr_status hr_launch_walk(hr_boost_grower *g);
 
+/* The first sends the lanes and the twigs, and the second the buds too. */
+hr_status hr_send_trees(hr_boost_grower *g, const hr_thicket *thicket);
 hr_status hr_send_thicket(hr_boost_grower *g, const hr_thicket *thicket);
 
 inline hr_status hr_send_lanes(hr_boost_grower *g, const hr_boost_lane *lanes) {

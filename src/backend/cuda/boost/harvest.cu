@@ -97,7 +97,7 @@ hr_status hr_launch_walk(hr_boost_grower *g) {
 }
 
 hr_status hr_cuda_boost_harvest(hr_boost_grower *g, const hr_thicket *thicket) {
-    HR_CHECK(hr_send_thicket(g, thicket));
+    HR_CHECK(hr_send_trees(g, thicket));
     HR_CHECK(hr_launch_walk(g));
     return hr_fetch_lanes(g, thicket->lanes);
 }
