@@ -17,7 +17,7 @@ from .process import build_folder
 from .synthetic import friedman
 
 LEAST_GAIN, MOST_MEMORY_SHARE, MEMORY_RANKS = 1.6, 0.5, 4
-TIMED = {"forest": (50, "--n-estimators=100"), "boost": (5, "--budget=1")}
+TIMED = {"forest": (100, "--n-estimators=100"), "boost": (1, "--budget=1")}
 """For each learner, what the rows are divided by, and its flag."""
 
 # A rank notes the peak memory of its one child, in a file of its own.

@@ -38,6 +38,7 @@ typedef struct hr_wave {
     hr_wave_node *nodes;
     hr_gh *histograms; /* nodes x cells. The cells of common bins stay 0. */
     hr_parted *partings;
+    hr_span features, cells; /* That are to be searched. Other cells may hold anything by then. */
 } hr_wave;
 
 typedef struct hr_boost_backend {

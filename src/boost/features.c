@@ -193,8 +193,14 @@ static hr_status cut_together(hr_context *ctx, const hr_boost_setup *setup, cons
         HR_TRY(hr_pool_add(ctx, &pool, (int32_t)i, s->counts,
                            count_column(s, &s->columns[i], 0, s->counts)));
     HR_TRY(hr_pool_gather(ctx, &pool));
-    for (int64_t i = batch.first; i < batch.last; i++)
-        cut_column(setup, s, &s->columns[i], s->counts, hr_pool_take(&pool, (int32_t)i, s->counts));
+    for (int64_t i = batch.first; i < batch.last; i++) {
+        if (!hr_pool_is_own(ctx, i)) memset(&s->columns[i], 0, sizeof *s->columns);
+        else
+            cut_column(setup, s, &s->columns[i], s->counts,
+                       hr_pool_take(&pool, (int32_t)i, s->counts));
+    }
+    status = hr_ranks_merge(ctx, s->columns + batch.first,
+                            (batch.last - batch.first) * (int64_t)sizeof *s->columns);
 done:
     hr_free(ctx, pool.counts);
     return status;
@@ -209,7 +215,7 @@ static hr_status cut_columns(hr_context *ctx, const hr_boost_setup *setup, surve
     }
     s->n_threads = (int)hr_max(
         1, hr_min(s->n_columns, hr_threads_for(ctx, 4 * s->n_columns * s->sample.n_rows)));
-    HR_CHECK(HR_ALLOC(ctx, &s->edges, n_edges));
+    HR_CHECK(HR_ALLOC_ZERO(ctx, &s->edges, n_edges));
     HR_CHECK(HR_ALLOC(ctx, &s->scratch, 2 * s->sample.n_rows * s->n_threads));
     HR_CHECK(HR_ALLOC(ctx, &s->counts, s->n_all_rows * s->n_threads));
     const int64_t n_pooled = hr_min(BATCH_COLUMNS, BATCH_VALUES / s->n_all_rows);
@@ -220,7 +226,7 @@ static hr_status cut_columns(hr_context *ctx, const hr_boost_setup *setup, surve
         if (hr_has_other_ranks(ctx)) HR_CHECK(cut_together(ctx, setup, s, batch));
         else cut_alone(setup, s, batch);
     }
-    return HR_OK;
+    return hr_ranks_merge(ctx, s->edges, n_edges * (int64_t)sizeof *s->edges);
 }
 
 /* Appends a column's features to the plan or, until there is room for them, only counts them. In

@@ -72,6 +72,16 @@ HR_HD int64_t hr_count_most_nodes(const hr_boost_plan *plan) {
     return hr_count_lanes(plan) * (2 * (int64_t)plan->max_leaves - 1);
 }
 
+/* The cells of some features. */
+static inline hr_span hr_cells_of(const hr_boost_plan *plan, hr_span features) {
+    const hr_span cells = {
+        features.first < plan->n_features ? plan->features[features.first].first_cell
+                                          : plan->n_cells,
+        features.last < plan->n_features ? plan->features[features.last].first_cell
+                                         : plan->n_cells};
+    return cells;
+}
+
 /* The output that a score belongs to. */
 HR_HD int32_t hr_output_of(const hr_boost_plan *plan, int32_t score) {
     int32_t output = 0;

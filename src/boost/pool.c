@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "core/memory.h"
-#include "core/ranks.h"
 
 hr_status hr_pool_add(hr_context *ctx, hr_pool *pool, int32_t column, const hr_value_count *counts,
                       int64_t n) {
@@ -23,6 +22,10 @@ static int by_column_and_value(const void *left, const void *right) {
 
 hr_status hr_pool_gather(hr_context *ctx, hr_pool *pool) {
     HR_CHECK(HR_GATHER(ctx, &pool->counts, &pool->n_counts));
+    int64_t n_own = 0;
+    for (int64_t i = 0; i < pool->n_counts; i++)
+        if (hr_pool_is_own(ctx, pool->counts[i].column)) pool->counts[n_own++] = pool->counts[i];
+    pool->n_counts = n_own;
     qsort(pool->counts, pool->n_counts, sizeof *pool->counts, by_column_and_value);
     return HR_OK;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "boost/cuts.h"
+#include "core/ranks.h"
 
 typedef struct hr_pooled_count {
     int32_t column;
@@ -18,9 +19,14 @@ typedef struct hr_pool {
 hr_status hr_pool_add(hr_context *ctx, hr_pool *pool, int32_t column, const hr_value_count *counts,
                       int64_t n);
 
-/* Brings in those of all other ranks. */
+/* The ranks take turns at the columns. */
+static inline bool hr_pool_is_own(const hr_context *ctx, int64_t column) {
+    return column % hr_n_ranks(ctx) == hr_own_rank(ctx);
+}
+
+/* Brings in those of all other ranks, and keeps the ones of this rank's columns. */
 hr_status hr_pool_gather(hr_context *ctx, hr_pool *pool);
 
-/* Then, for one column after another: lists its values in rising order with the sums of their
+/* Then, for one of those after another: lists its values in rising order with the sums of their
  * counts, and returns how many they are. */
 int64_t hr_pool_take(hr_pool *pool, int32_t column, hr_value_count *counts);

@@ -8,7 +8,12 @@
 
 enum { LEAST_LARGE_ROWS = 2048 };
 
+static bool is_divided(const hr_waves *w) { return w->plan->shared_wave > 0; }
+
 static hr_status alloc_wave(const hr_waves *w, hr_wave *wave) {
+    wave->features =
+        is_divided(w) ? hr_division_features(&w->division) : (hr_span){0, w->plan->n_features};
+    wave->cells = hr_cells_of(w->plan, wave->features);
     HR_CHECK(HR_ALLOC(w->ctx, &wave->nodes, w->size));
     HR_CHECK(HR_ALLOC(w->ctx, &wave->partings, w->size));
     return HR_ALLOC(w->ctx, &wave->histograms, (int64_t)w->size * w->plan->n_cells);
@@ -30,7 +35,10 @@ hr_status hr_waves_open(const hr_worker *worker, const hr_boost_plan *plan, hr_w
     HR_CHECK(HR_ALLOC(ctx, &waves->aside, is_driven * n_lanes * plan->max_leaves));
     if (hr_loss_is_pinball(plan->loss))
         HR_CHECK(HR_ALLOC(ctx, &waves->residuals, HR_RESIDUAL_NODES * HR_RESIDUAL_BINS));
-    HR_CHECK(hr_division_new(ctx, plan, &waves->division));
+    /* A GPU builds a whole wave at once. */
+    const int64_t batch_size =
+        hr_min(plan->shared_wave, backend->grow_trees ? INT32_MAX : 2 * hr_threads(ctx) - 1);
+    if (batch_size > 0) HR_CHECK(hr_division_new(ctx, plan, (int32_t)batch_size, &waves->division));
     HR_CHECK(backend->open(worker, plan, &waves->grower));
     if (is_driven && plan->shared_wave == 0) waves->size = backend->wave_size(waves->grower);
     HR_CHECK(alloc_wave(waves, &waves->wave));
@@ -116,7 +124,7 @@ static void plant(hr_waves *w) {
     thicket->n_nodes = hr_count_lanes(w->plan);
     int64_t n_rows = 0;
     for (int32_t l = 0; l < thicket->n_nodes; l++) n_rows += thicket->lanes[l].drawn.n_rows;
-    if (w->plan->shared_wave > 0) w->large_rows = 0;
+    if (is_divided(w)) w->large_rows = 0;
     else if (w->size == 0) w->large_rows = INT64_MAX;
     else w->large_rows = hr_max(LEAST_LARGE_ROWS, hr_ceil_div(n_rows, w->size / 2));
     w->n_aside = w->next_wave.n_nodes = 0;
@@ -143,7 +151,7 @@ static void open_children(hr_waves *w, int32_t child, const hr_gh *parent) {
 /* Returns whether the new wave has any nodes. Among several ranks, all come to a wave in the end.
  */
 static bool advance(hr_waves *w) {
-    while (w->plan->shared_wave > 0 && w->n_aside > 0 && w->next_wave.n_nodes < w->size)
+    while (is_divided(w) && w->n_aside > 0 && w->next_wave.n_nodes < w->size)
         enlist(w, w->aside[--w->n_aside], NULL);
     const hr_wave last = w->wave;
     w->wave = w->next_wave;
@@ -185,10 +193,11 @@ static hr_status commit(hr_waves *w) {
 }
 
 static hr_status run_wave(hr_waves *w) {
-    HR_CHECK(w->backend->build(w->grower, &w->thicket, &w->wave));
-    HR_CHECK(hr_division_sum(w->ctx, w->plan, &w->division, &w->wave));
+    HR_CHECK(is_divided(w)
+                 ? hr_division_build(&w->division, w->backend, w->grower, &w->thicket, &w->wave)
+                 : w->backend->build(w->grower, &w->thicket, &w->wave));
     HR_CHECK(w->backend->search(w->grower, &w->thicket, &w->wave));
-    HR_CHECK(hr_division_choose(w->ctx, &w->division, &w->wave));
+    if (is_divided(w)) HR_CHECK(hr_division_choose(&w->division, &w->wave));
     return commit(w);
 }
 

@@ -23,13 +23,14 @@ struct hr_channel {
     /* Waits for all ranks, polling `ctx` meanwhile, and gives each the maximum of their words. */
     hr_status (*meet)(hr_channel *channel, hr_context *ctx, int64_t *words, int n_words);
 
-    /* These three follow a meeting, so no rank waits long. All work in place: every rank ends with
-     * all the results, with the sums of its own share, or with every rank's share of the bytes. */
+    /* These three follow a meeting, so no rank waits long. The first two work in place: every rank
+     * ends with all the results, or with every rank's share of the bytes. For the last see
+     * hr_ranks_trade(). */
     hr_status (*reduce)(hr_channel *channel, hr_context *ctx, hr_reduction how, void *values,
                         int64_t n);
-    hr_status (*scatter)(hr_channel *channel, hr_context *ctx, int64_t *values,
-                         const int64_t *starts);
     hr_status (*gather)(hr_channel *channel, hr_context *ctx, char *bytes, const int64_t *starts);
+    hr_status (*trade)(hr_channel *channel, hr_context *ctx, const uint64_t *out,
+                       const hr_span *spans, uint64_t *in, int64_t room);
 
     /* The rest need no other rank to take part. Adds to a count that all share, and gives its value
      * before. */

@@ -87,7 +87,7 @@ void hr_settle_threads(hr_context *ctx);
 typedef enum hr_business {
     HR_ENDING,
     HR_REDUCING,
-    HR_SCATTERING,
+    HR_TRADING,
     HR_GATHERING,
     HR_LISTING,
     HR_N_BUSINESSES

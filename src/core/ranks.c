@@ -33,10 +33,13 @@ hr_status hr_ranks_most(hr_context *ctx, int64_t *values, int64_t n_values) {
     return reduce(ctx, HR_MOST_INTEGERS, values, n_values);
 }
 
-hr_status hr_ranks_scatter(hr_context *ctx, int64_t *values, const int64_t *starts) {
+hr_status hr_ranks_trade(hr_context *ctx, const uint64_t *out, const hr_span *spans, uint64_t *in,
+                         int64_t room) {
     if (!hr_has_other_ranks(ctx)) return HR_OK;
-    HR_CHECK(hr_joint_meet(ctx, HR_SCATTERING, starts[hr_n_ranks(ctx)] * (int64_t)sizeof *values));
-    return ctx->joint.channel->scatter(ctx->joint.channel, ctx, values, starts);
+    HR_CHECK(hr_joint_meet(ctx, HR_TRADING, 0));
+    for (int r = 0; r < hr_n_ranks(ctx); r++)
+        ctx->joint.traffic.n_bytes += (spans[r].last - spans[r].first) * (int64_t)sizeof *out;
+    return ctx->joint.channel->trade(ctx->joint.channel, ctx, out, spans, in, room);
 }
 
 hr_status hr_ranks_complete(hr_context *ctx, void *bytes, const int64_t *starts) {

@@ -15,9 +15,12 @@ hr_status hr_ranks_sum(hr_context *ctx, double *values, int64_t n_values);
 hr_status hr_ranks_add(hr_context *ctx, int64_t *values, int64_t n_values);
 hr_status hr_ranks_most(hr_context *ctx, int64_t *values, int64_t n_values);
 
-/* Rank r's share of an array is from starts[r] to starts[r + 1]. The first sums each share on its
- * rank, and leaves the rest unspecified. The second gives every rank all the shares. */
-hr_status hr_ranks_scatter(hr_context *ctx, int64_t *values, const int64_t *starts);
+/* Sends each rank r the words spans[r] of `out`, and receives that rank's at in + r * room. Both
+ * arrays have at most INT32_MAX words. */
+hr_status hr_ranks_trade(hr_context *ctx, const uint64_t *out, const hr_span *spans, uint64_t *in,
+                         int64_t room);
+
+/* Gives every rank all shares of an array, of which rank r's is from starts[r] to starts[r + 1]. */
 hr_status hr_ranks_complete(hr_context *ctx, void *bytes, const int64_t *starts);
 
 /* Sets every bit that any rank has set, so it unites parts that are zeros on all ranks but one. The

@@ -95,10 +95,18 @@ static hr_status meet(hr_channel *channel, hr_context *ctx, int64_t *words, int 
     return reduce(channel, ctx, HR_MOST_INTEGERS, words, n_words);
 }
 
-static hr_status scatter(hr_channel *channel, hr_context *ctx, int64_t *values,
-                         const int64_t *starts) {
-    post(channel, ctx, values);
-    fold(channel, HR_SUM_INTEGERS, (hr_span){starts[channel->rank], starts[channel->rank + 1]});
+static hr_status trade(hr_channel *channel, hr_context *ctx, const uint64_t *out,
+                       const hr_span *spans, uint64_t *in, int64_t room) {
+    struct wares {
+        const uint64_t *out;
+        const hr_span *spans;
+    } own = {out, spans};
+    post(channel, ctx, &own);
+    for (int r = 0; r < channel->n_ranks; r++) {
+        const struct wares *theirs = table_of(channel)->seats[r].posted;
+        const hr_span span = theirs->spans[channel->rank];
+        memcpy(in + r * room, theirs->out + span.first, (span.last - span.first) * sizeof *in);
+    }
     wait_for_all(channel, ctx);
     return HR_OK;
 }
@@ -152,7 +160,7 @@ hr_status hr_thread_channels_new(hr_context *ctx, int n_ranks, hr_channel **chan
                                            .n_rivals = n_ranks,
                                            .meet = meet,
                                            .reduce = reduce,
-                                           .scatter = scatter,
+                                           .trade = trade,
                                            .gather = gather,
                                            .count = count,
                                            .raise = raise_alarm,

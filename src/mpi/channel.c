@@ -24,8 +24,8 @@ typedef struct mpi_channel {
     bool started_mpi;
     MPI_Comm comm;
     MPI_Win window;
-    int *counts, *places; /* For each rank. */
-    pthread_mutex_t lock; /* For the window, since any thread may count. */
+    int *counts, *places, *in_counts, *in_places; /* For each rank. */
+    pthread_mutex_t lock;                         /* For the window, since any thread may count. */
 } mpi_channel;
 
 static hr_status judge(const hr_channel *channel, hr_context *ctx, int code) {
@@ -81,18 +81,18 @@ static void share_stretch(const mpi_channel *self, const int64_t *starts, int64_
     }
 }
 
-static hr_status scatter(hr_channel *channel, hr_context *ctx, int64_t *values,
-                         const int64_t *starts) {
+static hr_status trade(hr_channel *channel, hr_context *ctx, const uint64_t *out,
+                       const hr_span *spans, uint64_t *in, int64_t room) {
     const mpi_channel *self = (mpi_channel *)channel;
-    for (int64_t first = 0; first < starts[channel->n_ranks]; first += STRETCH) {
-        int64_t *stretch = values + first;
-        share_stretch(self, starts, first);
-        MPI_CHECK(MPI_Reduce_scatter(MPI_IN_PLACE, stretch, self->counts, MPI_INT64_T, MPI_SUM,
-                                     self->comm));
-        memmove(stretch + self->places[channel->rank], stretch,
-                self->counts[channel->rank] * sizeof *values);
+    for (int r = 0; r < channel->n_ranks; r++) {
+        self->counts[r] = (int)(spans[r].last - spans[r].first);
+        self->places[r] = (int)spans[r].first;
+        self->in_places[r] = (int)(r * room);
     }
-    return HR_OK;
+    MPI_CHECK(MPI_Alltoall(self->counts, 1, MPI_INT, self->in_counts, 1, MPI_INT, self->comm));
+    return judge(channel, ctx,
+                 MPI_Alltoallv(out, self->counts, self->places, MPI_UINT64_T, in, self->in_counts,
+                               self->in_places, MPI_UINT64_T, self->comm));
 }
 
 static hr_status gather(hr_channel *channel, hr_context *ctx, char *bytes, const int64_t *starts) {
@@ -219,8 +219,10 @@ static hr_status furnish(mpi_channel *self, hr_context *ctx, const int32_t *comm
     MPI_CHECK(MPI_Comm_size(self->comm, &channel->n_ranks));
     HR_CHECK(find_neighbours(self, ctx));
     HR_CHECK(open_window(self, ctx));
-    HR_CHECK(self->host->alloc(ctx, channel->n_ranks, 2 * sizeof(int), false, &self->counts));
+    HR_CHECK(self->host->alloc(ctx, channel->n_ranks, 4 * sizeof(int), false, &self->counts));
     self->places = self->counts + channel->n_ranks;
+    self->in_counts = self->places + channel->n_ranks;
+    self->in_places = self->in_counts + channel->n_ranks;
     return HR_OK;
 }
 
@@ -230,7 +232,7 @@ static hr_status open_channel(const hr_host *host, hr_context *ctx, const int32_
     HR_CHECK(host->alloc(ctx, 1, sizeof *self, false, &self));
     *self = (mpi_channel){.channel = {.meet = meet,
                                       .reduce = reduce,
-                                      .scatter = scatter,
+                                      .trade = trade,
                                       .gather = gather,
                                       .count = count,
                                       .raise = raise_alarm,

@@ -78,21 +78,22 @@ static void ranks_that_are_out_of_step_say_so(void **state) {
     assert_non_null(strstr(ending.message, "out of step"));
 }
 
-static hr_status sum_shares(hr_context *ctx, int rank, void *user) {
-    static const int64_t starts[] = {0, 3, 3, 5};
-    static const int64_t byte_starts[] = {0, 24, 24, 40};
-    int64_t *values = ((int64_t(*)[5])user)[rank];
-    for (int i = 0; i < 5; i++) values[i] = (int64_t)(i + 1) << (4 * rank);
-    HR_CHECK(hr_ranks_scatter(ctx, values, starts));
-    return hr_ranks_complete(ctx, values, byte_starts);
+/* Rank r sends rank s the first r of the words 100 r + 10 s, + 1. */
+static hr_status trade_words(hr_context *ctx, int rank, void *user) {
+    uint64_t out[2 * MOST_RANKS];
+    hr_span spans[MOST_RANKS];
+    for (int i = 0; i < 2 * MOST_RANKS; i++) out[i] = 100 * rank + 10 * (i / 2) + i % 2;
+    for (int64_t s = 0; s < MOST_RANKS; s++) spans[s] = (hr_span){2 * s, 2 * s + rank};
+    return hr_ranks_trade(ctx, out, spans, ((uint64_t(*)[2 * MOST_RANKS]) user)[rank], 2);
 }
 
-static void shares_are_summed_on_their_ranks_and_handed_round(void **state) {
+static void each_rank_gets_the_words_that_are_for_it(void **state) {
     (void)state;
-    const int64_t want[] = {0x111, 0x222, 0x333, 0x444, 0x555};
-    int64_t values[MOST_RANKS][5];
-    run_on_ranks(MOST_RANKS, sum_shares, values);
-    for (int r = 0; r < MOST_RANKS; r++) assert_memory_equal(values[r], want, sizeof want);
+    const uint64_t want[][2 * MOST_RANKS] = {
+        {0, 0, 100, 0, 200, 201}, {0, 0, 110, 0, 210, 211}, {0, 0, 120, 0, 220, 221}};
+    uint64_t got[MOST_RANKS][2 * MOST_RANKS] = {0};
+    run_on_ranks(MOST_RANKS, trade_words, got);
+    assert_memory_equal(got, want, sizeof want);
 }
 
 static hr_status take_two_lists(hr_context *ctx, int rank, void *user) {
@@ -125,7 +126,7 @@ int main(void) {
                                        TEST(one_infinite_value_spoils_the_mean_on_every_rank),
                                        TEST(a_failure_ends_every_rank_with_its_message),
                                        TEST(ranks_that_are_out_of_step_say_so),
-                                       TEST(shares_are_summed_on_their_ranks_and_handed_round),
+                                       TEST(each_rank_gets_the_words_that_are_for_it),
                                        TEST(every_task_is_taken_once)};
     return RUN_TESTS(tests);
 }

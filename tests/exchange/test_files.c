@@ -89,7 +89,7 @@ static void data_may_be_wider_than_the_vectors(void **state) {
         .n_rows = 2, .n_cols = 4, .x = (double[]){1, 2, 0, 0, 1, 0, 1, 1}, .y = (double[]){0, 0}};
     enum { N_FORMS = 3 };
     const hr_data *forms[N_FORMS] = {sample_dense(ctx, &rows), sample_csr(ctx, &rows),
-                              testing_gpu() ? rows_on_gpu(ctx, &rows) : NULL};
+                                     testing_gpu() ? rows_on_gpu(ctx, &rows) : NULL};
     for (int64_t f = 0; f < N_FORMS && forms[f]; f++) {
         assert_all_near(predict(ctx, reload(ctx, model_of(ctx, bump)), forms[f]),
                         (double[]){5, 3 + 2 * exp(-3)}, 2, 1e-14);

@@ -28,10 +28,10 @@ static inline void end_run(writer *w, int32_t feature) {
     w->n = 0;
 }
 
-void hr_profile_of_histogram(const hr_boost_plan *plan, const hr_gh *histogram, hr_gh all,
-                             hr_profile *profile) {
+void hr_profile_of_histogram(const hr_boost_plan *plan, hr_span features, const hr_gh *histogram,
+                             hr_gh all, hr_profile *profile) {
     writer w = begin(profile);
-    for (int32_t f = 0; f < plan->n_features; f++) {
+    for (int32_t f = (int32_t)features.first; f < features.last; f++) {
         const hr_feature feature = plan->features[f];
         const hr_pair *cells = (const hr_pair *)histogram + feature.first_cell;
         hr_pair common = {all.g, all.h};

@@ -4,8 +4,8 @@
 
 #include "backend/cpu/boost/grower.h"
 
-void hr_profile_of_histogram(const hr_boost_plan *plan, const hr_gh *histogram, hr_gh all,
-                             hr_profile *profile);
+void hr_profile_of_histogram(const hr_boost_plan *plan, hr_span features, const hr_gh *histogram,
+                             hr_gh all, hr_profile *profile);
 
 /* Zeroes the cells that a profile lists, which are all that hr_profile_split() reads. */
 void hr_profile_clear_cells(const hr_boost_plan *plan, const hr_profile *profile, hr_gh *histogram);

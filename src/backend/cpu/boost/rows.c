@@ -43,9 +43,9 @@ HR_VECTORISED static void join(const double *a, double sign, const double *b, in
     for (int64_t i = 0; i < n; i++) out[i] = a[i] + sign * b[i];
 }
 
-void hr_histogram_join(const hr_boost_grower *g, const hr_gh *a, double sign, const hr_gh *b,
-                       hr_gh *out) {
-    join(&a->g, sign, &b->g, 2 * (int64_t)g->plan->n_cells, &out->g);
+void hr_histogram_join(hr_span cells, const hr_gh *a, double sign, const hr_gh *b, hr_gh *out) {
+    join(&a[cells.first].g, sign, &b[cells.first].g, 2 * (cells.last - cells.first),
+         &out[cells.first].g);
 }
 
 HR_SPECIALISED hr_parted part(const hr_boost_grower *g, const hr_offer *offer, bool is_plain,

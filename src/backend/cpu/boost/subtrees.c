@@ -27,7 +27,8 @@ static void grow_subtree(hr_member *self, void *job, int64_t index) {
     int32_t stack[HR_MAX_DEPTH + 1] = {g->tops[index]};
     const hr_bud *top = &buds[stack[0]];
     hr_histogram_build(g, hr_rows_of(g, top, 0), top->n_rows, desk->histogram);
-    hr_profile_of_histogram(g->plan, desk->histogram, top->sums, desk->profiles);
+    hr_profile_of_histogram(g->plan, (hr_span){0, g->plan->n_features}, desk->histogram, top->sums,
+                            desk->profiles);
     for (int64_t n = 1; n > 0;) {
         const int32_t node = stack[--n];
         hr_profile *profile = &desk->profiles[n];

@@ -6,7 +6,7 @@
 enum { PIECES_PER_THREAD = 8 };
 
 /* The work of several threads on one node. */
-typedef struct gang {
+typedef struct effort {
     hr_boost_grower *grower;
     const hr_bud *bud;
     const hr_offer *offer;
@@ -15,25 +15,29 @@ typedef struct gang {
     pthread_mutex_t lock;
     hr_gh *histogram;
     hr_parted *parting;
-} gang;
+} effort;
 
-static gang gang_for(hr_boost_grower *g, int64_t index, int64_t piece_rows) {
+static effort effort_for(hr_boost_grower *g, int64_t index, int64_t piece_rows) {
     const hr_wave_node *entry = &g->wave->nodes[index];
-    return (gang){.grower = g,
-                  .bud = &g->nodes.buds[entry->node],
-                  .offer = &entry->offer,
-                  .piece_rows = piece_rows,
-                  .lock = PTHREAD_MUTEX_INITIALIZER,
-                  .histogram = g->wave->histograms + index * g->plan->n_cells,
-                  .parting = &g->wave->partings[index]};
+    return (effort){.grower = g,
+                    .bud = &g->nodes.buds[entry->node],
+                    .offer = &entry->offer,
+                    .piece_rows = piece_rows,
+                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                    .histogram = g->wave->histograms + index * g->plan->n_cells,
+                    .parting = &g->wave->partings[index]};
 }
 
-static hr_span piece_of(const gang *work, int64_t index) {
+static hr_span piece_of(const effort *work, int64_t index) {
     return (hr_span){index * work->piece_rows,
                      hr_min(work->bud->n_own, (index + 1) * work->piece_rows)};
 }
 
-static void share_rows(hr_member *self, gang *work, hr_task *piece) {
+static bool is_shared(const effort *work) {
+    return work->grower->n_threads > 1 && work->bud->n_own > work->piece_rows;
+}
+
+static void share_rows(hr_member *self, effort *work, hr_task *piece) {
     hr_team_share(self, hr_ceil_div(work->bud->n_own, work->piece_rows), piece, work);
 }
 
@@ -45,23 +49,23 @@ static hr_status run_step(hr_boost_grower *g, const hr_thicket *thicket, const h
 }
 
 static void build_piece(hr_member *self, void *job, int64_t index) {
-    gang *work = job;
+    effort *work = job;
     const hr_boost_grower *g = work->grower;
     const hr_span piece = piece_of(work, index);
     hr_gh *mine = hr_desk_of(g, self)->histogram;
     hr_histogram_build(g, hr_rows_of(g, work->bud, 0) + piece.first, piece.last - piece.first,
                        mine);
     pthread_mutex_lock(&work->lock);
-    hr_histogram_join(g, work->histogram, 1.0, mine, work->histogram);
+    hr_histogram_join((hr_span){0, g->plan->n_cells}, work->histogram, 1.0, mine, work->histogram);
     pthread_mutex_unlock(&work->lock);
 }
 
 static void build_node(hr_member *self, void *job, int64_t index) {
     hr_boost_grower *g = job;
-    gang work = gang_for(g, index, g->build_rows);
+    effort work = effort_for(g, index, g->build_rows);
     memset(work.histogram, 0, g->plan->n_cells * sizeof *work.histogram);
     if (g->wave->nodes[index].parent) return;
-    if (work.bud->n_own > work.piece_rows) share_rows(self, &work, build_piece);
+    if (is_shared(&work)) share_rows(self, &work, build_piece);
     else hr_histogram_add(g, hr_rows_of(g, work.bud, 0), work.bud->n_own, work.histogram);
 }
 
@@ -82,8 +86,9 @@ static void search_node(hr_member *self, void *job, int64_t index) {
     hr_profile *profile = hr_desk_of(g, self)->profiles;
     if (!hr_bud_may_split(bud)) return;
     if (entry->parent)
-        hr_histogram_join(g, entry->parent, -1.0, histogram - g->plan->n_cells, histogram);
-    hr_profile_of_histogram(g->plan, histogram, bud->sums, profile);
+        hr_histogram_join(g->wave->cells, entry->parent, -1.0, histogram - g->plan->n_cells,
+                          histogram);
+    hr_profile_of_histogram(g->plan, g->wave->features, histogram, bud->sums, profile);
     hr_node_search(g, entry->node, profile, &entry->offer);
 }
 
@@ -93,7 +98,7 @@ hr_status hr_cpu_boost_search(hr_boost_grower *grower, const hr_thicket *thicket
 }
 
 static void part_piece(hr_member *self, void *job, int64_t index) {
-    gang *work = job;
+    effort *work = job;
     const hr_boost_grower *g = work->grower;
     const hr_span piece = piece_of(work, index);
     hr_drawn *parted = hr_desk_of(g, self)->rows;
@@ -115,8 +120,13 @@ static void part_piece(hr_member *self, void *job, int64_t index) {
 }
 
 static void part_node(hr_member *self, void *job, int64_t index) {
-    gang work = gang_for(job, index, HR_CHUNK_ROWS);
-    if (work.offer->merit > 0.0) share_rows(self, &work, part_piece);
+    hr_boost_grower *g = job;
+    effort work = effort_for(g, index, HR_CHUNK_ROWS);
+    if (work.offer->merit == 0.0) return;
+    if (is_shared(&work)) share_rows(self, &work, part_piece);
+    else
+        *work.parting = hr_bud_part(g, work.bud, work.offer, hr_rows_of(g, work.bud, 0),
+                                    work.bud->n_own, hr_rows_of(g, work.bud, 1));
 }
 
 hr_status hr_cpu_boost_part(hr_boost_grower *grower, const hr_thicket *thicket,

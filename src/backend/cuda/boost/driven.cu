@@ -51,13 +51,15 @@ hr_status hr_cuda_boost_build(hr_boost_grower *g, const hr_thicket *thicket, con
     return HR_OK;
 }
 
-/* The learner keeps the histograms for the next wave, so the subtraction is made in its own. */
+/* The learner keeps the histograms for the next wave, so the subtraction is made in its own.
+ * Features that are not to be searched get zeros, in which there is no cut. */
 static hr_status send_histograms(hr_boost_grower *g, const hr_wave *wave) {
     const int64_t n_cells = g->fit.plan.n_cells;
+    memset(g->cells, 0, wave->n_nodes * n_cells * sizeof *g->cells);
     for (int32_t i = 0; i < wave->n_nodes; i++) {
         hr_gh *own = wave->histograms + i * n_cells;
         const hr_gh *parent = wave->nodes[i].parent;
-        for (int64_t cell = 0; cell < n_cells; cell++) {
+        for (int64_t cell = wave->cells.first; cell < wave->cells.last; cell++) {
             if (parent) own[cell] = hr_gh_less(parent[cell], own[cell - n_cells]);
             g->cells[i * n_cells + cell] = {(long long)own[cell].g, (long long)own[cell].h};
         }
