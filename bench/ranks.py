@@ -74,20 +74,31 @@ def weigh(folder: Path, n_rows: int) -> str:
     verdict = _verdict(share < MOST_MEMORY_SHARE, runs)
     figures = f"{one['megabytes']:,.0f} | {many['megabytes']:,.0f} | {share:.2f} of the memory"
     print(f"| boost, {n_rows:,} rows, peak MB on {MEMORY_RANKS} ranks | {figures} | {verdict} |")
-    print(f"\nThat fit kept {many['n_iter']} rounds of {many['n_nodes']:,} nodes in all.", end=" ")
-    print(f"It exchanged {many['bytes_exchanged']:,} bytes in {many['exchanges']:,} exchanges.")
     return verdict
+
+
+def count_traffic(folder: Path, n_rows: int, counts: list[int]) -> None:
+    write(n_rows, folder)
+    print("\n| Ranks | Rounds | MB a round | Exchanges a round |\n|--:|--:|--:|--:|")
+    for n_ranks in counts:
+        run = train(folder, n_ranks, "boost")
+        n = len(run["learning_curve"]) - 1
+        megabytes = run["bytes_exchanged"] / n / 1e6
+        print(f"| {n_ranks} | {n} | {megabytes:.1f} | {run['exchanges'] / n:.0f} |", flush=True)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 -m bench.ranks", description=__doc__)
     parser.add_argument("--rows", type=int, default=5_000_000, help="at most (default: 5000000)")
     parser.add_argument("--repeats", type=int, default=3, help="runs to a median (default: 3)")
+    parser.add_argument("--traffic", help="numbers of ranks, as 8,64, to count the bytes of")
     arguments = parser.parse_args()
     print("| Job | One process | Ranks | Ratio | Must |\n|---|--:|--:|---|---|")
     with TemporaryDirectory(prefix="hedgerow-bench-") as folder:
         verdicts = [race(Path(folder), name, arguments.rows, arguments.repeats) for name in TIMED]
         verdicts.append(weigh(Path(folder), arguments.rows))
+        if arguments.traffic:
+            count_traffic(Path(folder), arguments.rows, json.loads(f"[{arguments.traffic}]"))
     return int("WRONG" in verdicts)
 
 

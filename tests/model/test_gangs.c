@@ -51,7 +51,7 @@ static void the_pairs_of_an_svm(void **state) {
 static void the_rows_of_a_prediction(void **state) {
     const sample few = SAMPLE(.n_rows = 300, .n_cols = 5, .n_classes = 3);
     const sample many = SAMPLE(.n_rows = 13001, .n_cols = 5, .n_classes = 3, .seed = 1);
-    const hr_data *data = sample_csr(*state, &many);
+    const hr_data *data = sample_dense(*state, &many);
     hr_context *gang = new_gang();
     for (int64_t i = 0; hr_learner_name(i); i++) {
         const char *settings = strcmp(hr_learner_name(i), "boost") == 0 ? "max_iter=4" : "";
