@@ -35,7 +35,7 @@ def write(n_rows: int, folder: Path) -> None:
 
 def train(folder: Path, n_ranks: int, *flags: str) -> dict[str, Any]:
     """The report, with the largest rank's megabytes and the fingerprint. 1 rank is without MPI."""
-    hedgerow = build_folder() / "hedgerow"
+    hedgerow = str(build_folder() / "hedgerow")
     line = [sys.executable, "-c", WEIGH, hedgerow, "train", *flags, "x.npy", "--labels=y.npy"]
     line += ["-o", "model.hr", "--device=cpu", "--threads=1", "--json"]
     if n_ranks > 1:

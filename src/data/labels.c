@@ -8,7 +8,6 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/number.h"
-#include "core/ranks.h"
 
 /* Keeping the classes sorted as they are met costs classes^2 moves at worst, which this bounds. */
 enum { MAX_CLASSES = 1 << 17 };
@@ -147,30 +146,6 @@ done:
     if (status != HR_OK) hr_classes_clear(classes);
     hr_free(ctx, numbers);
     hr_free(ctx, firsts);
-    return status;
-}
-
-/* The classes of all ranks are the labels of a data set that has a row for each. */
-hr_status hr_classes_unite(hr_context *ctx, hr_classes *classes, int32_t *row_class,
-                           int64_t n_rows) {
-    if (!hr_has_other_ranks(ctx)) return HR_OK;
-    hr_status status = HR_OK;
-    hr_data all = {.target.n_targets = 1};
-    int32_t *united = NULL;
-    int64_t first = 0;
-    int64_t n = classes->names.n;
-    HR_TRY(hr_ranks_place(ctx, n, &first, &all.matrix.n_rows));
-    HR_TRY(hr_ranks_gather_strings(ctx, &classes->names, &all.target.text));
-    if (classes->values) HR_TRY(HR_GATHER(ctx, &classes->values, &n));
-    all.target.numbers = classes->values;
-    classes->values = NULL;
-    hr_classes_clear(classes);
-    HR_TRY(hr_classes_find(ctx, &all, classes, &united));
-    for (int64_t row = 0; row < n_rows; row++) row_class[row] = united[first + row_class[row]];
-done:
-    hr_free(ctx, united);
-    hr_free(ctx, all.target.numbers);
-    hr_strings_clear(&all.target.text);
     return status;
 }
 

@@ -17,10 +17,6 @@ enum { HR_NO_CLASS = -1 };
 hr_status hr_classes_find(hr_context *ctx, const hr_data *data, hr_classes *classes,
                           int32_t **row_class);
 
-/* Turns what that found on this rank into the classes of all, and its rows' indices among those. */
-hr_status hr_classes_unite(hr_context *ctx, hr_classes *classes, int32_t *row_class,
-                           int64_t n_rows);
-
 /* The class that `label` names, or HR_NO_CLASS. Numbers match by value. */
 int32_t hr_classes_index(const hr_classes *classes, const char *label);
 

@@ -3,6 +3,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/ranks.h"
 
 hr_status hr_outputs_check(hr_context *ctx, const hr_data *data, int64_t n_outputs) {
     const int64_t n = data->target.n_targets;
@@ -44,10 +45,35 @@ hr_status hr_classes_append(hr_context *ctx, const hr_classes *from, int64_t fir
     return HR_OK;
 }
 
+/* Turns this rank's classes into those of all: the labels of a data set with a row for each rank's.
+ */
+static hr_status unite_classes(hr_context *ctx, hr_classes *classes, int32_t *row_class,
+                               int64_t n_rows) {
+    if (!hr_has_other_ranks(ctx)) return HR_OK;
+    hr_status status = HR_OK;
+    hr_data all = {.target.n_targets = 1};
+    int32_t *united = NULL;
+    int64_t first = 0;
+    int64_t n = classes->names.n;
+    HR_TRY(hr_ranks_place(ctx, n, &first, &all.matrix.n_rows));
+    HR_TRY(hr_ranks_gather_strings(ctx, &classes->names, &all.target.text));
+    if (classes->values) HR_TRY(HR_GATHER(ctx, &classes->values, &n));
+    all.target.numbers = classes->values;
+    classes->values = NULL;
+    hr_classes_clear(classes);
+    HR_TRY(hr_classes_find(ctx, &all, classes, &united));
+    for (int64_t row = 0; row < n_rows; row++) row_class[row] = united[first + row_class[row]];
+done:
+    hr_free(ctx, united);
+    hr_free(ctx, all.target.numbers);
+    hr_strings_clear(&all.target.text);
+    return status;
+}
+
 static hr_status find_classes(hr_context *ctx, const hr_data *data, hr_classes *classes,
                               int32_t **row_class) {
     HR_CHECK(hr_classes_find(ctx, data, classes, row_class));
-    return hr_classes_unite(ctx, classes, *row_class, data->matrix.n_rows);
+    return unite_classes(ctx, classes, *row_class, data->matrix.n_rows);
 }
 
 static hr_status add_output(hr_context *ctx, const hr_data *data, int64_t output,

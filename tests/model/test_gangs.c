@@ -79,7 +79,7 @@ static void the_trials_of_a_search(void **state) {
     const hr_options *options[] = {learner_options(*state, "svm", "gamma=0.5 tol=1e-5"),
                                    learner_options(*state, "forest", "n_estimators=4")};
     hr_context *gang = new_gang();
-    for (int i = 0; i < HR_COUNT_OF(options); i++) {
+    for (int i = 0; i < 2; i++) {
         hr_arrays *results[2];
         const hr_array *want = scores_of(*state, options[i], data, &results[0]);
         const hr_array *got = scores_of(gang, options[i], data, &results[1]);

@@ -97,7 +97,7 @@ def ranks(tmp_path, monkeypatch):
 
 
 class Rows:
-    """Writes one set of rows in several formats. They are sorted by class, so most ranks lack some."""
+    """One set of rows in several formats, sorted by class so that most ranks lack some."""
 
     def __init__(self, n_rows=900, n_classes=4):
         random = np.random.default_rng(5)
