@@ -73,4 +73,5 @@ void hr_phase_end(hr_context *ctx, hr_phase outer);
 /* While fits are many, warnings of convergence are only counted, and any other is given once in a
  * call. */
 void hr_set_many_fits(hr_context *ctx, bool are_many);
+bool hr_has_many_fits(const hr_context *ctx);
 int64_t hr_count_unconverged(const hr_context *ctx);

@@ -7,6 +7,7 @@
 #include "core/ranks.h"
 
 void hr_set_many_fits(hr_context *ctx, bool are_many) { ctx->many_fits = are_many; }
+bool hr_has_many_fits(const hr_context *ctx) { return ctx->many_fits; }
 int64_t hr_count_unconverged(const hr_context *ctx) { return ctx->n_unconverged; }
 
 /* Warnings of one format differ only in their numbers. */

@@ -77,6 +77,8 @@ static hr_status call_learner(hr_context *ctx, const fit *f, hr_training trainin
     if (hr_data_is_table(f->given) && !f->purpose.pairwise) {
         HR_TRY(hr_suspects_warn(ctx, f->given, &training));
         HR_TRY(hr_spellings_warn_of_known(ctx, &f->transform));
+        if (training.classes && !training.classes->values && training.n_outputs == 1)
+            HR_TRY(hr_spellings_warn_of_classes(ctx, &training.classes->names));
     }
     if (f->purpose.valid) {
         HR_TRY(hr_validation_prepare(ctx, &training, &f->transform, f->purpose.valid, &valid));

@@ -12,6 +12,8 @@
 #include "select/ladder.h"
 #include "select/samples.h"
 
+enum { UNEQUAL_ROWS = 4 }; /* With so many times another's rows, a learner has won unfairly. */
+
 typedef struct comparison {
     hr_contest contest;
     int64_t n_learners; /* Also the baseline's number. */
@@ -127,6 +129,11 @@ static hr_status review(hr_context *ctx, const comparison *cmp) {
             hr_warn(ctx, HR_WARN_CONVERGENCE,
                     "time_limit was reached with %s scored on %" PRId64 " of %" PRId64 " splits",
                     name_of(cmp, c), card->n_scored, contest->splits.n);
+        else if (isfinite(hr_deadline(ctx)) && UNEQUAL_ROWS * card->n_rows < best->n_rows)
+            hr_warn(ctx, HR_WARN_CONVERGENCE,
+                    "time_limit left %s with %" PRId64 " rows, against the %" PRId64
+                    " of %s; with more time it might win",
+                    name_of(cmp, c), card->n_rows, best->n_rows, name_of(cmp, contest->best));
         else if (card->n_unconverged > 0)
             hr_warn(ctx, HR_WARN_CONVERGENCE,
                     "%" PRId64 " of %" PRId64 " fits of %s did not converge", card->n_unconverged,

@@ -63,7 +63,13 @@ static double next_share(const ladder *l, int64_t c, double seconds) {
     if (missing <= 2 * MOST_GROWTH && foresee(l, c, missing) <= MARGIN * seconds) return 1.0;
     double growth = fmin(missing, MOST_GROWTH);
     while (growth >= LEAST_GROWTH && foresee(l, c, growth) > MARGIN * seconds) growth *= 0.95;
-    return growth >= LEAST_GROWTH ? last->share * growth : 0.0;
+    if (growth >= LEAST_GROWTH) return last->share * growth;
+    /* The time of the first sample may be all overhead, as on a busy machine. Only a run can tell.
+     */
+    const bool is_first = last->share == share_of(l, FIRST_ROWS);
+    return is_first && last->seconds < seconds && !is_quadratic(l->contest, c)
+               ? fmin(1.0, last->share * MOST_GROWTH / 2)
+               : 0.0;
 }
 
 static hr_status run_on_sample(hr_context *ctx, const ladder *l, int64_t c, double share,

@@ -126,7 +126,11 @@ static hr_status inherit_features(hr_context *ctx, const hr_recipe *recipe, cons
     if (hr_data_is_table(data)) schema.table = data->table;
     schema.table.is_date = earlier->table.is_date;
     HR_CHECK(hr_schema_save(ctx, &schema, arrays));
-    return hr_match_warn_of_unseen(ctx, recipe->earlier, data);
+    hr_match match = {0};
+    const hr_status status = hr_match_find(ctx, recipe->earlier, data, &match);
+    hr_match_clear(ctx, &match);
+    return status == HR_OK ? HR_OK
+                           : hr_fail(ctx, status, "warm_start: %s", hr_context_message(ctx));
 }
 
 static hr_status learn(hr_context *ctx, const hr_recipe *recipe, const hr_data *data,

@@ -129,28 +129,3 @@ void hr_match_clear(hr_context *ctx, hr_match *match) {
     hr_free(ctx, match->sources);
     *match = (hr_match){0};
 }
-
-static void warn_of_column(hr_context *ctx, const hr_data *data, const hr_match *match, int64_t c) {
-    const int64_t column = match->sources[c].column;
-    for (int64_t row = 0; row < data->matrix.n_rows; row++) {
-        const double code = hr_matrix_value(&match->matrix, row, column);
-        if (isnan(code) || !isnan(hr_match_cell(match, row, c))) continue;
-        hr_warn(ctx, HR_WARN_DATA,
-                "column %s has categories that the model of warm_start lacks, such as %s; they "
-                "count as gaps",
-                hr_column_label(data, column).text,
-                hr_quote(hr_token_of(hr_data_category(data, column, (int64_t)code))).text);
-        return;
-    }
-}
-
-hr_status hr_match_warn_of_unseen(hr_context *ctx, const hr_transform *transform,
-                                  const hr_data *data) {
-    hr_match match = {0};
-    const hr_status status = hr_match_find(ctx, transform, data, &match);
-    if (status != HR_OK) hr_explain(ctx, "warm_start: %s", hr_context_message(ctx));
-    for (int64_t c = 0; status == HR_OK && c < match.n_cols; c++)
-        if (match.sources[c].codes) warn_of_column(ctx, data, &match, c);
-    hr_match_clear(ctx, &match);
-    return status;
-}

@@ -30,10 +30,6 @@ static inline double hr_match_cell(const hr_match *match, int64_t row, int64_t c
     return source->codes && !isnan(value) ? source->codes[(int64_t)value] : value;
 }
 
-/* Warns of categories that training, continued on `data`, will take as gaps. */
-hr_status hr_match_warn_of_unseen(hr_context *ctx, const hr_transform *transform,
-                                  const hr_data *data);
-
 /* HR_ERR_UNSUPPORTED for rows on a GPU. */
 hr_status hr_transform_check_host(hr_context *ctx, const hr_data *data);
 

@@ -1,4 +1,5 @@
-/* Warning of categories that look like one word spelt in two ways, as "Oslo" and "OSLO" do. */
+/* Warning of categories that look like one word spelt in two ways, as "Oslo" and "OSLO" do,
+ * and of those that a model does not know. */
 #include "transform/spellings.h"
 
 #include <locale.h>
@@ -6,6 +7,7 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "io/table/levels.h"
+#include "transform/summary.h"
 
 /* More categories are codes or free text, which resemble each other by chance. */
 enum { MOST_CATEGORIES = 1000 };
@@ -39,32 +41,52 @@ done:
     return status;
 }
 
+static spellings begin(void) {
+    return (spellings){.unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL)};
+}
+
+static void end(hr_context *ctx, spellings *s, const char *kind, const char *place) {
+    if (s->twin)
+        hr_warn(ctx, HR_WARN_DATA,
+                "in %s%s, %s is not taken for %s; if they mean the same, spell them alike", kind,
+                place, hr_quote(hr_token_of(s->name)).text, hr_quote(hr_token_of(s->twin)).text);
+    hr_levels_clear(ctx, &s->keys);
+    if (s->unicode) freelocale(s->unicode);
+}
+
+hr_status hr_spellings_warn_of_classes(hr_context *ctx, const hr_strings *names) {
+    if (names->n > MOST_CATEGORIES) return HR_OK;
+    hr_status status = HR_OK;
+    spellings s = begin();
+    for (int64_t i = 0; i < names->n && status == HR_OK; i++)
+        status = look_up(ctx, &s, hr_strings_at(names, i), true);
+    end(ctx, &s, "the target", "");
+    return status;
+}
+
 /* Seeks twins between `known` and what it lacks of `given` or, if that is NULL, within `known`. */
 static hr_status warn_of_column(hr_context *ctx, const hr_transform *transform,
-                                const hr_dictionary *known, const hr_strings *given) {
+                                const hr_dictionary *known, const hr_strings *given,
+                                bool *has_twins) {
     if (known->n > MOST_CATEGORIES) return HR_OK;
     hr_status status = HR_OK;
-    spellings s = {.unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL)};
+    spellings s = begin();
     for (int64_t i = 0; i < known->n; i++) HR_TRY(look_up(ctx, &s, known->by_name[i].name, true));
     if (given) s.twin = NULL;
     for (int64_t i = 0; given && i < given->n && !s.twin; i++)
         if (!hr_dictionary_find(known, hr_strings_at(given, i)))
             HR_TRY(look_up(ctx, &s, hr_strings_at(given, i), false));
-    if (s.twin)
-        hr_warn(ctx, HR_WARN_DATA,
-                "in column %s, %s is not taken for %s; if they mean the same, spell them alike",
-                hr_column_label(transform->schema, known->column).text,
-                hr_quote(hr_token_of(s.name)).text, hr_quote(hr_token_of(s.twin)).text);
+    *has_twins = s.twin;
 done:
-    hr_levels_clear(ctx, &s.keys);
-    if (s.unicode) freelocale(s.unicode);
+    end(ctx, &s, "column ", hr_column_label(transform->schema, known->column).text);
     return status;
 }
 
 hr_status hr_spellings_warn_of_known(hr_context *ctx, const hr_transform *transform) {
     const hr_dictionaries *all = &transform->dictionaries;
+    bool has_twins = false;
     for (int64_t i = 0; i < all->n; i++)
-        HR_CHECK(warn_of_column(ctx, transform, &all->columns[i], NULL));
+        HR_CHECK(warn_of_column(ctx, transform, &all->columns[i], NULL, &has_twins));
     return HR_OK;
 }
 
@@ -72,6 +94,22 @@ static bool has_new(const hr_dictionary *known, const hr_source *source, int64_t
     for (int64_t i = 0; i < n_given; i++)
         if (!(source->codes[i] < (double)known->n)) return true;
     return false;
+}
+
+/* Where rare levels are pooled, a new one is just another of those. */
+static void warn_of_unknown(hr_context *ctx, const hr_data *data, const hr_match *match,
+                            int64_t c) {
+    const hr_source *source = &match->sources[c];
+    for (int64_t row = 0; row < data->matrix.n_rows; row++) {
+        const double code = hr_matrix_value(&match->matrix, row, source->column);
+        if (isnan(code) || !isnan(source->codes[(int64_t)code]) || !hr_row_counts(data, row))
+            continue;
+        hr_warn(ctx, HR_WARN_DATA,
+                "column %s has categories that the model lacks, such as %s; they count as gaps",
+                hr_column_label(data, source->column).text,
+                hr_quote(hr_token_of(hr_data_category(data, source->column, (int64_t)code))).text);
+        return;
+    }
 }
 
 hr_status hr_spellings_warn_of_new(hr_context *ctx, const hr_transform *transform,
@@ -82,8 +120,11 @@ hr_status hr_spellings_warn_of_new(hr_context *ctx, const hr_transform *transfor
         const hr_source *source = &match->sources[known->column];
         if (!source->codes) continue;
         const hr_strings *given = &hr_categories_of(data, source->column)->names;
-        if (has_new(known, source, given->n))
-            HR_CHECK(warn_of_column(ctx, transform, known, given));
+        if (!has_new(known, source, given->n)) continue;
+        bool has_twins = false;
+        HR_CHECK(warn_of_column(ctx, transform, known, given, &has_twins));
+        /* It is to be expected that a fold lacks some. */
+        if (!has_twins && !hr_has_many_fits(ctx)) warn_of_unknown(ctx, data, match, known->column);
     }
     return HR_OK;
 }

@@ -10,3 +10,6 @@ hr_status hr_spellings_warn_of_known(hr_context *ctx, const hr_transform *transf
  * another spelling. */
 hr_status hr_spellings_warn_of_new(hr_context *ctx, const hr_transform *transform,
                                    const hr_data *data, const hr_match *match);
+
+/* For labels that are text. */
+hr_status hr_spellings_warn_of_classes(hr_context *ctx, const hr_strings *names);

@@ -66,7 +66,8 @@ def test_categories_go_by_name_and_an_unseen_one_is_missing(regressor, frame):
     values = {"red": 1.0, "blue": 5.0, "teal": 2.0, None: 9.0}
     X = pd.DataFrame({"colour": pd.Categorical([*values] * 50, ["teal", "red", "blue"])})
     model = regressor(**EXACT).fit(X, [*values.values()] * 50)
-    predicted = model.predict(frame({"colour": ["green", "blue", None, "teal"]}))
+    with pytest.warns(UserWarning, match="that the model lacks"):
+        predicted = model.predict(frame({"colour": ["green", "blue", None, "teal"]}))
     assert_allclose(predicted, [9, 5, 9, 2], atol=0.01)
     assert predicted[0] == predicted[2]
 

@@ -125,6 +125,7 @@ def test_one_split_finds_any_set_of_categories(frame, device):
     assert model.fit(frame(cells), y).predict(frame(cells)).tolist() == y
 
 
+@pytest.mark.filterwarnings("ignore:.*that the model lacks")
 def test_categories_are_matched_by_name_and_an_unseen_one_is_missing(frame, device, tmp_path):
     model = RandomForestRegressor(1, bootstrap=False, device=device)
     model.fit(frame(["red", "blue", None]), [1, 2, 3]).save(tmp_path / "model.hr")

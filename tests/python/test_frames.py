@@ -36,6 +36,7 @@ def warnings_of(call, *arguments):
     return [str(warning.message) for warning in caught]
 
 
+@pytest.mark.filterwarnings("ignore:.*that the model lacks")
 @pytest.mark.parametrize("scale", ["auto", "minmax"])
 def test_svr_equals_a_pipeline_that_also_scales_the_target(device, scale):
     fresh = FRESH.copy()
@@ -162,7 +163,8 @@ def test_two_spellings_of_a_category_get_a_warning(device, usual, odd):
     (in_training,) = warnings_of(model.fit, both, [1, 2, 3, 4])
     assert warnings_of(model.predict, both) == []
     assert warnings_of(model.fit, clean, [1, 2, 3, 4]) == []
-    assert warnings_of(model.predict, clean.replace("Rome", "Paris")) == []
+    (unknown,) = warnings_of(model.predict, clean.replace("Rome", "Paris"))
+    assert "that the model lacks, such as 'Paris'" in unknown
     (in_prediction,) = warnings_of(model.predict, both)
     for message in in_training, in_prediction:
         assert message.startswith("in column 'town', ")

@@ -40,7 +40,7 @@ static cause number_cause(const hr_table_column *column, hr_token cell) {
     const unsigned styles = hr_number_styles(cell);
     if (styles == HR_ALL_STYLES)
         return (cause){"has a leading zero or more digits than a number keeps, so the column looks "
-                       "like codes; give --categorical",
+                       "like codes; correct it, or give --categorical",
                        true};
     if (styles == (HR_COMMA_STYLES | HR_POINT_GROUPED) && column->style != HR_COMMA)
         return (cause){"is ambiguous; give --thousands , if the comma parts thousands, or "

@@ -52,13 +52,14 @@ static hr_status take_census(hr_context *ctx, const hr_table_reader *in, const h
     return hr_ranks_add(ctx, (int64_t *)c, offsetof(census, unit) / sizeof(int64_t));
 }
 
-enum { VALUES_PER_WORD = 9 };
+enum { VALUES_PER_WORD = 9, MOST_CELLS_PER_CODE = 20 };
 
 /* A column is of numbers or dates if half of its cells are, or nearly all of its different texts,
- * as where most cells say "unknown". Its other cells are then faults. */
+ * as where most cells say "unknown". Its other cells are then faults, as is a rare 07. */
 static hr_cell_kind kind_of(const census *c, hr_role role) {
     if (c->n_filled == 0) return HR_UNDECIDED;
-    if (c->n_codes > 0 && c->n_whole == c->n_numbers) return HR_WORDS;
+    if (MOST_CELLS_PER_CODE * c->n_codes >= c->n_filled && c->n_whole == c->n_numbers)
+        return HR_WORDS;
     if (2 * (c->n_numbers + c->n_symbols) >= c->n_filled) return HR_NUMBERS;
     const bool few_words = c->n_value_texts >= VALUES_PER_WORD * (c->n_texts - c->n_value_texts);
     if (few_words && c->n_numbers > c->n_dates) return HR_NUMBERS;
@@ -150,15 +151,17 @@ static void note_marks(hr_table_reader *in, const hr_table_column *column) {
     if (!(column->styles & HR_POINT_STYLES)) in->marks_seen |= HR_COMMA;
 }
 
-/* The decimal mark that the rest of the file suggests, as a plain style; or 0. */
+/* The decimal mark that the rest of the file suggests, as a plain style; or 0. Other columns may
+ * only confirm the mark that is usual, since "1,2" can be a list and 2.1 a version. */
 static unsigned likely_mark(const hr_table_reader *in, unsigned styles) {
-    if (in->marks_seen == HR_POINT || in->marks_seen == HR_COMMA) return in->marks_seen;
-    if (in->marks_seen) return 0;
-    if (in->trained_styles != HR_ALL_STYLES)
-        return in->trained_styles & HR_POINT_STYLES ? HR_POINT : HR_COMMA;
-    /* Semicolons are a sign of decimal commas. With tabs, whole numbers can wait for a sign. */
-    if (in->dialect.delimiter == ';') return 0;
-    return in->dialect.delimiter == ',' || styles != HR_ALL_STYLES ? HR_POINT : 0;
+    const char delimiter = in->dialect.delimiter;
+    const bool is_stated = in->trained_styles != HR_ALL_STYLES;
+    const bool is_comma = is_stated ? !(in->trained_styles & HR_POINT_STYLES) : delimiter == ';';
+    const unsigned usual = is_comma ? HR_COMMA : HR_POINT;
+    if (in->marks_seen) return in->marks_seen == usual ? usual : 0;
+    if (is_stated) return usual;
+    /* With tabs, whole numbers can wait for a sign. */
+    return !is_comma && (delimiter == ',' || styles != HR_ALL_STYLES) ? usual : 0;
 }
 
 static void choose_style(const hr_table_reader *in, hr_table_column *column) {
@@ -180,9 +183,30 @@ static void choose_style(const hr_table_reader *in, hr_table_column *column) {
     column->reads_bare = !(column->style & HR_COMMA_STYLES) && !in->own_gap_words;
 }
 
-static void find_date_order(hr_table_reader *in, const hr_table_column *column) {
-    for (int64_t level = 0; !in->date_order && level < column->levels.texts.n; level++)
-        hr_date_fits(hr_level_text(&column->levels, level), &in->date_order);
+static void find_date_order(hr_context *ctx, hr_table_reader *in, const hr_table_column *column) {
+    for (int64_t level = 0; !in->date_order && level < column->levels.texts.n; level++) {
+        const hr_token text = hr_level_text(&column->levels, level);
+        hr_date_fits(text, &in->date_order);
+        if (!in->date_order || !in->trained_order || in->date_order == in->trained_order) continue;
+        const char *first = in->date_order == HR_DAY_FIRST ? "day" : "month";
+        hr_warn(ctx, HR_WARN_DATA,
+                "%s: %s has its %s first, unlike the dates in training, so all dates of this file "
+                "are read that way; correct it, or confirm it with --date-order %s-first",
+                in->name, hr_quote(text).text, first, first);
+    }
+}
+
+/* Among numbers it would be a fault, but a table of words alone shows no other sign. */
+static void warn_of_second_header(hr_context *ctx, const hr_table_reader *in,
+                                  hr_table_column *column) {
+    const hr_token name = hr_token_of(hr_strings_at(&in->field_names, column - in->columns));
+    if (!in->has_header || column->warned || hr_levels_find(&column->levels, name) == HR_NO_LEVEL)
+        return;
+    column->warned = true;
+    hr_warn(
+        ctx, HR_WARN_DATA,
+        "%s: the target %s has its own name as a label; if the header is repeated, remove that row",
+        in->name, hr_quote(name).text);
 }
 
 /* If one of several targets is text, all are. */
@@ -203,7 +227,9 @@ hr_status hr_table_settle(hr_context *ctx, hr_table_reader *in, const hr_grid *g
         if (column->kind == HR_UNDECIDED) HR_CHECK(settle_kind(ctx, in, grid, column, is_sample));
         if (column->guessed_words) warn_of_late_numbers(ctx, in, column);
         if (column->kind == HR_NUMBERS) narrow_styles(in, column);
-        if (column->kind == HR_DATES) find_date_order(in, column);
+        if (column->kind == HR_DATES) find_date_order(ctx, in, column);
+        if (column->kind == HR_WORDS && column->role == HR_ROLE_TARGET)
+            warn_of_second_header(ctx, in, column);
     }
     if (hr_has_other_ranks(ctx)) HR_CHECK(pool_findings(ctx, in));
     for (hr_table_column *column = in->columns; column < end; column++)

@@ -164,6 +164,16 @@ static hr_status add_faults(hr_context *ctx, hr_table_reader *in, const hr_table
     return HR_OK;
 }
 
+/* Spreadsheets save blank rows so, but it shifts a model's answers against the rows of the file. */
+static void warn_of_empty_row(hr_context *ctx, hr_table_reader *in, const hr_table_slice *slice) {
+    if (!in->has_schema || in->has_warned_of_empty_row || slice->empty_line == HR_NOWHERE) return;
+    in->has_warned_of_empty_row = true;
+    hr_warn(ctx, HR_WARN_DATA,
+            "%s, line %" PRId64
+            ": rows like this, whose cells are all empty, are passed over and get no prediction",
+            in->name, slice->first_line + slice->empty_line);
+}
+
 hr_status hr_table_read_rows(hr_context *ctx, hr_table_reader *in, int64_t end, hr_grid *grid) {
     hr_status status = HR_OK;
     block b = {0};
@@ -174,6 +184,7 @@ hr_status hr_table_read_rows(hr_context *ctx, hr_table_reader *in, int64_t end, 
             HR_TRY(add_levels(ctx, &b.slices[s]));
             HR_TRY(add_faults(ctx, in, &b.slices[s]));
             HR_TRY(add_texts(ctx, in, &b.slices[s], grid));
+            warn_of_empty_row(ctx, in, &b.slices[s]);
             in->text.line += b.slices[s].n_lines;
         }
     }

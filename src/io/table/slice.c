@@ -18,10 +18,15 @@ void hr_table_slice_measure(const hr_table_reader *in, hr_table_slice *slice, in
     const char *end = slice->first;
     int64_t n_rows = 0;
     int64_t n_lines = 0;
+    slice->empty_line = HR_NOWHERE;
     while (end < slice->limit && n_rows < most_rows) {
         hr_record_skip(&cursor);
         if (cursor.fault == HR_QUOTE_OPEN && !slice->is_final) break;
-        n_rows += is_row(in, end);
+        if (is_row(in, end)) n_rows++;
+        else if (slice->empty_line == HR_NOWHERE &&
+                 (*end == in->dialect.delimiter || *end == '"') &&
+                 hr_record_is_blank(in->dialect, end))
+            slice->empty_line = n_lines;
         n_lines = cursor.line;
         end = cursor.at;
     }

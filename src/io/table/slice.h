@@ -26,6 +26,7 @@ typedef struct hr_table_slice {
     /* Found by measuring. `end` falls short of `limit` if a record does not end before `last`. */
     const char *end;
     int64_t n_rows, n_lines;
+    int64_t empty_line; /* From 0, of a record that has cells but only empty ones; or HR_NOWHERE. */
 
     /* Given for parsing. */
     int64_t first_row, first_line;

@@ -104,10 +104,16 @@ static hr_status assemble(hr_context *ctx, hr_table_reader *in, hr_grid *grid, h
 
 /* Where other rows start with the word too, it is a category. */
 static hr_status check_last_row(hr_context *ctx, hr_table_reader *in, const hr_grid *grid) {
+    enum { FOOTER_LINES = 3 }; /* A mean or a count may follow the sums. */
     if (grid->n_rows > 0) in->last_line = grid->lines[grid->n_rows - 1];
-    if (!hr_text_is_over(&in->text) || in->n_totals != 1 || in->totals_line != in->last_line)
+    if (!hr_text_is_over(&in->text) || in->n_totals != 1 ||
+        in->totals_line <= in->last_line - FOOTER_LINES)
         return HR_OK;
     in->n_totals = 0;
+    if (in->totals_line < in->last_line)
+        return hr_problems_add(ctx, in->problems, in->name, in->totals_line,
+                               "the row looks like totals at the start of a footer; remove that, "
+                               "or give --totals keep if it is data");
     return hr_problems_add(ctx, in->problems, in->name, in->last_line,
                            "the last row looks like totals; give --totals skip to leave it out, or "
                            "--totals keep if it is data");
@@ -126,6 +132,7 @@ static hr_status table_read(hr_context *ctx, hr_input *input, int64_t size, hr_d
     while (grid.n_rows == 0 && text->offset < input->byte_end && !hr_text_is_over(text))
         HR_TRY(hr_table_read_rows(
             ctx, in, text->offset + hr_min(size, input->byte_end - text->offset), &grid));
+    if (input->is_part) HR_TRY(hr_ranks_add(ctx, &in->n_totals, 1));
     HR_TRY(check_last_row(ctx, in, &grid));
     HR_TRY(hr_table_settle(ctx, in, &grid, false));
     HR_TRY(assemble(ctx, in, &grid, chunk));

@@ -73,7 +73,8 @@ typedef struct hr_table_reader {
     hr_date_order date_order, trained_order;
 
     int64_t n_totals, totals_line; /* Of the rows that look like totals, and of the last such. */
-    int64_t last_line;             /* Of the last row so far. */
+    bool has_warned_of_empty_row;
+    int64_t last_line; /* Of the last row so far. */
     hr_problems *problems;
     int64_t n_bad_listed; /* Of records. */
     bool lists_problems;  /* Else the first one ends the reading. */

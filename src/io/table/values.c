@@ -18,11 +18,23 @@ typedef struct meaning {
     int64_t n_faults;
 } meaning;
 
+/* A frame's column of truth values is one of numbers, and is saved as these words. */
+static bool read_truth(hr_token text, double *value) {
+    static const char *const words[] = {"False", "True", "false", "true"};
+    for (int i = 0; i < HR_COUNT_OF(words); i++) {
+        if (!hr_tokens_equal(text, hr_token_of(words[i]))) continue;
+        *value = i % 2;
+        return true;
+    }
+    return false;
+}
+
 static bool value_of(const hr_table_reader *in, const hr_table_column *column, hr_token text,
                      double *value) {
     *value = NAN;
     if (hr_table_is_gap(in, column->kind, text)) return column->role == HR_ROLE_FEATURE;
     if (column->kind == HR_DATES) return hr_date_read(text, in->date_order, value);
+    if (column->kind == HR_NUMBERS && column->trained && read_truth(text, value)) return true;
     if (column->kind == HR_NUMBERS)
         return hr_number_read(text, column->style, value) &&
                !(column->may_be_code && hr_number_is_code(text));
