@@ -5,7 +5,6 @@
 
 static hr_context *joined;
 static int32_t rank;
-static bool has_agreed;
 
 hr_status ranks_join(hr_context *ctx) {
     const hr_status status = hr_context_join(ctx, NULL);
@@ -16,14 +15,11 @@ hr_status ranks_join(hr_context *ctx) {
 
 bool ranks_is_first(void) { return rank == 0; }
 
-/* That is how a call ends for which another rank's hr_context_agree() stood in. */
-void ranks_note(hr_status status) { has_agreed = status == HR_ERR_RANKS; }
-
 const char *ranks_leave(const char *failure) {
     hr_context *ctx = joined;
     if (!ctx) return failure;
     joined = NULL;
-    if (!has_agreed && hr_context_agree(ctx, failure) != HR_OK) failure = hr_context_message(ctx);
+    if (hr_context_agree(ctx, failure) != HR_OK) failure = hr_context_message(ctx);
     hr_context_leave(ctx);
     return failure;
 }

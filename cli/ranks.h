@@ -13,6 +13,3 @@ bool ranks_is_first(void);
 /* Tells the other ranks that this one has ended: with `failure`, or well if that is NULL. Returns
  * the failure of the first that had one, or NULL. */
 const char *ranks_leave(const char *failure);
-
-/* Notes the status of a call. After some failures, the others wait for no word from this rank. */
-void ranks_note(hr_status status);

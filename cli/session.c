@@ -17,7 +17,6 @@
 
 void check(const session *s, hr_status status) {
     stop_if_signalled();
-    ranks_note(status);
     if (status != HR_OK)
         fail(status == HR_ERR_OPTION ? EXIT_USAGE : EXIT_FAILURE, "%s", hr_context_message(s->ctx));
 }

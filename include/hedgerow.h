@@ -128,8 +128,10 @@ HR_API void hr_context_leave(hr_context *ctx);
 HR_API int32_t hr_context_rank(const hr_context *ctx);
 HR_API int32_t hr_context_n_ranks(const hr_context *ctx);
 
-/** A joint call that does nothing, unless a rank's own code has failed, for the reason `failure`.
- * It then stands in for whichever joint call the others make, and all return HR_ERR_RANKS. */
+/** A joint call that does nothing, unless a rank gives up, for the reason `failure`. It then stands
+ *  in for whichever joint call the others make. That is safe after any failure, joint or not.
+ *  @return HR_ERR_RANKS if any rank has given up. After that status, from any call, every joint
+ *          call returns it at once, until hr_context_leave(). */
 HR_API hr_status hr_context_agree(hr_context *ctx, const char *failure);
 
 /* ---- Options: named settings, in groups ---- */

@@ -13,6 +13,7 @@ from ._examples import Examples, blaming_eval_set
 from ._labels import Numbers, as_target
 from ._loss import Loss
 from ._options import Option
+from ._ranks import joint
 from ._trees import Trees
 
 _Self = TypeVar("_Self", bound="Booster")
@@ -73,6 +74,7 @@ class Booster(Trees):
     interaction_cst: Sequence[Collection[int | str]] | None = None
     random_state: int | np.random.RandomState | None = 0
 
+    @joint
     def fit(
         self: _Self,
         X: Any,

@@ -44,6 +44,7 @@ _ERRORS: dict[int, type[Exception]] = {
     Status.ERR_MEMORY: MemoryError,
     Status.ERR_DEVICE: DeviceError,
     Status.ERR_RANKS: RankError,
+    Status.INTERRUPTED: RankError,  # An interrupt of this rank's own has raised already.
     Status.ERR_UNSUPPORTED: NotImplementedError,
 }
 _WARNINGS: dict[int, type[Warning]] = {
@@ -101,6 +102,9 @@ class Context:
         self._warnings: dict[_WarningKey, bytes] = {}
         self.raised: list[BaseException] = []
         """What a callback has raised, for `run` to raise in its turn."""
+        self.has_joined = False
+        self.n_failed_runs = 0
+        """Other ranks know of these failures."""
         self.has_own_rows = False
         """Whether other ranks have other rows."""
         self.seeds: Any = None
@@ -159,6 +163,7 @@ class Context:
             self._running = False
             lib.hr_context_on_progress(self._handle, None, None)
             relay.close()  # Here, since a finaliser would discard a Ctrl-C that lands inside it.
+        self.n_failed_runs += status != Status.OK
         if raised:
             self._warnings.clear()
             raise raised.pop()

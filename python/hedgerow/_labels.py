@@ -99,8 +99,10 @@ class Labels:
         """The classes of a model that was trained on these labels, and perhaps on other ranks'."""
         if not current().has_own_rows:
             return self.classes
-        dtype = self._all.dtype if self._all.dtype.kind != "U" else str
         found = classes_of(model)
+        united = found if self.y.ndim == 1 else np.concatenate(found)
+        holds_all = np.array_equal(united.astype(self._all.dtype), united)
+        dtype = self._all.dtype if holds_all else united.dtype
         return found.astype(dtype) if self.y.ndim == 1 else [part.astype(dtype) for part in found]
 
     def attach(self, context: Context, data: c_void_p) -> None:

@@ -1,14 +1,17 @@
 """Working together with the other processes of an MPI communicator."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from ctypes import c_int32
-from typing import Any, Literal, Protocol
+from functools import wraps
+from typing import Any, Literal, Protocol, TypeVar, cast
 
 from sklearn.utils import check_random_state
 
-from ._context import RankError, current
+from ._context import Context, RankError, current
 from ._library import lib
+
+_Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
 class Communicator(Protocol):
@@ -39,16 +42,36 @@ def mpi(communicator: Communicator, *, rows: Literal["same", "own"] = "same") ->
     seed = communicator.bcast(check_random_state(None).randint(2**31))
     context.call(lib.hr_context_join, c_int32(communicator.py2f()))
     try:
-        context.has_own_rows, context.seeds = rows == "own", check_random_state(seed)
+        context.has_joined, context.has_own_rows = True, rows == "own"
+        context.seeds = check_random_state(seed)
         yield
-    except RankError:
-        raise
     except BaseException as error:
-        with suppress(RankError):
-            context.call(lib.hr_context_agree, (str(error) or repr(error)).encode(errors="replace"))
+        _give_up(context, error)
         raise
     else:
         context.call(lib.hr_context_agree, None)
     finally:
-        context.has_own_rows, context.seeds = False, None
+        context.has_joined, context.has_own_rows, context.seeds = False, False, None
         context.call(lib.hr_context_leave)
+
+
+def _give_up(context: Context, error: BaseException) -> None:
+    with suppress(RankError):
+        context.call(lib.hr_context_agree, (str(error) or repr(error)).encode(errors="replace"))
+
+
+def joint(method: _Method) -> _Method:
+    """For a method that all ranks call together: tells the others if it fails on this one alone."""
+
+    @wraps(method)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        context = current()
+        n_known = context.n_failed_runs
+        try:
+            return method(*arguments, **keywords)
+        except BaseException as error:
+            if context.has_joined and context.n_failed_runs == n_known:
+                _give_up(context, error)
+            raise
+
+    return cast(_Method, call)

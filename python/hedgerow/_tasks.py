@@ -20,6 +20,7 @@ from ._labels import (
 from ._library import OptionType
 from ._model import Model
 from ._options import Option
+from ._ranks import joint
 
 _Self = TypeVar("_Self", bound=Estimator)
 _Classifier = TypeVar("_Classifier", bound="Classifier")
@@ -40,6 +41,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """What the model's indices stand for."""
         return np.concatenate(self.classes_) if self._fitted().n_outputs > 1 else self.classes_
 
+    @joint
     def fit(self: _Classifier, X: Any, y: Any, sample_weight: Any = None) -> _Classifier:
         """Trains on the rows of `X` and their labels `y`.
 
@@ -93,6 +95,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
     """An estimator whose model predicts a number."""
 
+    @joint
     def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
         """Trains on the rows of `X` and their numbers `y`. Any of the arrays may be on a GPU.
 
@@ -113,6 +116,7 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
 class Detector(OutlierMixin, Estimator):  # type: ignore[misc]
     """An estimator whose model tells normal rows from outliers."""
 
+    @joint
     def fit(self: _Self, X: Any, y: Any = None, sample_weight: Any = None) -> _Self:
         """Trains on the rows of `X`, and ignores `y`. Any of the arrays may be on a GPU.
 

@@ -16,6 +16,7 @@ from ._batching import Metric, NeedsLoop, check_candidates, is_ranker, metrics_f
 from ._context import warn
 from ._examples import Examples
 from ._gpu import to_host
+from ._ranks import joint
 from ._search import Batch, Outcome, Split, splits_of
 
 __all__ = ["GridSearchCV"]
@@ -85,6 +86,7 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
         self.time_limit = time_limit
         self.narrow = narrow
 
+    @joint
     def fit(self, X: Any, y: Any = None, **params: Any) -> "GridSearchCV":
         """Scores every candidate on every split, and refits the best.
 

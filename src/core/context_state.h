@@ -36,7 +36,7 @@ typedef struct hr_joint {
     int64_t n_calls; /* Which is the level of an alarm in the running one. */
     double last_listened;
     bool is_alarmed, has_raised;
-    hr_status failure; /* That all ranks know of, with its message. */
+    hr_status failure; /* That all ranks know of, with its message. HR_ERR_RANKS is for good. */
     char message[HR_MESSAGE_BYTES];
 } hr_joint;
 
@@ -86,11 +86,11 @@ void hr_settle_threads(hr_context *ctx);
 /* Waits for all ranks, which must have come on the same business, of the same size. */
 typedef enum hr_business {
     HR_ENDING,
-    HR_REDUCING,
     HR_TRADING,
     HR_GATHERING,
     HR_LISTING,
-    HR_N_BUSINESSES
+    HR_REDUCING, /* Plus the hr_reduction. */
+    HR_N_BUSINESSES = HR_REDUCING + HR_EITHER_BITS + 1
 } hr_business;
 hr_status hr_joint_meet(hr_context *ctx, hr_business business, int64_t n_bytes);
 

@@ -149,7 +149,7 @@ hr_status hr_joint_end(hr_context *ctx, hr_sharing outer, hr_status status) {
     if (--joint->depth > 0) return status;
     if (joint->is_alarmed) atomic_store(&ctx->interrupted, false);
     joint->is_alarmed = joint->has_raised = false;
-    joint->failure = HR_OK;
+    if (joint->failure != HR_ERR_RANKS) joint->failure = HR_OK;
     joint->traffic = (hr_traffic){0};
     hr_strings_clear(&joint->warnings);
     return status;

@@ -17,7 +17,8 @@ int hr_n_ranks(const hr_context *ctx) {
 
 static hr_status reduce(hr_context *ctx, hr_reduction how, void *values, int64_t n_values) {
     if (!hr_has_other_ranks(ctx)) return HR_OK;
-    HR_CHECK(hr_joint_meet(ctx, HR_REDUCING, n_values * (int64_t)sizeof(int64_t)));
+    HR_CHECK(
+        hr_joint_meet(ctx, (hr_business)(HR_REDUCING + how), n_values * (int64_t)sizeof(int64_t)));
     return ctx->joint.channel->reduce(ctx->joint.channel, ctx, how, values, n_values);
 }
 

@@ -1,7 +1,7 @@
 /* Training a forest: plan it, have the workers grow it, store it. */
 #include <string.h>
 
-#include "core/context.h"
+#include "core/joint.h"
 #include "core/memory.h"
 #include "data/take.h"
 #include "forest/backend.h"
@@ -43,11 +43,13 @@ static hr_status project_memory(hr_context *ctx, const hr_grove *grove, int64_t 
                                 hr_status status) {
     if (status != HR_ERR_MEMORY || grove->n_placed == 0) return status;
     const double per_tree = (double)grove->n_placed_bytes / (double)grove->n_placed;
+    const bool is_shared = hr_sharing_of(ctx) != HR_ALONE;
     return hr_fail(ctx, status,
                    "%s; going by the %" PRId64 " grown so far, %" PRId64 " trees need about %.0f "
-                   "bytes of host memory in all, since training ends by holding them twice",
+                   "bytes of host memory in all, since training ends by holding them %s",
                    hr_context_message(ctx), hr_min(grove->n_placed, n_trees), n_trees,
-                   2 * per_tree * (double)n_trees);
+                   (2 + is_shared) * per_tree * (double)n_trees,
+                   is_shared ? "up to three times" : "twice");
 }
 
 static hr_status resume(hr_context *ctx, fit *f) {

@@ -1,6 +1,7 @@
 /* Finding the bytes, or the files, that are this rank's. */
 #include "io/part.h"
 
+#include <lzma.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #include "core/memory.h"
 #include "core/ranks.h"
 #include "data/data.h"
+#include "io/file.h"
 #include "io/reader.h"
 #include "io/reader_options.h"
 
@@ -105,6 +107,29 @@ done:
     return status;
 }
 
+/* By its length and its start. Each machine might have a part of its own under one name. */
+static hr_status check_is_shared(hr_context *ctx, const char *path, int64_t length) {
+    enum { COMPARED_BYTES = 1 << 20 };
+    hr_status status = HR_OK;
+    hr_file file = {0};
+    hr_bytes start = {0};
+    bool is_same = false;
+    HR_TRY(hr_file_open(ctx, path, &file));
+    HR_TRY(hr_file_fill(ctx, &file, &start, COMPARED_BYTES));
+    HR_TRY(hr_ranks_are_alike(ctx, lzma_crc64((const uint8_t *)start.data, start.size, length),
+                              &is_same));
+    if (!is_same)
+        status =
+            hr_fail(ctx, HR_ERR_DATA,
+                    "%s is not the same file on every rank; files of their own need " HR_RANK_MARK
+                    " in their name",
+                    path);
+done:
+    hr_free(ctx, start.data);
+    hr_file_close(&file);
+    return status;
+}
+
 static hr_status read_share(hr_context *ctx, const char *path, const hr_options *options,
                             bool keeps_groups, hr_data **data) {
     const int rank = hr_own_rank(ctx);
@@ -112,16 +137,9 @@ static hr_status read_share(hr_context *ctx, const char *path, const hr_options 
     hr_reader *reader = NULL;
     int64_t *starts = NULL;
     hr_span rows = {0};
-    bool is_same = false;
     HR_TRY(HR_ALLOC_ZERO(ctx, &starts, hr_n_ranks(ctx) + 1));
     HR_TRY(find_start(ctx, path, options, keeps_groups, &rows, &starts[rank]));
-    HR_TRY(hr_ranks_are_alike(ctx, rows.last, &is_same));
-    if (!is_same)
-        HR_TRY(
-            hr_fail(ctx, HR_ERR_DATA,
-                    "%s is not the same file on every rank; files of their own need " HR_RANK_MARK
-                    " in their name",
-                    path));
+    HR_TRY(check_is_shared(ctx, path, rows.last));
     HR_TRY(hr_ranks_add(ctx, starts, hr_n_ranks(ctx)));
     starts[hr_n_ranks(ctx)] = INT64_MAX;
     HR_TRY(hr_reader_start(ctx, path, options, &(hr_span){starts[rank], starts[rank + 1]}, false,

@@ -7,6 +7,9 @@
 /* The options that a model keeps. */
 hr_status hr_accord_on_options(hr_context *ctx, const hr_options *options);
 
+/* Anything else, by its digest. `what` names it: "the model". */
+hr_status hr_accord_on(hr_context *ctx, uint64_t digest, const char *what);
+
 /* All rows, for work that is shared as tasks. `who` needs them: "a search". */
 hr_status hr_accord_on_rows(hr_context *ctx, const hr_data *data, const char *who);
 

@@ -32,11 +32,13 @@ static hr_status cut(hr_context *ctx, const hr_data *whole, bool keeps_groups,
 }
 
 /* Text states neither its width nor its first index, so those are what all parts together show. */
-static hr_status unite_text_columns(hr_context *ctx, hr_matrix *m) {
-    int64_t ends[] = {-m->index_base, m->index_base + m->n_cols};
-    HR_CHECK(hr_ranks_most(ctx, ends, HR_COUNT_OF(ends)));
-    m->index_base = -ends[0];
-    m->n_cols = ends[1] - m->index_base;
+static hr_status unite_text_columns(hr_context *ctx, hr_data *part) {
+    hr_matrix *m = &part->matrix;
+    int64_t most[] = {-m->index_base, m->index_base + m->n_cols, part->text_columns.zero_line};
+    HR_CHECK(hr_ranks_most(ctx, most, HR_COUNT_OF(most)));
+    m->index_base = -most[0];
+    m->n_cols = most[1] - m->index_base;
+    part->text_columns.zero_line = most[2];
     return HR_OK;
 }
 
@@ -78,11 +80,13 @@ hr_status hr_part_take(hr_context *ctx, const hr_data *given, bool keeps_groups,
     if (!given->is_part) HR_CHECK(cut(ctx, given, keeps_groups, part));
     HR_CHECK(hr_ranks_place(ctx, own->matrix.n_rows, &part->first_row, &part->n_all_rows));
     if (own->matrix.n_rows == 0)
-        return hr_fail(ctx, HR_ERR_DATA, "%s has too few %s for %d ranks",
-                       own->origin.name ? own->origin.name : "the data",
-                       keeps_groups ? "queries" : "rows", hr_n_ranks(ctx));
+        return hr_fail(
+            ctx, HR_ERR_DATA,
+            "a rank's share of %s is empty, as the %s are too few or too uneven for %d ranks",
+            own->origin.name ? own->origin.name : "the data", keeps_groups ? "queries" : "rows",
+            hr_n_ranks(ctx));
     HR_CHECK(hr_accord_on_columns(ctx, own));
-    if (own->text_columns.open_ended) HR_CHECK(unite_text_columns(ctx, &own->matrix));
+    if (own->text_columns.open_ended) HR_CHECK(unite_text_columns(ctx, own));
     return keeps_groups && own->groups ? check_groups_are_whole(ctx, own) : HR_OK;
 }
 

@@ -147,6 +147,10 @@ static hr_status predict_share(hr_context *ctx, void *user) {
 static hr_status predict_on_ranks(hr_context *ctx, job *j) {
     hr_status status = HR_OK;
     int64_t *starts = NULL;
+    HR_TRY(hr_accord_on(ctx, hr_model_fingerprint(j->model), "the model"));
+    HR_TRY(hr_accord_on_options(ctx, j->model->options));
+    HR_TRY(hr_accord_on(ctx, j->prediction.wanted + (uint64_t)(j->prediction.coverage * 0x1p60),
+                        "the kind of answer"));
     HR_TRY(hr_accord_on_rows(ctx, j->prediction.data, "prediction"));
     HR_TRY(HR_ALLOC(ctx, &starts, hr_context_n_ranks(ctx) + 1));
     for (int r = 0; r <= hr_context_n_ranks(ctx); r++)

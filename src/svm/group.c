@@ -97,8 +97,9 @@ void hr_group_join(hr_group *group, int64_t source, hr_dual_batch *shared) {
     group->batch.n_variables -= before.n_variables;
 }
 
-hr_status hr_group_next(hr_context *ctx, const hr_form *form, hr_span pairs, hr_group *group) {
-    const bool late = pairs.first > 0 && hr_now() > hr_deadline(ctx);
+hr_status hr_group_next(hr_context *ctx, const hr_form *form, hr_span pairs, bool is_first,
+                        hr_group *group) {
+    const bool late = !is_first && hr_now() > hr_deadline(ctx);
     hr_group_clear(ctx, group);
     HR_CHECK(
         list_pairs(ctx, form, pairs, late ? HR_LATE_ROWS : INT32_MAX, hr_group_limit(ctx), group));

@@ -3,7 +3,7 @@
 
 #include "svm/forms.h"
 
-/* Groups begun after the time limit have only this many rows of each class. */
+/* Groups begun after the time limit, but for the first, have only this many rows of each class. */
 enum { HR_LATE_ROWS = 4 };
 
 typedef struct hr_group {
@@ -18,7 +18,8 @@ hr_dual_scale hr_group_scale(const hr_form *form);
 
 /* Replaces a group, which starts as zeros, by one of the first few of `pairs`. The caller clears
  * it, also on failure. */
-hr_status hr_group_next(hr_context *ctx, const hr_form *form, hr_span pairs, hr_group *group);
+hr_status hr_group_next(hr_context *ctx, const hr_form *form, hr_span pairs, bool is_first,
+                        hr_group *group);
 
 /* The variables from which a batch is full. */
 int64_t hr_group_limit(const hr_context *ctx);

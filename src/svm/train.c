@@ -51,7 +51,7 @@ static hr_status solve_span(hr_context *ctx, const hr_data *data, hr_span pairs,
     hr_status status = HR_OK;
     hr_group group = {0};
     for (; pairs.first < pairs.last; pairs.first += group.n_pairs) {
-        HR_TRY(hr_group_next(ctx, solution->form, pairs, &group));
+        HR_TRY(hr_group_next(ctx, solution->form, pairs, !solver->encoding, &group));
         status = solve_group(ctx, solver, solution->n_pairs, &group);
         if (!solver->request.wide &&
             hr_svm_overflowed(ctx, data, solver->request.kernel.kind, status))
@@ -98,7 +98,9 @@ static hr_status solve_pairs(hr_context *ctx, const hr_training *training, const
     hr_tasks tasks;
     hr_span pairs = {0};
     HR_TRY(hr_tasks_open(ctx, solution->n_pairs, &tasks));
-    const int64_t least = hr_ceil_div(tasks.n_tasks, (int64_t)MOST_TAKINGS * tasks.n_takers);
+    /* Under a time limit all pairs must advance together, so there is just one. */
+    const int64_t n_takings = isfinite(hr_deadline(ctx)) ? 1 : MOST_TAKINGS;
+    const int64_t least = hr_ceil_div(tasks.n_tasks, n_takings * tasks.n_takers);
     while (pairs.last < tasks.n_tasks) {
         HR_TRY(hr_tasks_take(ctx, &tasks, least, tasks.n_tasks, &pairs));
         HR_TRY(solve_span(ctx, training->data, pairs, &solver, solution));

@@ -56,6 +56,16 @@ class Ranks:
     def run(self, n_ranks, line, **streams):
         return self.finish(self.start(n_ranks, line, **streams))
 
+    def run_in(self, folders, line):
+        """With a rank in each folder."""
+        command = [BUILD / "hedgerow", *line.split(), "--mpi"]
+        argv = [
+            word
+            for name in folders
+            for word in (":", "-n", "1", "-wdir", Path(name).resolve(), *command)
+        ]
+        return self.finish(self.launch([*MPIRUN, *argv[1:]]))
+
     def ok(self, n_ranks, line, **streams):
         result = self.run(n_ranks, line, **streams)
         assert result.returncode == 0, result.stderr

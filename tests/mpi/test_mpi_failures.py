@@ -78,7 +78,7 @@ def test_what_ranks_cannot_do_is_refused(ranks, line, cause):
 
 def test_more_ranks_than_rows(ranks):
     Path("two.svm").write_text("0 1:1\n1 1:2\n")
-    assert "two.svm has too few rows for 3 ranks" in ranks.fails(3, "train linear two.svm -o m.hr")
+    assert "share of two.svm is empty" in ranks.fails(3, "train linear two.svm -o m.hr")
 
 
 def test_files_with_other_columns(ranks):
@@ -91,3 +91,11 @@ def test_a_query_whose_rows_are_apart(ranks, rows):
     rows.libsvm("queries.svm", queries=[i % 7 for i in range(len(rows.y))])
     message = ranks.fails(2, "train boost queries.svm --task rank -o model.hr")
     assert "a query has rows on several ranks" in message
+
+
+def test_files_of_one_name_and_length_that_differ(ranks):
+    for rank in (0, 1):
+        Path(f"machine-{rank}").mkdir()
+        Path(f"machine-{rank}/rows.svm").write_text(f"{rank} 1:1\n{1 - rank} 1:2\n" * 9)
+    result = ranks.run_in(["machine-0", "machine-1"], "train linear rows.svm -o model.hr")
+    assert "rows.svm is not the same file on every rank" in result.stderr

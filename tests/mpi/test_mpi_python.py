@@ -58,6 +58,23 @@ with pytest.raises(ValueError, match="number of columns"), hedgerow.mpi(world, r
     hedgerow.LinearSVC().fit(X[:, world.rank :], y)
 with pytest.raises(ValueError, match="integers"), hedgerow.mpi(world, rows="own"):
     hedgerow.BoostClassifier().fit(X, y, groups=y)
+
+forest = hedgerow.RandomForestClassifier(3, random_state=world.rank).fit(X, y)
+with pytest.raises(ValueError, match="the model is not the same"), hedgerow.mpi(world):
+    forest.predict(X)
+
+# One rank's labels are refused before the library sees them, and every rank carries on.
+labels = np.array([None if world.rank == 1 else "elm", *y[1:]], object)
+with pytest.raises(hedgerow.RankError, match="rank 1: Unknown label"), hedgerow.mpi(world):
+    for target in (labels, y):
+        with pytest.raises((ValueError, hedgerow.RankError)):
+            hedgerow.LinearSVC().fit(X, target)
+
+# After a failure of the library's, which all ranks share, they can go on.
+with hedgerow.mpi(world):
+    with pytest.raises(ValueError, match="NaN"):
+        hedgerow.LinearSVC().fit(X * np.nan, y)
+    hedgerow.LinearSVC().fit(X, y)
 """
 
 

@@ -109,3 +109,16 @@ def test_a_warning_about_another_rank_s_rows_is_printed_once(ranks):
     )
     warnings = ranks.trained(3, "linear codes.csv --target y")["warnings"]
     assert sum("is read as a gap" in warning for warning in warnings) == 1
+
+
+def test_columns_are_judged_on_all_parts(ranks):
+    """Each of two parts has one class. A category is called Total, also in the last row."""
+    noise = np.random.default_rng(0).random(400).round(3)
+    lines = [
+        f"{'Total' if i % 399 == 0 else 'shop'},{i // 200 + noise[i]},{i // 200}"
+        for i in range(400)
+    ]
+    Path("leak.csv").write_text("\n".join(["place,leak,y", *lines]))
+    want = ranks.trained(0, "linear leak.csv --target y")["warnings"]
+    assert "gives the target away" in want[0]
+    assert ranks.trained(2, "linear leak.csv --target y")["warnings"] == want

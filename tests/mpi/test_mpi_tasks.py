@@ -88,3 +88,10 @@ def test_prediction(ranks, line, asked):
     assert ranks.ok(3, f"predict model.hr {asked}") == want
     assert not ranks.ok(2, f"predict model.hr {asked} -o answers")
     assert Path("answers").read_text() == want
+
+
+def test_a_time_limit_costs_no_pair_its_rows(ranks):
+    """Alone, pairs that are solved together all keep their rows, however late it is."""
+    for n_ranks in (0, 2):
+        ranks.trained(n_ranks, "svm rows.svm --time-limit 1e-9")
+        assert ranks.json(0, "eval model.hr rows.svm")["accuracy"] > 0.7
