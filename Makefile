@@ -28,7 +28,7 @@ test: $(VENV)/.installed
 	cmake --build --preset test
 	ctest --preset test
 	@grep '^Skipped: ' build/Testing/Temporary/LastTest.log | sort -u
-	$(VENV)/bin/pytest
+	OMP_WAIT_POLICY=passive $(VENV)/bin/pytest --numprocesses 2
 
 sanitize:
 	@scripts/install-missing build test

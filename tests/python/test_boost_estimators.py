@@ -38,7 +38,7 @@ def test_the_parameters_are_the_librarys_options_with_their_defaults():
         assert sorted(re.findall(r"^(\w+) : ", inspect.getdoc(kind), re.M)) == sorted(parameters)
         taken |= parameters
     for option in option_table("boost"):
-        if option.name not in ("task", "custom_loss", "eval_set", "warm_start"):
+        if option.name not in ("task", "custom_loss", "eval_set", "warm_start", "checkpoint"):
             name = option.name if option.name in taken else option.alias
             assert taken[name] == option.parse(option.default), name
 
