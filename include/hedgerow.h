@@ -311,7 +311,7 @@ HR_API hr_status hr_data_set_first_row(hr_context *ctx, hr_data *data, int64_t f
 
 /** Marks the rows as this rank's own. The whole is then the parts of all ranks, in their order; a
  *  part may lack a class or a table's category. Without the mark, every rank must have the same
- * rows. Call it before hr_data_set_weights(), since a part's weights may all be zero. */
+ *  rows. Call it before hr_data_set_weights(), since a part's weights may all be zero. */
 HR_API hr_status hr_data_set_part(hr_context *ctx, hr_data *data);
 
 HR_API int64_t hr_data_n_rows(const hr_data *data);

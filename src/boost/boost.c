@@ -1,10 +1,10 @@
 /* A trained booster: opening it, and what it says of itself. */
 #include "boost/boost.h"
 
-#include "boost/classes.h"
 #include <stdlib.h>
 #include <string.h>
 
+#include "boost/classes.h"
 #include "boost/predict.h"
 #include "boost/temperature.h"
 #include "core/context.h"

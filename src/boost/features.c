@@ -6,6 +6,7 @@
 #include "boost/setup.h"
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/order.h"
 #include "core/random.h"
 #include "data/column_table.h"
 #include "data/take.h"
@@ -81,16 +82,11 @@ static void transpose(survey *s, const hr_column_table *table) {
     }
 }
 
-static int by_number(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 /* Lists the columns that any rank uses, and numbers this one's in its table. */
 static hr_status unite_columns(hr_context *ctx, survey *s, hr_column_table *table,
                                hr_used_columns *used) {
     HR_CHECK(HR_GATHER(ctx, &used->columns, &used->n));
-    if (hr_has_other_ranks(ctx)) qsort(used->columns, used->n, sizeof *used->columns, by_number);
+    if (hr_has_other_ranks(ctx)) qsort(used->columns, used->n, sizeof *used->columns, hr_by_int64);
     HR_CHECK(HR_ALLOC_ZERO(ctx, &s->columns, used->n));
     for (const int64_t *at = used->columns; at < used->columns + used->n; at++) {
         if (at > used->columns && *at == at[-1]) continue;

@@ -22,6 +22,7 @@ typedef struct entry_head {
     uint64_t size, crc;
 } entry_head;
 
+/* Never polls, unlike hr_output_write(): finished work is recorded even after an interrupt. */
 static hr_status append(hr_context *ctx, const hr_file *file, const void *bytes, int64_t n) {
     for (const char *at = bytes; n > 0;) {
         const int64_t n_written = write(file->fd, at, n);

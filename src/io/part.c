@@ -16,9 +16,9 @@
 #include "io/reader_options.h"
 
 /* The caller frees `own`. */
+/* The pattern has the mark. */
 static hr_status name_own_file(hr_context *ctx, const char *pattern, char **own) {
     const char *mark = strstr(pattern, HR_RANK_MARK);
-    if (!mark) return hr_strdup(ctx, pattern, own);
     if (asprintf(own, "%.*s%d%s", (int)(mark - pattern), pattern, hr_own_rank(ctx),
                  mark + strlen(HR_RANK_MARK)) >= 0)
         return HR_OK;

@@ -17,8 +17,7 @@ hr_status hr_reader_start(hr_context *ctx, const char *path, const hr_options *o
 /* Reads the rows of about `size` bytes. At the end it gives a data set without rows. */
 hr_status hr_reader_take(hr_context *ctx, hr_reader *reader, int64_t size, hr_data **chunk);
 
-/* Where, in such bytes, the next row starts and the last one ends. The second may use the reader
- * up.
- */
+/* Where, in such bytes, the next row starts and the last one ends. Finding the end may use the
+ * reader up. */
 int64_t hr_reader_offset(const hr_reader *reader);
 hr_status hr_reader_find_end(hr_context *ctx, hr_reader *reader, int64_t *end);

@@ -6,6 +6,7 @@
 
 #include "core/joint.h"
 #include "core/memory.h"
+#include "core/order.h"
 #include "core/ranks.h"
 #include "io/part.h"
 #include "io/reader.h"
@@ -42,22 +43,17 @@ static hr_status unite_text_columns(hr_context *ctx, hr_data *part) {
     return HR_OK;
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 static hr_status check_groups_are_whole(hr_context *ctx, const hr_data *part) {
     hr_status status = HR_OK;
     int64_t *groups = NULL;
     int64_t n = 0;
     HR_TRY(HR_ALLOC(ctx, &groups, part->matrix.n_rows));
     memcpy(groups, part->groups, part->matrix.n_rows * sizeof *groups);
-    qsort(groups, part->matrix.n_rows, sizeof *groups, by_value);
+    qsort(groups, part->matrix.n_rows, sizeof *groups, hr_by_int64);
     for (int64_t i = 0; i < part->matrix.n_rows; i++)
         if (n == 0 || groups[i] != groups[n - 1]) groups[n++] = groups[i];
     HR_TRY(HR_GATHER(ctx, &groups, &n));
-    qsort(groups, n, sizeof *groups, by_value);
+    qsort(groups, n, sizeof *groups, hr_by_int64);
     for (int64_t i = 1; i < n; i++)
         if (groups[i] == groups[i - 1])
             HR_TRY(hr_fail(ctx, HR_ERR_DATA,

@@ -7,6 +7,9 @@
 #include "svm/solution.h"
 #include "svm/solver.h"
 
+/* By each rank: pairs that are solved together share kernel values. */
+enum { MOST_TAKINGS = 4 };
+
 static hr_status store_kernel(hr_context *ctx, hr_kernel kernel, hr_arrays *arrays) {
     const int64_t degree = kernel.degree;
     HR_CHECK(hr_arrays_put_text(ctx, arrays, "learner/kernel", hr_kernel_name(kernel.kind)));
@@ -89,9 +92,6 @@ static hr_status solve_pairs(hr_context *ctx, const hr_training *training, const
         .scale = hr_group_scale(solution->form),
         .request = hr_svm_first_request(options, kernel),
     };
-    enum {
-        MOST_TAKINGS = 4
-    }; /* By each rank: pairs that are solved together share kernel values. */
     hr_status status = HR_OK;
     int64_t n_arrays = 0;
     while (hr_arrays_at(solution->arrays, n_arrays)) n_arrays++;

@@ -8,6 +8,7 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/number.h"
+#include "core/order.h"
 #include "transform/arrays.h"
 
 enum { MOST_CATEGORIES = 1 << 24 }; /* Codes must survive as floats. */
@@ -46,11 +47,6 @@ hr_status hr_categories_check(hr_context *ctx, const hr_data *data) {
     return HR_OK;
 }
 
-static int by_first_number(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 static hr_status store(hr_context *ctx, const hr_data *data, hr_arrays *arrays) {
     int64_t(*table)[2] = NULL;
     int64_t n_bytes = 0;
@@ -65,7 +61,7 @@ static hr_status store(hr_context *ctx, const hr_data *data, hr_arrays *arrays) 
                            "column %" PRId64 " has more than %d categories", table[i][0],
                            MOST_CATEGORIES);
     }
-    qsort(table, data->n_categorical, sizeof *table, by_first_number);
+    qsort(table, data->n_categorical, sizeof *table, hr_by_int64);
     char *text = NULL;
     HR_CHECK(hr_arrays_add(ctx, arrays, HR_ARRAY_CATEGORIES, HR_U8, HR_VECTOR(n_bytes), &text));
     for (int64_t i = 0; i < data->n_categorical; i++) {

@@ -453,6 +453,7 @@ static void large_nodes(void **state) {
     const policy coarse = {.price = 12.0, .drawn = 0.7, .checks = true};
     const boost_case c = BOOST_CASE(*state, "budget=0.3", .n_rows = 70000, .n_cols = 5,
                                     .n_categories = 20, .missing = 0.05, .weighted = true);
+    assert_ok(*state, hr_data_set_first_row(*state, c.data, INT64_C(5000000000)));
     assert_true(assert_rounds(*state, c, coarse).n_splits > 50 * N_ROUNDS);
     ROUNDS(coarse, ONE_MEMBER, HR_LOSS_QUANTILE, .n_rows = 20000, .n_cols = 3, .n_outputs = 2,
            .monotone = true);

@@ -1,0 +1,11 @@
+/* Orders for qsort(). */
+#pragma once
+
+#include <stdint.h>
+
+/* Ascending, for items that are an int64_t or start with one. */
+static inline int hr_by_int64(const void *a, const void *b) {
+    const int64_t left = *(const int64_t *)a;
+    const int64_t right = *(const int64_t *)b;
+    return (left > right) - (left < right);
+}
