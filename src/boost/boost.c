@@ -82,6 +82,9 @@ static hr_status derive(hr_context *ctx, const void *predictor, const char *name
 
 const hr_learner hr_boost_learner = {
     .options = &hr_boost_options,
+    .noun = "boosting",
+    .most_rows = INT32_MAX - (1 << 16), /* Back ends count past the last row by up to a chunk. */
+    .most_cols = INT32_MAX,
     .regression_hint = "set task to regress",
     .several_outputs = true,
     .ranks = true,

@@ -8,7 +8,7 @@
 #include "data/limits.h"
 
 enum {
-    MAX_ROWS = INT32_MAX - (1 << 16), /* Back ends count past the last row by up to a chunk. */
+    MAX_SCORES = 1 << 20,
     MAX_LEAVES = 8192,
 
     /* What a wave sends among the ranks, within bounds on its nodes. */
@@ -54,6 +54,16 @@ static hr_boost_plan begin_plan(const hr_boost_setup *setup) {
                            .step = (float)hr_exp(-M_LN10 * setup->values[HR_BOOST_BUDGET].number)};
 }
 
+/* The rows of an eval_set count, and so do those of other ranks. */
+static hr_status check_size(hr_context *ctx, const hr_boost_setup *setup) {
+    const char *noun = hr_boost_learner.noun;
+    const int64_t n_rows = hr_max(setup->plan.n_rows, setup->plan.n_all_rows);
+    HR_CHECK(hr_check_count(ctx, noun, "rows", n_rows, hr_boost_learner.most_rows));
+    HR_CHECK(hr_check_count(ctx, noun, "classes or outputs", setup->booster.trees.n_outputs,
+                            MAX_SCORES));
+    return hr_check_count(ctx, noun, "members", setup->booster.n_members, HR_BOOST_FOLDS);
+}
+
 hr_status hr_boost_set_up(hr_context *ctx, const hr_training *training, const hr_arrays *arrays,
                           hr_boost_setup *setup) {
     const hr_option_value *values = training->options->values;
@@ -68,12 +78,7 @@ hr_status hr_boost_set_up(hr_context *ctx, const hr_training *training, const hr
     if (earlier) HR_CHECK(hr_booster_start_from(ctx, earlier, arrays, &setup->booster));
     *plan = begin_plan(setup);
     HR_CHECK(hr_ranks_add(ctx, &plan->n_all_rows, 1));
-    HR_CHECK(
-        hr_check_count(ctx, "boosting", "rows", hr_max(plan->n_rows, plan->n_all_rows), MAX_ROWS));
-    HR_CHECK(hr_check_count(ctx, "boosting", "columns", setup->booster.trees.n_cols, INT32_MAX));
-    HR_CHECK(hr_check_count(ctx, "boosting", "classes or outputs", setup->booster.trees.n_outputs,
-                            1 << 20));
-    HR_CHECK(hr_check_count(ctx, "boosting", "members", setup->booster.n_members, HR_BOOST_FOLDS));
+    HR_CHECK(check_size(ctx, setup));
 
     HR_CHECK(hr_boost_weigh_rows(ctx, setup));
     HR_CHECK(hr_boost_find_features(ctx, setup));

@@ -4,6 +4,7 @@
 #include <omp.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "core/base.h"
@@ -26,7 +27,7 @@ static int64_t read_number(const char *path, const char *key) {
     if (!at) return ABSENT;
     at += strlen(key);
     int64_t value = 0;
-    return hr_scan_int(at + strspn(at, " "), text + length, &value) ? value : ABSENT;
+    return hr_scan_int(at + strspn(at, " \t"), text + length, &value) ? value : ABSENT;
 }
 
 static int64_t cores_in_quota(int64_t quota, int64_t period) {
@@ -49,10 +50,20 @@ static int64_t left_in_group(const char *limit_path, const char *stat_path, cons
     return limit == ABSENT ? INT64_MAX : limit - hr_max(0, read_number(stat_path, used_key));
 }
 
+/* Under `ulimit -v` or `ulimit -d`. The key is that of the kibibytes which count against it. */
+static int64_t left_in_process(int resource, const char *used_key) {
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur > INT64_MAX) return INT64_MAX;
+    return (int64_t)limit.rlim_cur - 1024 * hr_max(0, read_number("/proc/self/status", used_key));
+}
+
 int64_t hr_system_free_memory(void) {
     const int64_t kib = read_number("/proc/meminfo", "MemAvailable:");
     const int64_t v2 = left_in_group(CGROUP "memory.max", CGROUP "memory.stat", "anon ");
     const int64_t v1 = left_in_group(CGROUP "memory/memory.limit_in_bytes",
                                      CGROUP "memory/memory.stat", "total_rss ");
-    return hr_max(0, hr_min(kib == ABSENT ? hr_system_memory() : kib * 1024, hr_min(v1, v2)));
+    const int64_t own =
+        hr_min(left_in_process(RLIMIT_AS, "VmSize:"), left_in_process(RLIMIT_DATA, "VmData:"));
+    const int64_t machine = kib == ABSENT ? hr_system_memory() : kib * 1024;
+    return hr_max(0, hr_min(hr_min(machine, own), hr_min(v1, v2)));
 }

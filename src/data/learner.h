@@ -84,6 +84,8 @@ typedef struct hr_row_plan {
 
 typedef struct hr_learner {
     const hr_option_table *options; /* Their group is the learner's name. */
+    const char *noun;               /* What a message calls it. */
+    int64_t most_rows, most_cols;   /* Checked before anything is read of a data set. */
     const char *regression_hint;    /* How to ask it for regression. */
     const char *probability_hint;   /* Why a classifier of its may lack probabilities. */
     bool several_outputs;           /* Whether a target may have several columns. */

@@ -6,6 +6,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "forest/plan.h"
 #include "tree/ask.h"
 #include "tree/ensemble.h"
 #include "tree/shap.h"
@@ -99,6 +100,9 @@ static hr_status derive(hr_context *ctx, const void *predictor, const char *name
 
 const hr_learner hr_forest_learner = {
     .options = &hr_forest_options,
+    .noun = "a forest",
+    .most_rows = HR_FOREST_MAX_ROWS,
+    .most_cols = INT32_MAX,
     .regression_hint = "set task to regress",
     .several_outputs = true,
     .purpose = hr_forest_purpose,

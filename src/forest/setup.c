@@ -54,8 +54,8 @@ static hr_status check_task(hr_context *ctx, const hr_option_value *values,
  * target. */
 static hr_status check_size(hr_context *ctx, const hr_forest_plan *plan) {
     const int64_t n_cells = hr_product(plan->matrix->n_rows, plan->n_outputs);
-    HR_CHECK(hr_check_count(ctx, "a forest", "rows times outputs", n_cells, HR_FOREST_MAX_ROWS));
-    return hr_check_count(ctx, "a forest", "columns", plan->matrix->n_cols, INT32_MAX);
+    return hr_check_count(ctx, hr_forest_learner.noun, "rows times outputs", n_cells,
+                          HR_FOREST_MAX_ROWS);
 }
 
 static int64_t count_features(const hr_option_value *option, int64_t n_cols, bool classes) {

@@ -18,8 +18,9 @@ static void leave(hr_flow *flow, size_t n_in, size_t n_out) {
     flow->n_out = (uint32_t)n_out;
 }
 
-static bool gzip_start(void *state) {
+static bool gzip_start(void *state, int64_t most_window) {
     enum { GZIP_WRAPPER = 16 };
+    (void)most_window; /* It has 32 KB. */
     return inflateInit2((z_stream *)state, GZIP_WRAPPER + MAX_WBITS) == Z_OK;
 }
 
@@ -38,7 +39,10 @@ static hr_step gzip_step(void *state, hr_flow *flow) {
 
 static void gzip_stop(void *state) { inflateEnd(state); }
 
-static bool xz_start(void *state) { return lzma_stream_decoder(state, UINT64_MAX, 0) == LZMA_OK; }
+static bool xz_start(void *state, int64_t most_window) {
+    enum { OTHER_BYTES = 1 << 20 }; /* The library's limit also covers its tables. */
+    return lzma_stream_decoder(state, most_window + OTHER_BYTES, 0) == LZMA_OK;
+}
 
 static hr_step xz_step(void *state, hr_flow *flow) {
     lzma_stream *xz = state;
@@ -50,12 +54,16 @@ static hr_step xz_step(void *state, hr_flow *flow) {
     leave(flow, xz->avail_in, xz->avail_out);
     if (result == LZMA_OK || result == LZMA_BUF_ERROR) return HR_STEP_MORE;
     if (result == LZMA_STREAM_END) return HR_STEP_END;
+    if (result == LZMA_MEMLIMIT_ERROR) return HR_STEP_WIDE_WINDOW;
     return result == LZMA_MEM_ERROR ? HR_STEP_NO_MEMORY : HR_STEP_INVALID;
 }
 
 static void xz_stop(void *state) { lzma_end(state); }
 
-static bool bzip2_start(void *state) { return BZ2_bzDecompressInit(state, 0, 0) == BZ_OK; }
+static bool bzip2_start(void *state, int64_t most_window) {
+    (void)most_window; /* Its blocks take under 4 MB. */
+    return BZ2_bzDecompressInit(state, 0, 0) == BZ_OK;
+}
 
 static hr_step bzip2_step(void *state, hr_flow *flow) {
     bz_stream *bz = state;
@@ -72,13 +80,14 @@ static hr_step bzip2_step(void *state, hr_flow *flow) {
 
 static void bzip2_stop(void *state) { BZ2_bzDecompressEnd(state); }
 
-static bool zstd_start(void *state) {
+static bool zstd_start(void *state, int64_t most_window) {
     ZSTD_DCtx **zstd = state;
     *zstd = ZSTD_createDCtx();
     if (!*zstd) return false;
     /* Files made with `zstd --long` need a larger window than is allowed by default. */
-    ZSTD_DCtx_setParameter(*zstd, ZSTD_d_windowLogMax,
-                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+    int log = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound;
+    while (INT64_C(1) << log > most_window) log--;
+    ZSTD_DCtx_setParameter(*zstd, ZSTD_d_windowLogMax, log);
     return true;
 }
 
@@ -88,8 +97,11 @@ static hr_step zstd_step(void *state, hr_flow *flow) {
     const size_t result = ZSTD_decompressStream(*(ZSTD_DCtx **)state, &out, &in);
     leave(flow, in.size - in.pos, out.size - out.pos);
     if (!ZSTD_isError(result)) return result == 0 ? HR_STEP_END : HR_STEP_MORE;
-    return ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation ? HR_STEP_NO_MEMORY
-                                                                     : HR_STEP_INVALID;
+    switch (ZSTD_getErrorCode(result)) {
+    case ZSTD_error_memory_allocation: return HR_STEP_NO_MEMORY;
+    case ZSTD_error_frameParameter_windowTooLarge: return HR_STEP_WIDE_WINDOW;
+    default: return HR_STEP_INVALID;
+    }
 }
 
 static void zstd_stop(void *state) { ZSTD_freeDCtx(*(ZSTD_DCtx **)state); }

@@ -53,7 +53,11 @@ static hr_status read_header(hr_context *ctx, hr_npy *npy, hr_bytes *bytes, cons
     HR_CHECK(hr_stream_fill(ctx, npy->stream, bytes, header_at));
     uint32_t length = 0;
     memcpy(&length, bytes->data + LENGTH_AT, bytes->size - LENGTH_AT);
-    if (length > LONGEST_HEADER) return damaged_header(ctx, npy);
+    if (length > LONGEST_HEADER)
+        return hr_fail(ctx, HR_ERR_DATA,
+                       "%s is damaged: a .npy header may have at most %d bytes, and this one "
+                       "claims %" PRIu32,
+                       name, LONGEST_HEADER, length);
     npy->start = header_at + length;
     HR_CHECK(hr_stream_fill(ctx, npy->stream, bytes, npy->start));
     if (bytes->size < npy->start) return damaged_header(ctx, npy);

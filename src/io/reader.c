@@ -202,8 +202,10 @@ hr_status hr_reader_find_end(hr_context *ctx, hr_reader *reader, int64_t *end) {
     hr_token lines;
     *end = text ? input->stream.file.size : input->n_bytes;
     if (text && (text->encoding || input->stream.codec)) {
-        while (!hr_text_is_over(text))
+        while (!hr_text_is_over(text)) {
             HR_CHECK(hr_text_next(ctx, text, hr_text_block_bytes(ctx), &lines));
+            for (const char *p = lines.first; p < lines.last; p = hr_next_line(p)) text->line++;
+        }
         *end = text->offset;
     }
     *end = hr_min(*end, input->byte_end);

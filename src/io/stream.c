@@ -10,6 +10,7 @@
 enum {
     PACKED_BYTES = 1 << 16,
     LONGEST_STEP = 1 << 20, /* Of output, between polls of the context. */
+    USUAL_WINDOW = 1 << 27, /* What the presets of xz and zstd keep within. */
 };
 
 hr_status hr_stream_open(hr_context *ctx, const char *path, hr_stream *stream) {
@@ -17,6 +18,7 @@ hr_status hr_stream_open(hr_context *ctx, const char *path, hr_stream *stream) {
     HR_CHECK(hr_file_open(ctx, path, &stream->file));
     stream->codec = hr_codec_by_suffix(path);
     if (!stream->codec) return HR_OK;
+    stream->most_window = hr_max(USUAL_WINDOW, hr_memory_left(ctx));
     return hr_alloc(ctx, 1, stream->codec->state_size, false, &stream->state);
 }
 
@@ -58,6 +60,11 @@ static hr_status refuse(hr_context *ctx, const hr_stream *stream, hr_step step) 
     const char *name = stream->file.name;
     if (step == HR_STEP_NO_MEMORY)
         return hr_fail(ctx, HR_ERR_MEMORY, "not enough host memory to decompress %s", name);
+    if (step == HR_STEP_WIDE_WINDOW)
+        return hr_fail(ctx, HR_ERR_MEMORY,
+                       "not enough host memory to decompress %s: its window may have at most "
+                       "%" PRId64 " bytes, and it asks for more",
+                       name, stream->most_window);
     return hr_fail(ctx, HR_ERR_DATA, "%s is damaged, or is not compressed with %s as its name says",
                    name, stream->codec->name);
 }
@@ -81,7 +88,7 @@ static hr_status start_next(hr_context *ctx, hr_stream *stream) {
             stream->n_unpacked++;
     } while (stream->n_unpacked == packed->size);
     memset(stream->state, 0, stream->codec->state_size);
-    stream->started = stream->codec->start(stream->state);
+    stream->started = stream->codec->start(stream->state, stream->most_window);
     return stream->started ? HR_OK : refuse(ctx, stream, HR_STEP_NO_MEMORY);
 }
 

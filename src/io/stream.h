@@ -11,7 +11,8 @@ typedef struct hr_stream {
     hr_file file;
     const hr_codec *codec; /* NULL for a plain file. */
     void *state;
-    bool started; /* Whether `state` is inside a compressed stream. */
+    int64_t most_window; /* The bytes of past output that the codec may keep. */
+    bool started;        /* Whether `state` is inside a compressed stream. */
     hr_bytes packed;
     int64_t n_unpacked; /* How much of `packed` the codec has taken. */
 } hr_stream;

@@ -10,6 +10,7 @@
 
 enum {
     LOOK_AHEAD = 1 << 12, /* Read past a block, in the hope that its last line ends there. */
+    LONGEST_LOOK_AHEAD = 1 << 22,
     ENCODED_BYTES = 1 << 16,
     MOST_GROWTH = 12, /* Bytes of UTF-8 for one of any encoding; TSCII is the worst. */
 };
@@ -34,16 +35,21 @@ void hr_text_close(hr_text *text) {
     *text = (hr_text){0};
 }
 
+/* The number of the line that holds position `at` of the buffer. */
+static int64_t line_at(const hr_text *text, int64_t at) {
+    int64_t line = text->line;
+    for (int64_t i = 0; i < at; i++) line += hr_is_line_end(text->buffer.data + i);
+    return line;
+}
+
 /* Fails at the bytes that follow the buffer, which the converter did not accept. */
 static hr_status refuse_encoded(hr_context *ctx, const hr_text *text) {
     const hr_bytes *buffer = &text->buffer;
     buffer->data[buffer->size] = '\0';
-    int64_t line = text->line;
-    for (int64_t i = 0; i < buffer->size; i++) line += hr_is_line_end(buffer->data + i);
     const hr_token bad = {text->encoded.data, text->encoded.data + hr_min(text->encoded.size, 4)};
-    return hr_fail(ctx, HR_ERR_DATA,
-                   "%s, line %" PRId64 ": %s is not %s text; check the option encoding",
-                   text->stream->file.name, line, hr_quote(bad).text, text->encoding);
+    return hr_fail(
+        ctx, HR_ERR_DATA, "%s, line %" PRId64 ": %s is not %s text; check the option encoding",
+        text->stream->file.name, line_at(text, buffer->size), hr_quote(bad).text, text->encoding);
 }
 
 static hr_status convert_some(hr_context *ctx, hr_text *text) {
@@ -87,16 +93,27 @@ static hr_status fill(hr_context *ctx, hr_text *text, int64_t wanted) {
     return HR_OK;
 }
 
+static hr_status refuse_long_line(hr_context *ctx, const hr_text *text, int64_t start) {
+    return hr_fail(ctx, HR_ERR_DATA,
+                   "%s, line %" PRId64 ": a line may have at most %d bytes, and this one has more",
+                   text->stream->file.name, line_at(text, start), HR_LONGEST_LINE);
+}
+
 /* Gives the length of the buffer up to the first line end at or after position `at`. */
 static hr_status find_cut(hr_context *ctx, hr_text *text, int64_t at, int64_t *length) {
     const hr_bytes *buffer = &text->buffer;
-    for (int64_t ahead = LOOK_AHEAD;; ahead *= 2) {
+    HR_CHECK(fill(ctx, text, at + LOOK_AHEAD));
+    at = hr_min(at, buffer->size - 1);
+    int64_t start = at;
+    while (start > 0 && !hr_is_line_end(buffer->data + start - 1)) start--;
+    for (int64_t ahead = LOOK_AHEAD;; ahead = hr_min(2 * ahead, LONGEST_LOOK_AHEAD)) {
         HR_CHECK(fill(ctx, text, at + ahead));
         /* Not the last byte: if it is a CR, an LF may follow. */
         while (at < buffer->size - 1 && !hr_is_line_end(buffer->data + at)) at++;
+        if (at - start >= HR_LONGEST_LINE) return refuse_long_line(ctx, text, start);
         if (at < buffer->size - 1 || text->at_end) break;
     }
-    *length = hr_min(at + 1, buffer->size);
+    *length = at + 1;
     return HR_OK;
 }
 

@@ -25,8 +25,11 @@ typedef struct hr_text {
 hr_status hr_text_open(hr_context *ctx, hr_stream *stream, const char *encoding, hr_text *text);
 void hr_text_close(hr_text *text);
 
-/* Gives the lines that start within the next `size` bytes, at least 1; none at the end. Every
- * line has its end, and all last until the next call. */
+/* In bytes of UTF-8, with its end. It bounds what text without line ends makes us hold. */
+enum { HR_LONGEST_LINE = 1 << 27 };
+
+/* Gives the lines that start within the next `size` bytes, from 1 to HR_LONGEST_LINE; none at the
+ * end. Every line has its end, and all last until the next call. */
 hr_status hr_text_next(hr_context *ctx, hr_text *text, int64_t size, hr_token *lines);
 
 /* Makes the last `n` bytes of the last block, which are whole lines, the start of the next. */

@@ -8,8 +8,6 @@
 /* A sparse entry takes four times the memory of a dense value, and about six times the time. */
 static const double DENSE_ABOVE = 0.15;
 
-enum { MAX_GROUPS = 1 << 15 };
-
 /* A counting sort. next[c] ends as the start of class c + 1, which is where it is stored. */
 static hr_status group_by_class(hr_linear_setup *setup) {
     hr_design *design = &setup->design;
@@ -58,6 +56,17 @@ static hr_status count_entries(hr_linear_setup *setup) {
     return HR_OK;
 }
 
+/* Of the features, which may be more than the columns given, and in a search too. */
+static hr_status check_size(hr_context *ctx, const hr_design *design) {
+    const hr_matrix *m = &design->matrix;
+    const char *noun = hr_linear_learner.noun;
+    const int64_t k = design->n_groups;
+    HR_CHECK(hr_check_count(ctx, noun, "rows", m->n_rows, hr_linear_learner.most_rows));
+    HR_CHECK(hr_check_count(ctx, noun, "classes in pairs", k, HR_MOST_PAIRED_CLASSES));
+    return hr_check_count(ctx, noun, k > 1 ? "columns with these classes" : "columns", m->n_cols,
+                          INT32_MAX / k - 1);
+}
+
 hr_status hr_linear_arrange(hr_linear_setup *setup) {
     hr_context *ctx = setup->ctx;
     const hr_matrix *m = &setup->training->data->matrix;
@@ -65,12 +74,7 @@ hr_status hr_linear_arrange(hr_linear_setup *setup) {
     *design = (hr_design){.matrix = *m,
                           .bias = setup->standardises ? 1.0 : setup->intercept_scaling,
                           .n_groups = setup->scheme == HR_OVO ? setup->n_classes : 1};
-    HR_CHECK(hr_check_count(ctx, "a linear model", "rows", m->n_rows, INT32_MAX));
-    HR_CHECK(
-        hr_check_count(ctx, "a linear model", "classes in pairs", design->n_groups, MAX_GROUPS));
-    HR_CHECK(hr_check_count(ctx, "a linear model",
-                            design->n_groups > 1 ? "columns with these classes" : "columns",
-                            m->n_cols, INT32_MAX / design->n_groups - 1));
+    HR_CHECK(check_size(ctx, design));
     design->n_features = m->n_cols + (design->bias != 0.0);
 
     const bool is_dense = stays_dense(setup);

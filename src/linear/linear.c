@@ -67,6 +67,9 @@ static hr_status derive(hr_context *ctx, const void *predictor, const char *name
 
 const hr_learner hr_linear_learner = {
     .options = &hr_linear_options,
+    .noun = "a linear model",
+    .most_rows = INT32_MAX,
+    .most_cols = INT32_MAX - 1, /* The intercept is one more. */
     .regression_hint =
         "set task to regress, or loss to epsilon-insensitive or squared-epsilon-insensitive",
     .probability_hint = "only the loss logistic gives them, and not for pairs",

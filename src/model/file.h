@@ -17,6 +17,10 @@ enum {
     HR_FILE_VERSION = 1,
     HR_FILE_LENGTH_BYTES = 8, /* The header's length, which the file starts with. */
     HR_FILE_CHECKSUM_BYTES = 4,
+
+    /* A header has under 100 bytes for each array, and no model has 100 of those. Parsed, it may
+     * take 300 times its size, which no budget counts. */
+    HR_FILE_LONGEST_HEADER = 1 << 18,
 };
 
 /* safetensors' name for a type, or NULL past the last one that a file can hold. */

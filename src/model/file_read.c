@@ -9,7 +9,7 @@
 #include "io/token.h"
 #include "model/file.h"
 
-enum { LONGEST_HEADER = 100000000 }; /* safetensors' own limit. */
+enum { DEEPEST_HEADER = 32 };
 
 /* How every header that we write begins. It tells a broken model from some other file. */
 static const char signature[] = "{\"" HR_FILE_METADATA "\":{\"format\":\"" HR_FILE_FORMAT "\"";
@@ -55,11 +55,13 @@ static hr_status read_header_length(hr_context *ctx, hr_file_source *source, int
                        source->name, bytes->size == 0 ? "empty" : "too short");
     uint64_t stated = 0;
     memcpy(&stated, bytes->data, sizeof stated);
-    if (stated > LONGEST_HEADER)
-        return is_signed(bytes) ? damaged(ctx, source, "its header has an impossible length")
-                                : foreign(ctx, source);
     *length = (int64_t)stated;
-    return HR_OK;
+    if (stated <= HR_FILE_LONGEST_HEADER) return HR_OK;
+    if (!is_signed(bytes)) return foreign(ctx, source);
+    return hr_fail(
+        ctx, HR_ERR_MODEL,
+        "%s is damaged: a header may have at most %d bytes, and this one claims %" PRIu64,
+        source->name, HR_FILE_LONGEST_HEADER, stated);
 }
 
 /* Parses the header into `*root`, and gives the offset at which the arrays start. */
@@ -71,15 +73,20 @@ static hr_status read_header(hr_context *ctx, hr_file_source *source, json_objec
     HR_CHECK(read_up_to(ctx, source, *start));
     const hr_bytes *bytes = &source->bytes;
 
-    json_tokener *parser = json_tokener_new();
+    json_tokener *parser = json_tokener_new_ex(DEEPEST_HEADER);
     if (!parser) return hr_fail(ctx, HR_ERR_MEMORY, "no memory for the header of a model file");
     const int64_t n_present = hr_min(length, bytes->size - HR_FILE_LENGTH_BYTES);
     *root = json_tokener_parse_ex(parser, bytes->data + HR_FILE_LENGTH_BYTES, (int)n_present);
     const int64_t n_parsed = (int64_t)json_tokener_get_parse_end(parser);
+    const bool is_deep = json_tokener_get_error(parser) == json_tokener_error_depth;
     json_tokener_free(parser);
 
     if (*root && n_parsed == length) return HR_OK;
     if (!is_signed(bytes)) return foreign(ctx, source);
+    if (is_deep)
+        return hr_fail(ctx, HR_ERR_MODEL,
+                       "%s is damaged: a header may have at most %d levels, and this one has more",
+                       source->name, DEEPEST_HEADER);
     if (n_parsed == n_present && n_present < length)
         return truncated(ctx, source, "more than ", *start);
     return damaged(ctx, source, "its header cannot be read");

@@ -6,6 +6,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "data/limits.h"
 #include "model/file.h"
 
 enum { WIDEST = 8 };
@@ -76,6 +77,8 @@ static hr_status make_header(hr_context *ctx, const entry *entries, int64_t n_en
     if (!json) HR_TRY(hr_fail(ctx, HR_ERR_MEMORY, "no memory for the header of a model file"));
 
     const int64_t padded = hr_round_up((int64_t)length, WIDEST);
+    /* Only the arrays that a loaded file brought with it can be so many. */
+    HR_TRY(hr_check_count(ctx, "a model file", "bytes of header", padded, HR_FILE_LONGEST_HEADER));
     HR_TRY(HR_ALLOC(ctx, &image->header, HR_FILE_LENGTH_BYTES + padded));
     memcpy(image->header, &padded, HR_FILE_LENGTH_BYTES);
     memset(image->header + HR_FILE_LENGTH_BYTES, ' ', padded);

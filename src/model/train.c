@@ -3,6 +3,7 @@
 #include "core/joint.h"
 #include "core/memory.h"
 #include "core/ranks.h"
+#include "data/limits.h"
 #include "data/outputs.h"
 #include "model/accord.h"
 #include "model/learners.h"
@@ -23,7 +24,10 @@ typedef struct fit {
     hr_arrays *arrays;
 } fit;
 
-static hr_status check_size(hr_context *ctx, const hr_data *data) {
+static hr_status check_size(hr_context *ctx, const hr_learner *learner, const hr_data *data) {
+    HR_CHECK(hr_check_count(ctx, learner->noun, "rows", data->matrix.n_rows, learner->most_rows));
+    HR_CHECK(
+        hr_check_count(ctx, learner->noun, "columns", data->matrix.n_cols, learner->most_cols));
     if (data->matrix.n_rows > 0 && data->matrix.n_cols > 0) return HR_OK;
     return hr_fail(ctx, HR_ERR_DATA, "%s has no %s",
                    data->origin.name ? data->origin.name : "the data",
@@ -183,7 +187,7 @@ static hr_status take_rows(hr_context *ctx, fit *f, const hr_options *options,
     HR_CHECK(settle_purpose(ctx, f, options, data));
     HR_CHECK(hr_part_take(ctx, data, f->purpose.task == HR_TASK_RANK, &f->part));
     f->given = &f->part.data;
-    return check_size(ctx, f->given);
+    return check_size(ctx, f->learner, f->given);
 }
 
 static hr_status report_run(hr_context *ctx, const fit *f) {

@@ -3,6 +3,7 @@
 
 #include "core/context.h"
 #include "core/number.h"
+#include "data/limits.h"
 
 static double class_cost(const hr_members *members, int64_t c) {
     double sum = 0.0;
@@ -33,6 +34,16 @@ static hr_status check_nu(hr_context *ctx, const hr_form *form) {
                    hr_strings_at(names, heaviest), least, most, hr_format_real(largest_nu).text);
 }
 
+/* Before any row is read. Of sparse rows, the encoding counts the columns in use. */
+static hr_status check_size(hr_context *ctx, const hr_training *training) {
+    const hr_matrix *m = &training->data->matrix;
+    const char *noun = hr_svm_learner.noun;
+    if (m->layout != HR_CSR)
+        HR_CHECK(hr_check_count(ctx, noun, "columns in use", m->n_cols, INT32_MAX - 1));
+    if (!training->classes) return HR_OK;
+    return hr_check_count(ctx, noun, "classes", training->classes->names.n, HR_MOST_PAIRED_CLASSES);
+}
+
 hr_status hr_form_new(hr_context *ctx, const hr_training *training, const hr_row_split *split,
                       hr_form *form) {
     const hr_option_value *values = training->options->values;
@@ -42,6 +53,7 @@ hr_status hr_form_new(hr_context *ctx, const hr_training *training, const hr_row
                       .epsilon = type == HR_EPSILON_SVR ? values[HR_SVM_EPSILON].number : 0.0,
                       .targets = training->targets,
                       .classes = training->classes};
+    HR_CHECK(check_size(ctx, training));
     HR_CHECK(hr_members_new(ctx, training, split, &form->members));
     return type == HR_NU_SVC ? check_nu(ctx, form) : HR_OK;
 }

@@ -202,6 +202,9 @@ static int64_t count_shares(const hr_training *training) {
 
 const hr_learner hr_svm_learner = {
     .options = &options,
+    .noun = "a kernel SVM",
+    .most_rows = INT32_MAX,
+    .most_cols = INT64_MAX, /* Of sparse rows, only those in use count. */
     .regression_hint = "set task to regress, or type to epsilon-svr",
     .probability_hint = "train it with probability set to true",
     .may_be_open_ended = true,

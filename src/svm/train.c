@@ -2,7 +2,6 @@
 #include "core/joint.h"
 #include "core/ranks.h"
 #include "core/tasks.h"
-#include "data/limits.h"
 #include "svm/cost.h"
 #include "svm/solution.h"
 #include "svm/solver.h"
@@ -113,7 +112,6 @@ done:
 }
 
 hr_status hr_svm_train(hr_context *ctx, const hr_training *training, hr_arrays *arrays) {
-    HR_CHECK(hr_check_count(ctx, "a kernel SVM", "rows", training->data->matrix.n_rows, INT32_MAX));
     const hr_options *options = training->options;
     const hr_kernel_kind kind = hr_svm_kernel_of(options);
     const bool calibrated = options->values[HR_SVM_PROBABILITY].number != 0.0;

@@ -7,6 +7,9 @@
 
 enum { MOST_RECORDS = 128, FIRST_HEAD = 1 << 16, LONGEST_HEAD = 1 << 24 };
 
+/* A column takes some hundred bytes, though its text may be one delimiter. */
+enum { MOST_COLUMNS = 1 << 22 };
+
 typedef struct shape {
     hr_cursor start;
     int64_t n_fields, n_filled, n_numbers;
@@ -124,6 +127,14 @@ static hr_status add_name(hr_context *ctx, hr_table_reader *in, hr_token name) {
     return hr_strings_add_span(ctx, names, name.first, hr_token_size(name));
 }
 
+static hr_status check_width(hr_context *ctx, const hr_table_reader *in) {
+    if (in->n_fields <= MOST_COLUMNS) return HR_OK;
+    return hr_fail(ctx, HR_ERR_DATA,
+                   "%s, line %" PRId64 ": a table may have at most %d columns, and there are "
+                   "%" PRId64,
+                   in->name, in->header_line, MOST_COLUMNS, in->n_fields);
+}
+
 /* Whether the names are 0, 1, 2 and so on, as pandas writes for an array. */
 static bool counts_from_zero(const hr_strings *names) {
     for (int64_t i = 0; i < names->n; i++)
@@ -143,6 +154,7 @@ static hr_status take_header(hr_context *ctx, hr_table_reader *in, const shape *
                              const char *known, hr_cursor *cursor) {
     *cursor = header->start;
     in->n_fields = header->reach;
+    HR_CHECK(check_width(ctx, in));
     for (int64_t f = 0; f < header->n_fields; f++) {
         const hr_token name = hr_field_trim(hr_field_next(cursor));
         if (f < in->n_fields) HR_CHECK(add_name(ctx, in, name));
@@ -160,6 +172,7 @@ static hr_status number_fields(hr_context *ctx, hr_table_reader *in, const outli
         if (s->n_fields == in->usual_width) in->n_fields = hr_max(in->n_fields, s->reach);
     /* To a model, empty cells at the end may be gaps. */
     if (in->usual_width <= in->trained_width) in->n_fields = in->usual_width;
+    HR_CHECK(check_width(ctx, in));
     for (int64_t f = 0; f < in->n_fields; f++) HR_CHECK(add_name(ctx, in, (hr_token){0}));
     return HR_OK;
 }

@@ -6,10 +6,10 @@
 #include "io/table/slice.h"
 
 enum {
-    LONGEST_RECORD = 1 << 26, /* Bounds the text that a stray quote makes us hold. */
     SAMPLE_CELLS = 1 << 17,
     FEWEST_SAMPLE_ROWS = 64,
     LONGEST_SAMPLE = 1 << 24,
+    MOST_ABSENT_CELLS = 1 << 20, /* Of a block. */
 };
 
 typedef struct block {
@@ -61,14 +61,35 @@ static void measure(hr_context *ctx, const hr_table_reader *in, hr_token text, i
 static hr_status next_block(hr_context *ctx, hr_table_reader *in, int64_t end, block *b) {
     if (!b->slices) HR_CHECK(HR_ALLOC_ZERO(ctx, &b->slices, HR_MAX_SLICES));
     const int64_t size = hr_min(end - in->text.offset, hr_text_block_bytes(ctx));
-    for (int64_t reach = size; reach <= LONGEST_RECORD; reach *= 2) {
+    for (int64_t reach = size;; reach = hr_min(2 * reach, HR_LONGEST_LINE)) {
         hr_token text = {0};
         HR_CHECK(hr_text_next(ctx, &in->text, reach, &text));
         measure(ctx, in, text, size, b);
         hr_text_give_back(&in->text, hr_token_size(text) - b->n_bytes);
         if (b->n_bytes > 0 || text.first == text.last) return HR_OK;
+        if (reach == HR_LONGEST_LINE)
+            return hr_fail(ctx, HR_ERR_DATA,
+                           "%s, line %" PRId64 ": a quote is opened and not closed within the %d "
+                           "bytes that a row may have; give --no-quoting if quotes are plain text "
+                           "in this file",
+                           in->name, in->text.line, HR_LONGEST_LINE);
     }
-    return hr_table_refuse_quotes(ctx, in, in->text.line, HR_QUOTE_OPEN);
+}
+
+/* Even a row that is too short gets all its cells, so short rows under a wide header would take
+ * memory by the square of their text. A whole row has a byte for each cell. */
+static hr_status check_cells(hr_context *ctx, const hr_table_reader *in, const block *b) {
+    if (b->n_rows * in->n_fields <= b->n_bytes + MOST_ABSENT_CELLS) return HR_OK;
+    const char *first = b->slices->first;
+    hr_cursor cursor = {first, first + b->n_bytes, in->dialect, in->text.line, .spare = b->spare};
+    while (cursor.at < cursor.last) {
+        const bool is_blank = hr_record_is_blank(in->dialect, cursor.at);
+        const int64_t line = cursor.line;
+        int64_t n = 0;
+        for (cursor.record_over = false; !cursor.record_over; n++) hr_field_next(&cursor);
+        if (!is_blank && n < in->n_fields) return hr_table_refuse_width(ctx, in, line, n);
+    }
+    return HR_OK;
 }
 
 /* The first block's rows show how many all of the text has. Growing would copy on one thread, and
@@ -101,8 +122,9 @@ hr_status hr_grid_resize(hr_context *ctx, const hr_table_reader *in, hr_grid *gr
 
 static hr_status parse(hr_context *ctx, const hr_table_reader *in, block *b, hr_grid *grid) {
     const int64_t n_texts = in->n_targets + in->n_kept;
-    HR_CHECK(make_room(ctx, in, b, grid));
     HR_CHECK(HR_RESIZE(ctx, &b->spare, b->n_bytes));
+    HR_CHECK(check_cells(ctx, in, b));
+    HR_CHECK(make_room(ctx, in, b, grid));
     HR_CHECK(HR_RESIZE(ctx, &b->texts, b->n_rows * n_texts));
     for (int64_t s = 0, row = 0, line = in->text.line; s < b->n_slices; s++) {
         hr_table_slice *slice = &b->slices[s];
