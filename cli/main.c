@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "completion.h"
 #include "dropin/dropin.h"
+#include "manual.h"
 #include "parse.h"
 #include "process.h"
 
@@ -27,6 +29,7 @@ static void print_help(FILE *out) {
     free(learners);
     fputs("Options:\n"
           "  -h, --help     Show this help. After a command, show that command's.\n"
+          "      --man      Write the manual page, for 'man -l -'.\n"
           "      --version  Show the version.\n\n"
           "Examples:\n"
           "  hedgerow train svm train.svm -o model.hr --C 10 --gamma 0.05\n"
@@ -62,6 +65,10 @@ int main(int argc, char **argv) {
         print_help(stdout);
     } else if (strcmp(argv[1], "--version") == 0) {
         printf("hedgerow %s\n", hr_version());
+    } else if (strcmp(argv[1], "--man") == 0) {
+        print_manual(commands);
+    } else if (strcmp(argv[1], "--complete") == 0) {
+        print_completions(commands, argc - 2, argv + 2);
     } else {
         const command *cmd = find_command(argv[1]);
         const arguments args = parse_arguments(cmd, argc - 1, argv + 1);

@@ -49,14 +49,19 @@ static void print_details(const parser *p) {
     }
 }
 
+char *operands_of(const command *cmd, const char *learner) {
+    return formatted("%s%s%s%s%s", (cmd->takes & TAKES_LEARNER) && !learner ? " LEARNER" : "",
+                     cmd->takes & TAKES_MODEL ? " MODEL" : "",
+                     cmd->takes & TAKES_DATA ? " DATA" : "", cmd->needs_output ? " -o " : "",
+                     cmd->needs_output ? cmd->output_name : "");
+}
+
 static noreturn void show_help(parser *p) {
     const command *cmd = p->cmd;
     const bool lacks_learner = (cmd->takes & TAKES_LEARNER) && !p->args.learner;
-    char operands[64];
-    snprintf(operands, sizeof operands, "%s%s%s%s%s", lacks_learner ? " LEARNER" : "",
-             cmd->takes & TAKES_MODEL ? " MODEL" : "", cmd->takes & TAKES_DATA ? " DATA" : "",
-             cmd->needs_output ? " -o " : "", cmd->needs_output ? cmd->output_name : "");
+    char *operands = operands_of(cmd, p->args.learner);
     printf("Usage: %s%s [OPTION...]\n%s.\n\n", p->title, operands, cmd->summary);
+    free(operands);
     if (lacks_learner)
         printf("The learners are: %s. '%s LEARNER --help' lists the options of one.\n\n",
                learner_names(), p->title);

@@ -13,5 +13,8 @@ noreturn void show_command_help(const command *cmd, const char *learner);
 
 bool is_help_flag(const char *word);
 
+/* What must follow a command's name and `learner`, as " DATA -o MODEL". The caller frees it. */
+char *operands_of(const command *cmd, const char *learner);
+
 /* The learners' names, with commas between them. The caller frees it. */
 char *learner_names(void);

@@ -5,7 +5,7 @@
 
 #include "tool.h"
 
-static const tool *const tools[] = {
+const tool *const dropin_tools[] = {
     &svm_train_tool,          &svm_predict_tool,
     &svm_scale_tool,          &liblinear_train_tool,
     &liblinear_predict_tool,  &thundersvm_train_tool,
@@ -13,7 +13,7 @@ static const tool *const tools[] = {
 };
 
 static const tool *find_tool(const char *name) {
-    const tool *const *t = tools;
+    const tool *const *t = dropin_tools;
     while (*t && strcmp(name, (*t)->name) != 0) t++;
     return *t;
 }
@@ -31,6 +31,7 @@ void dropin_dispatch(char **argv) {
 
 void dropin_list(FILE *out) {
     fputs("\nWith the flags and files of the programs of these names:", out);
-    for (int i = 0; tools[i]; i++) fprintf(out, "%s  %s", i % 4 ? "" : "\n", tools[i]->name);
+    for (int i = 0; dropin_tools[i]; i++)
+        fprintf(out, "%s  %s", i % 4 ? "" : "\n", dropin_tools[i]->name);
     fputc('\n', out);
 }

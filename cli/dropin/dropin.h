@@ -3,6 +3,9 @@
 
 #include <stdio.h>
 
+/* Ends in NULL. */
+extern const struct tool *const dropin_tools[];
+
 /* If the program's own name or its first argument is a tool's, runs that and does not return. */
 void dropin_dispatch(char **argv);
 
