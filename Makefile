@@ -5,9 +5,9 @@ PREFIX ?= /usr/local
 VENV := build/venv
 
 SOURCES = $(shell find cli examples include src tests -regex '.*\.\(c\|cc\|cu\|cuh\|h\)')
-SCRIPTS = .ci/run cmake/drop-in.sh $(wildcard scripts/*)
+SCRIPTS = .ci/run cli/shell/hedgerow.bash cmake/drop-in.sh $(wildcard scripts/*)
 
-.PHONY: all demo test sanitize lint format install clean
+.PHONY: all demo test sanitize lint format install deb baseline clean
 .NOTPARALLEL:
 
 all:
@@ -23,7 +23,7 @@ demo:
 	build/fashion_mnist
 
 test: $(VENV)/.installed
-	@scripts/install-missing build test
+	@scripts/install-missing build test deb
 	cmake --preset test $(CMAKE_FLAGS)
 	cmake --build --preset test
 	ctest --preset test
@@ -55,6 +55,16 @@ format: $(VENV)/.installed
 
 install: all
 	cmake --install build --prefix "$(PREFIX)"
+
+deb: all
+	@scripts/install-missing deb
+	cpack --config build/CPackConfig.cmake -B dist
+	rm -r dist/_CPack_Packages
+
+# Records what this version promises to later ones, in tests/compat/releases.
+baseline: all $(VENV)/.installed
+	@scripts/install-missing test
+	PYTHONPATH=python $(VENV)/bin/python tests/compat/record.py
 
 clean:
 	rm -rf build build-sanitize

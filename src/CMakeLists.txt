@@ -26,14 +26,15 @@ set(cpu_objects $<TARGET_OBJECTS:hedgerow_cpu> $<TARGET_OBJECTS:hedgerow_cpu_wid
 add_library(hedgerow SHARED $<TARGET_OBJECTS:hedgerow_static> ${cpu_objects})
 target_sources(hedgerow_static PRIVATE ${cpu_objects})
 target_link_libraries(hedgerow PRIVATE hedgerow_internal)
-target_include_directories(hedgerow PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(hedgerow PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 # The C++ runtime serves one file, so it is linked in and hidden instead of required of users.
 target_link_options(hedgerow PRIVATE -static-libstdc++
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 # Symbols are bound on loading, so that no call of hr_row_predict() enters the dynamic linker.
 target_link_options(hedgerow PRIVATE LINKER:-z,now)
+# No release breaks the ABI, so the soname stays, whatever the major version.
 set_target_properties(hedgerow PROPERTIES LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR})
+                      SOVERSION 0)
 
 if(HEDGEROW_MPI STREQUAL "AUTO")
   find_package(MPI COMPONENTS C)
