@@ -109,14 +109,16 @@ hr_status hr_data_set_categories(hr_context *ctx, hr_data *data, int64_t column,
     HR_REQUIRE(ctx, data && (n_categories == 0 || (n_categories > 0 && categories)));
     HR_REQUIRE(ctx, column >= 0 && column < data->matrix.n_cols);
     HR_REQUIRE(ctx, !data->table.is_date || !data->table.is_date[column]);
-    int64_t at = 0;
-    while (at < data->n_categorical && data->categorical[at].column != column) at++;
-    if (at == data->n_categorical) {
-        HR_CHECK(HR_RESIZE(ctx, &data->categorical, at + 1));
-        data->categorical[at] = (hr_categories){.column = column};
-    }
-    HR_CHECK(set_strings(ctx, &data->categorical[at].names, categories, n_categories));
-    data->n_categorical = hr_max(data->n_categorical, at + 1);
+    const int64_t at = hr_categories_before(data, column);
+    if (hr_categories_of(data, column))
+        return set_strings(ctx, &data->categorical[at].names, categories, n_categories);
+    hr_categories added = {.column = column};
+    HR_CHECK(HR_RESIZE(ctx, &data->categorical, data->n_categorical + 1));
+    HR_CHECK(set_strings(ctx, &added.names, categories, n_categories));
+    hr_categories *place = data->categorical + at;
+    memmove(place + 1, place, (data->n_categorical - at) * sizeof *place);
+    *place = added;
+    data->n_categorical++;
     return HR_OK;
 }
 

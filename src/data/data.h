@@ -74,8 +74,8 @@ struct hr_data {
     double *weights; /* NULL means all 1. */
     int64_t *groups;
 
-    hr_strings names; /* Of the columns; empty if they have none. */
-    hr_categories *categorical;
+    hr_strings names;           /* Of the columns; empty if they have none. */
+    hr_categories *categorical; /* In order of column. */
     int64_t n_categorical;
     hr_table table;
 
@@ -92,6 +92,12 @@ hr_status hr_data_hand_over(hr_data *made, hr_status status, hr_data **data);
 
 /* Gives `to`, which has none yet, all that `from` knows about its columns. */
 hr_status hr_data_copy_columns(hr_context *ctx, const hr_data *from, hr_data *to);
+
+/* How many categorical columns come before `column`. */
+int64_t hr_categories_before(const hr_data *data, int64_t column);
+
+/* What `data` says of a column, or NULL if it holds numbers. */
+const hr_categories *hr_categories_of(const hr_data *data, int64_t column);
 
 /* As hr_data_view(), for rows that follow each other. */
 hr_status hr_data_view_span(hr_context *ctx, const hr_data *data, hr_span rows, hr_data **view);

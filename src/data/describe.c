@@ -5,10 +5,20 @@ static const char *string_or_null(const hr_strings *list, int64_t i) {
     return i >= 0 && i < list->n ? hr_strings_at(list, i) : NULL;
 }
 
-static const hr_strings *categories_or_null(const hr_data *data, int64_t column) {
-    for (int64_t i = 0; i < data->n_categorical; i++)
-        if (data->categorical[i].column == column) return &data->categorical[i].names;
-    return NULL;
+int64_t hr_categories_before(const hr_data *data, int64_t column) {
+    int64_t low = 0;
+    for (int64_t high = data->n_categorical; low < high;) {
+        const int64_t middle = (low + high) / 2;
+        if (data->categorical[middle].column < column) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+const hr_categories *hr_categories_of(const hr_data *data, int64_t column) {
+    const int64_t at = hr_categories_before(data, column);
+    const bool is_there = at < data->n_categorical && data->categorical[at].column == column;
+    return is_there ? &data->categorical[at] : NULL;
 }
 
 int hr_data_is_table(const hr_data *data) { return data->table.is_date != NULL; }
@@ -18,19 +28,19 @@ const char *hr_data_column_name(const hr_data *data, int64_t column) {
 }
 
 hr_column_kind hr_data_column_kind(const hr_data *data, int64_t column) {
-    if (categories_or_null(data, column)) return HR_COLUMN_CATEGORY;
+    if (hr_categories_of(data, column)) return HR_COLUMN_CATEGORY;
     const bool in_table = hr_data_is_table(data) && column >= 0 && column < data->matrix.n_cols;
     return in_table && data->table.is_date[column] ? HR_COLUMN_DATE : HR_COLUMN_NUMBER;
 }
 
 int64_t hr_data_n_categories(const hr_data *data, int64_t column) {
-    const hr_strings *names = categories_or_null(data, column);
-    return names ? names->n : 0;
+    const hr_categories *categories = hr_categories_of(data, column);
+    return categories ? categories->names.n : 0;
 }
 
 const char *hr_data_category(const hr_data *data, int64_t column, int64_t index) {
-    const hr_strings *names = categories_or_null(data, column);
-    return names ? string_or_null(names, index) : NULL;
+    const hr_categories *categories = hr_categories_of(data, column);
+    return categories ? string_or_null(&categories->names, index) : NULL;
 }
 
 const char *hr_data_target_name(const hr_data *data, int64_t index) {

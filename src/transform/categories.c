@@ -8,23 +8,9 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/number.h"
-#include "core/order.h"
 #include "transform/arrays.h"
 
 enum { MOST_CATEGORIES = 1 << 24 }; /* Codes must survive as floats. */
-
-const hr_categories *hr_categories_of(const hr_data *data, int64_t column) {
-    /* Columns are usually declared in order, and then bisection finds them. */
-    for (int64_t low = 0, high = data->n_categorical; low < high;) {
-        const hr_categories *middle = &data->categorical[(low + high) / 2];
-        if (middle->column == column) return middle;
-        if (middle->column < column) low = (low + high) / 2 + 1;
-        else high = (low + high) / 2;
-    }
-    for (int64_t i = 0; i < data->n_categorical; i++)
-        if (data->categorical[i].column == column) return &data->categorical[i];
-    return NULL;
-}
 
 hr_status hr_categories_check(hr_context *ctx, const hr_data *data) {
     const hr_matrix *m = &data->matrix;
@@ -61,11 +47,10 @@ static hr_status store(hr_context *ctx, const hr_data *data, hr_arrays *arrays) 
                            "column %" PRId64 " has more than %d categories", table[i][0],
                            MOST_CATEGORIES);
     }
-    qsort(table, data->n_categorical, sizeof *table, hr_by_int64);
     char *text = NULL;
     HR_CHECK(hr_arrays_add(ctx, arrays, HR_ARRAY_CATEGORIES, HR_U8, HR_VECTOR(n_bytes), &text));
     for (int64_t i = 0; i < data->n_categorical; i++) {
-        const hr_strings *names = &hr_categories_of(data, table[i][0])->names;
+        const hr_strings *names = &data->categorical[i].names;
         if (names->n > 0) text = mempcpy(text, names->bytes, names->n_bytes);
     }
     return HR_OK;

@@ -43,8 +43,5 @@ const hr_category *hr_dictionary_find(const hr_dictionary *dictionary, const cha
 hr_status hr_dictionaries_recode(hr_context *ctx, const hr_dictionaries *known, const hr_data *data,
                                  hr_matrix *matrix, void *copies[HR_DATA_MAX_OWNED]);
 
-/* What `data` says of a column, or NULL if it holds numbers. */
-const hr_categories *hr_categories_of(const hr_data *data, int64_t column);
-
 /* HR_ERR_DATA unless every value of a categorical column is NaN or the position of a category. */
 hr_status hr_categories_check(hr_context *ctx, const hr_data *data);

@@ -27,6 +27,24 @@ static void features_are_reals_that_exist(void **state) {
     assert_ok(*state, try_dense(*state, NULL, HR_F64, 0));
 }
 
+static void categories_may_be_declared_in_any_order(void **state) {
+    enum { N = 7 };
+    static const char *const names[N] = {"a", "b", "c", "d", "e", "f", "g"};
+    static const int64_t columns[] = {4, 0, 6, 2, 0};
+    hr_context *ctx = *state;
+    hr_data *data = NULL;
+    assert_ok(ctx, hr_data_from_dense(ctx, X, HR_F64, 1, N, N, 1, &data));
+    keep_data(data);
+    for (int64_t i = 0; i < HR_COUNT_OF(columns); i++)
+        assert_ok(ctx, hr_data_set_categories(ctx, data, columns[i], names + columns[i], 1));
+    assert_int_equal(data->n_categorical, 4);
+    for (int64_t c = 0; c < N; c++) {
+        assert_int_equal(hr_data_column_kind(data, c),
+                         c % 2 ? HR_COLUMN_NUMBER : HR_COLUMN_CATEGORY);
+        if (c % 2 == 0) assert_string_equal(hr_data_category(data, c, 0), names[c]);
+    }
+}
+
 static void a_stride_of_zero_repeats_a_row(void **state) {
     hr_data *data = NULL;
     assert_ok(*state, hr_data_from_dense(*state, X + 2, HR_F64, 1000, 2, 0, 1, &data));
@@ -132,6 +150,7 @@ static void a_view_of_rows_that_do_not_exist_is_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(features_are_reals_that_exist),
+        TEST(categories_may_be_declared_in_any_order),
         TEST(a_stride_of_zero_repeats_a_row),
         TEST(a_broken_sparse_structure_is_refused),
         TEST(targets_of_every_type_become_numbers),
