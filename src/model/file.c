@@ -73,6 +73,7 @@ hr_status hr_model_save_buffer(hr_context *ctx, const hr_model *model, void *buf
 
 /* A file's arrays, parted into the model's own and those that put_settings() made. */
 typedef struct contents {
+    const char *name;
     hr_arrays *arrays, *settings;
 } contents;
 
@@ -85,7 +86,10 @@ static const char *option_of(const hr_array *array) {
 static hr_status keep_array(hr_context *ctx, const hr_array *array, void *user) {
     const contents *kept = user;
     const bool is_setting = option_of(array) || strcmp(array->name, LEARNER_NAME) == 0;
-    return hr_arrays_put_copy(ctx, is_setting ? kept->settings : kept->arrays, array);
+    hr_arrays *set = is_setting ? kept->settings : kept->arrays;
+    if (!hr_arrays_find(set, array->name)) return hr_arrays_put_copy(ctx, set, array);
+    return hr_fail(ctx, HR_ERR_MODEL, "%s is damaged: it has two arrays named %s", kept->name,
+                   hr_quote(hr_token_of(array->name)).text);
 }
 
 static hr_status default_options(hr_context *ctx, const hr_arrays *settings, hr_options **options) {
@@ -130,7 +134,7 @@ static hr_status assemble(hr_context *ctx, contents *kept, hr_model **model) {
 
 static hr_status load(hr_context *ctx, hr_file_source *source, hr_model **model) {
     hr_status status = HR_OK;
-    contents kept = {0};
+    contents kept = {.name = source->name};
     bool is_foreign = false;
     HR_CHECK(hr_import_recognise(ctx, source, &is_foreign));
     if (is_foreign) return hr_import_model(ctx, source, model);

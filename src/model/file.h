@@ -13,13 +13,15 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 #define HR_FILE_METADATA "__metadata__"
 #define HR_FILE_CHECKSUM "checksum"
 
+/* How every header that we write begins. It tells a broken model from some other file. */
+#define HR_FILE_SIGNATURE "{\"" HR_FILE_METADATA "\":{\"format\":\"" HR_FILE_FORMAT "\""
+
 enum {
     HR_FILE_VERSION = 1,
     HR_FILE_LENGTH_BYTES = 8, /* The header's length, which the file starts with. */
     HR_FILE_CHECKSUM_BYTES = 4,
 
-    /* A header has under 100 bytes for each array, and no model has 100 of those. Parsed, it may
-     * take 300 times its size, which no budget counts. */
+    /* A header has under 100 bytes for each array, and no model has 100 of those. */
     HR_FILE_LONGEST_HEADER = 1 << 18,
 };
 

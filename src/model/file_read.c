@@ -1,24 +1,21 @@
 /* Finding the named arrays in bytes that claim to be a model file. Nothing is trusted, and no
  * more is read than the checks so far have justified. */
-#include <json.h>
 #include <string.h>
 #include <zlib.h>
 
 #include "core/context.h"
 #include "core/number.h"
-#include "io/token.h"
+#include "io/json.h"
 #include "model/file.h"
 
-enum { DEEPEST_HEADER = 32 };
-
-/* How every header that we write begins. It tells a broken model from some other file. */
-static const char signature[] = "{\"" HR_FILE_METADATA "\":{\"format\":\"" HR_FILE_FORMAT "\"";
+enum { LONGEST_NAME = 255 };
 
 /* Far above any real size, and low enough that two can be added. */
 static const int64_t size_limit = INT64_MAX / 4;
 
 typedef struct entry {
     hr_array array;
+    char name[LONGEST_NAME + 1];
     int64_t offsets[2]; /* Of its first byte and past its last, from the end of the header. */
 } entry;
 
@@ -43,13 +40,13 @@ static hr_status truncated(hr_context *ctx, const hr_file_source *source, const 
 
 /* Whether the header begins with the signature, as far as the bytes go. */
 static bool is_signed(const hr_bytes *bytes) {
-    const int64_t n = hr_min(bytes->size - HR_FILE_LENGTH_BYTES, sizeof signature - 1);
-    return memcmp(bytes->data + HR_FILE_LENGTH_BYTES, signature, n) == 0;
+    const int64_t n = hr_min(bytes->size - HR_FILE_LENGTH_BYTES, sizeof HR_FILE_SIGNATURE - 1);
+    return memcmp(bytes->data + HR_FILE_LENGTH_BYTES, HR_FILE_SIGNATURE, n) == 0;
 }
 
 static hr_status read_header_length(hr_context *ctx, hr_file_source *source, int64_t *length) {
     const hr_bytes *bytes = &source->bytes;
-    HR_CHECK(read_up_to(ctx, source, HR_FILE_LENGTH_BYTES + sizeof signature));
+    HR_CHECK(read_up_to(ctx, source, HR_FILE_LENGTH_BYTES + sizeof HR_FILE_SIGNATURE));
     if (bytes->size <= HR_FILE_LENGTH_BYTES)
         return hr_fail(ctx, HR_ERR_MODEL, "%s is %s: truncated, or not a hedgerow model",
                        source->name, bytes->size == 0 ? "empty" : "too short");
@@ -64,45 +61,50 @@ static hr_status read_header_length(hr_context *ctx, hr_file_source *source, int
         source->name, HR_FILE_LONGEST_HEADER, stated);
 }
 
-/* Parses the header into `*root`, and gives the offset at which the arrays start. */
-static hr_status read_header(hr_context *ctx, hr_file_source *source, json_object **root,
-                             int64_t *start) {
+/* The header, or as much of it as there is. Reading more of the source may move it. */
+static hr_token header_text(const hr_file_source *source, int64_t start) {
+    const hr_bytes *bytes = &source->bytes;
+    return (hr_token){bytes->data + HR_FILE_LENGTH_BYTES, bytes->data + hr_min(start, bytes->size)};
+}
+
+static hr_token header_of(const hr_file_source *source, int64_t start) {
+    return hr_json_scan(header_text(source, start)).value;
+}
+
+/* Checks that the header is JSON, and gives the offset at which the arrays start. */
+static hr_status read_header(hr_context *ctx, hr_file_source *source, int64_t *start) {
     int64_t length = 0;
     HR_CHECK(read_header_length(ctx, source, &length));
     *start = HR_FILE_LENGTH_BYTES + length;
     HR_CHECK(read_up_to(ctx, source, *start));
-    const hr_bytes *bytes = &source->bytes;
 
-    json_tokener *parser = json_tokener_new_ex(DEEPEST_HEADER);
-    if (!parser) return hr_fail(ctx, HR_ERR_MEMORY, "no memory for the header of a model file");
-    const int64_t n_present = hr_min(length, bytes->size - HR_FILE_LENGTH_BYTES);
-    *root = json_tokener_parse_ex(parser, bytes->data + HR_FILE_LENGTH_BYTES, (int)n_present);
-    const int64_t n_parsed = (int64_t)json_tokener_get_parse_end(parser);
-    const bool is_deep = json_tokener_get_error(parser) == json_tokener_error_depth;
-    json_tokener_free(parser);
-
-    if (*root && n_parsed == length) return HR_OK;
-    if (!is_signed(bytes)) return foreign(ctx, source);
-    if (is_deep)
+    const hr_token text = header_text(source, *start);
+    const hr_json_extent found = hr_json_scan(text);
+    const bool is_whole = hr_token_size(text) == length;
+    if (found.value.first && found.end == text.last && is_whole) return HR_OK;
+    if (!is_signed(&source->bytes)) return foreign(ctx, source);
+    if (found.is_too_deep)
         return hr_fail(ctx, HR_ERR_MODEL,
                        "%s is damaged: a header may have at most %d levels, and this one has more",
-                       source->name, DEEPEST_HEADER);
-    if (n_parsed == n_present && n_present < length)
-        return truncated(ctx, source, "more than ", *start);
+                       source->name, HR_JSON_DEEPEST);
+    if (found.end == text.last && !is_whole) return truncated(ctx, source, "more than ", *start);
     return damaged(ctx, source, "its header cannot be read");
 }
 
-/* A member that is a string, or else "". */
-static const char *text_member(const json_object *object, const char *name) {
-    json_object *member = json_object_object_get(object, name);
-    return json_object_is_type(member, json_type_string) ? json_object_get_string(member) : "";
+static bool spells(hr_token token, const char *text) {
+    return hr_tokens_equal(token, hr_token_of(text));
 }
 
-static hr_status check_format(hr_context *ctx, const hr_file_source *source,
-                              const json_object *root) {
-    const json_object *metadata = json_object_object_get(root, HR_FILE_METADATA);
-    if (strcmp(text_member(metadata, "format"), HR_FILE_FORMAT) != 0) return foreign(ctx, source);
-    const hr_token text = hr_token_of(text_member(metadata, "format_version"));
+/* A member that is a string, or else "". */
+static hr_token text_member(hr_token object, const char *name) {
+    const hr_token text = hr_json_inside(hr_json_member(object, name), '"');
+    return text.first ? text : hr_token_of("");
+}
+
+static hr_status check_format(hr_context *ctx, const hr_file_source *source, hr_token header) {
+    const hr_token metadata = hr_json_member(header, HR_FILE_METADATA);
+    if (!spells(text_member(metadata, "format"), HR_FILE_FORMAT)) return foreign(ctx, source);
+    const hr_token text = text_member(metadata, "format_version");
     int64_t version = 0;
     if (hr_scan_int(text.first, text.last, &version) != text.last || version < 1)
         return damaged(ctx, source, "it has no valid format version");
@@ -115,34 +117,38 @@ static hr_status check_format(hr_context *ctx, const hr_file_source *source,
 }
 
 /* Reads a list of at most `capacity` sizes and gives their count, or -1 for anything else. */
-static int32_t parse_sizes(const json_object *list, int32_t capacity, int64_t *sizes) {
-    if (!json_object_is_type(list, json_type_array)) return -1;
-    const size_t n = json_object_array_length(list);
-    if (n > (size_t)capacity) return -1;
-    for (size_t i = 0; i < n; i++) {
-        const json_object *size = json_object_array_get_idx(list, i);
-        sizes[i] = json_object_get_int64(size);
-        if (!json_object_is_type(size, json_type_int) || sizes[i] < 0 || sizes[i] > size_limit)
+static int32_t parse_sizes(hr_token list, int32_t capacity, int64_t *sizes) {
+    hr_token rest = hr_json_inside(list, '[');
+    if (!rest.first) return -1;
+    int32_t n = 0;
+    for (hr_token size; hr_json_next(&rest, &size); n++)
+        if (n == capacity || hr_scan_int(size.first, size.last, &sizes[n]) != size.last ||
+            sizes[n] < 0 || sizes[n] > size_limit)
             return -1;
-    }
-    return (int32_t)n;
+    return n;
 }
 
-static bool parse_dtype(const char *name, hr_dtype *dtype) {
+static bool parse_dtype(hr_token name, hr_dtype *dtype) {
     for (int i = 0; hr_file_dtype_name(i); i++) {
         *dtype = (hr_dtype)i;
-        if (strcmp(name, hr_file_dtype_name(i)) == 0) return true;
+        if (spells(name, hr_file_dtype_name(i))) return true;
     }
     return false;
 }
 
-/* Whether `object` describes an array whose type, shape and offsets agree. */
-static bool parse_entry(const char *name, const json_object *object, entry *e) {
-    *e = (entry){.array = {.name = name, .n_values = 1}};
+/* Whether the name is plain, and `object` describes an array whose type, shape and offsets agree.
+ */
+static bool parse_entry(hr_token name, hr_token object, entry *e) {
+    *e = (entry){.array = {.name = e->name, .n_values = 1}};
+    if (hr_token_size(name) > LONGEST_NAME || !hr_token_is_printable(name) ||
+        hr_token_has(name, "\\"))
+        return false;
+    memcpy(e->name, name.first, hr_token_size(name));
+
     hr_array *array = &e->array;
-    array->n_dims = parse_sizes(json_object_object_get(object, "shape"), HR_MAX_DIMS, array->shape);
+    array->n_dims = parse_sizes(hr_json_member(object, "shape"), HR_MAX_DIMS, array->shape);
     if (array->n_dims < 0 || !parse_dtype(text_member(object, "dtype"), &array->dtype) ||
-        parse_sizes(json_object_object_get(object, "data_offsets"), 2, e->offsets) != 2)
+        parse_sizes(hr_json_member(object, "data_offsets"), 2, e->offsets) != 2)
         return false;
     for (int32_t i = 0; i < array->n_dims; i++)
         array->n_values = hr_product(array->n_values, array->shape[i]);
@@ -152,22 +158,22 @@ static bool parse_entry(const char *name, const json_object *object, entry *e) {
 
 /* Gives the bytes that follow the header. The arrays lie within them and add up to them, so that
  * copying the arrays takes no more memory than the file has bytes. */
-static hr_status measure_arrays(hr_context *ctx, const hr_file_source *source, json_object *root,
+static hr_status measure_arrays(hr_context *ctx, const hr_file_source *source, hr_token header,
                                 int64_t *size) {
     entry e;
-    if (!parse_entry("", json_object_object_get(root, HR_FILE_CHECKSUM), &e) ||
+    if (!parse_entry(hr_token_of(""), hr_json_member(header, HR_FILE_CHECKSUM), &e) ||
         e.offsets[1] - e.offsets[0] != HR_FILE_CHECKSUM_BYTES)
         return damaged(ctx, source, "its header describes no checksum");
     *size = e.offsets[1];
 
     int64_t n_left = *size;
-    json_object_object_foreach(root, name, object) {
-        if (strcmp(name, HR_FILE_METADATA) == 0) continue;
+    hr_token rest = hr_json_inside(header, '{');
+    for (hr_token name, object; n_left >= 0 && hr_json_next_member(&rest, &name, &object);) {
+        if (spells(name, HR_FILE_METADATA)) continue;
         if (!parse_entry(name, object, &e) || e.offsets[1] > *size)
             return hr_fail(ctx, HR_ERR_MODEL, "%s is damaged: the array %s is wrongly described",
-                           source->name, hr_quote(hr_token_of(name)).text);
+                           source->name, hr_quote(name).text);
         n_left -= e.offsets[1] - e.offsets[0];
-        if (n_left < 0) break;
     }
     return n_left == 0 ? HR_OK : damaged(ctx, source, "its arrays overlap or leave gaps");
 }
@@ -186,10 +192,11 @@ static hr_status read_arrays(hr_context *ctx, hr_file_source *source, int64_t fi
     return HR_OK;
 }
 
-static hr_status visit_arrays(hr_context *ctx, json_object *root, const char *values,
+static hr_status visit_arrays(hr_context *ctx, hr_token header, const char *values,
                               hr_file_visitor visit, void *user) {
-    json_object_object_foreach(root, name, object) {
-        if (strcmp(name, HR_FILE_METADATA) == 0 || strcmp(name, HR_FILE_CHECKSUM) == 0) continue;
+    hr_token rest = hr_json_inside(header, '{');
+    for (hr_token name, object; hr_json_next_member(&rest, &name, &object);) {
+        if (spells(name, HR_FILE_METADATA) || spells(name, HR_FILE_CHECKSUM)) continue;
         entry e;
         (void)parse_entry(name, object, &e); /* measure_arrays() accepted it. */
         e.array.values = values + e.offsets[0];
@@ -201,18 +208,13 @@ static hr_status visit_arrays(hr_context *ctx, json_object *root, const char *va
 
 hr_status hr_file_visit(hr_context *ctx, hr_file_source *source, hr_file_visitor visit,
                         void *user) {
-    hr_status status = HR_OK;
-    json_object *root = NULL;
     int64_t start = 0;
     int64_t size = 0;
-
-    HR_TRY(read_header(ctx, source, &root, &start));
+    HR_CHECK(read_header(ctx, source, &start));
+    const hr_token header = header_of(source, start);
     /* Before the rest, which a later version may do otherwise. */
-    HR_TRY(check_format(ctx, source, root));
-    HR_TRY(measure_arrays(ctx, source, root, &size));
-    HR_TRY(read_arrays(ctx, source, start + size));
-    HR_TRY(visit_arrays(ctx, root, source->bytes.data + start, visit, user));
-done:
-    json_object_put(root);
-    return status;
+    HR_CHECK(check_format(ctx, source, header));
+    HR_CHECK(measure_arrays(ctx, source, header, &size));
+    HR_CHECK(read_arrays(ctx, source, start + size));
+    return visit_arrays(ctx, header_of(source, start), source->bytes.data + start, visit, user);
 }

@@ -1,5 +1,4 @@
 /* Laying out named arrays as the bytes of a model file. */
-#include <json.h>
 #include <stdio.h>
 #include <string.h>
 #include <zlib.h>
@@ -9,85 +8,51 @@
 #include "data/limits.h"
 #include "model/file.h"
 
-enum { WIDEST = 8 };
+enum {
+    WIDEST = 8,
+    ENTRY_ROOM = 256 /* In the header, beside the name: some 50 bytes and six numbers. */
+};
 
 typedef struct entry {
     const hr_array *array;
     int64_t offsets[2]; /* Of its first byte and past its last, from the end of the header. */
 } entry;
 
-/* json-c reports a lack of memory as NULL, so these take any NULL and pass the failure up. */
-static bool add_member(json_object *object, const char *name, json_object *value) {
-    if (object && value && json_object_object_add(object, name, value) == 0) return true;
-    json_object_put(value);
-    return false;
-}
-
-static json_object *kept_if(bool complete, json_object *object) {
-    if (complete) return object;
-    json_object_put(object);
-    return NULL;
-}
-
-static json_object *describe_sizes(const int64_t *sizes, int32_t n) {
-    json_object *list = json_object_new_array();
-    for (int32_t i = 0; list && i < n; i++) {
-        json_object *size = json_object_new_int64(sizes[i]);
-        list = kept_if(size && json_object_array_add(list, size) == 0, list);
-        if (!list) json_object_put(size);
-    }
-    return list;
-}
-
-static json_object *describe_entry(const entry *e) {
+/* Writes at `end`, and returns the new end. */
+static char *describe_entry(char *end, const entry *e) {
     const hr_array *array = e->array;
-    json_object *object = json_object_new_object();
-    return kept_if(
-        add_member(object, "dtype", json_object_new_string(hr_file_dtype_name(array->dtype))) &&
-            add_member(object, "shape", describe_sizes(array->shape, array->n_dims)) &&
-            add_member(object, "data_offsets", describe_sizes(e->offsets, 2)),
-        object);
+    end += sprintf(end, ",\"%s\":{\"dtype\":\"%s\",\"shape\":[", array->name,
+                   hr_file_dtype_name(array->dtype));
+    for (int32_t d = 0; d < array->n_dims; d++)
+        end += sprintf(end, "%s%" PRId64, d > 0 ? "," : "", array->shape[d]);
+    return end + sprintf(end, "],\"data_offsets\":[%" PRId64 ",%" PRId64 "]}", e->offsets[0],
+                         e->offsets[1]);
 }
 
-static json_object *describe_format(void) {
-    char version[16];
-    (void)snprintf(version, sizeof version, "%d", HR_FILE_VERSION);
-    json_object *object = json_object_new_object();
-    return kept_if(add_member(object, "format", json_object_new_string(HR_FILE_FORMAT)) &&
-                       add_member(object, "format_version", json_object_new_string(version)),
-                   object);
-}
-
-static json_object *describe_file(const entry *entries, int64_t n_entries) {
-    json_object *root = json_object_new_object();
-    bool complete = add_member(root, HR_FILE_METADATA, describe_format());
-    for (int64_t i = 0; complete && i < n_entries; i++)
-        complete = add_member(root, entries[i].array->name, describe_entry(&entries[i]));
-    return kept_if(complete, root);
-}
-
-/* Makes the first piece: the length and the JSON, padded so that the arrays start aligned. */
+/* Makes the first piece: the length and the JSON, padded so that the arrays start aligned. No name
+ * needs an escape: ours have none, and loading refuses them. */
 static hr_status make_header(hr_context *ctx, const entry *entries, int64_t n_entries,
                              hr_file_image *image) {
-    const int flags = JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE;
-    hr_status status = HR_OK;
-    size_t length = 0;
-    json_object *root = describe_file(entries, n_entries);
-    const char *json = root ? json_object_to_json_string_length(root, flags, &length) : NULL;
-    if (!json) HR_TRY(hr_fail(ctx, HR_ERR_MEMORY, "no memory for the header of a model file"));
+    int64_t room = ENTRY_ROOM;
+    for (int64_t i = 0; i < n_entries; i++)
+        room += ENTRY_ROOM + (int64_t)strlen(entries[i].array->name);
+    HR_CHECK(HR_ALLOC(ctx, &image->header, room));
 
-    const int64_t padded = hr_round_up((int64_t)length, WIDEST);
+    char *json = image->header + HR_FILE_LENGTH_BYTES;
+    char *end =
+        json + sprintf(json, HR_FILE_SIGNATURE ",\"format_version\":\"%d\"}", HR_FILE_VERSION);
+    for (int64_t i = 0; i < n_entries; i++) end = describe_entry(end, &entries[i]);
+    *end++ = '}';
+    while ((end - json) % WIDEST != 0) *end++ = ' ';
+
+    const int64_t length = end - json;
     /* Only the arrays that a loaded file brought with it can be so many. */
-    HR_TRY(hr_check_count(ctx, "a model file", "bytes of header", padded, HR_FILE_LONGEST_HEADER));
-    HR_TRY(HR_ALLOC(ctx, &image->header, HR_FILE_LENGTH_BYTES + padded));
-    memcpy(image->header, &padded, HR_FILE_LENGTH_BYTES);
-    memset(image->header + HR_FILE_LENGTH_BYTES, ' ', padded);
-    memcpy(image->header + HR_FILE_LENGTH_BYTES, json, length);
-    image->pieces[0] = (hr_piece){image->header, HR_FILE_LENGTH_BYTES + padded};
+    HR_CHECK(
+        hr_check_count(ctx, "a model file", "bytes of header", length, HR_FILE_LONGEST_HEADER));
+    memcpy(image->header, &length, HR_FILE_LENGTH_BYTES);
+    image->pieces[0] = (hr_piece){image->header, HR_FILE_LENGTH_BYTES + length};
     image->size += image->pieces[0].size;
-done:
-    json_object_put(root);
-    return status;
+    return HR_OK;
 }
 
 /* safetensors allows no gaps, so every array is aligned by putting the widest types first. */

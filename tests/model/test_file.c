@@ -181,6 +181,11 @@ static void wrong_headers_are_told_apart(void **state) {
         {"\"checksum\"", "\"other\"", "no checksum"},
         {"\"checksum\"",
          "\"x\":{\"dtype\":\"U8\",\"shape\":[1],\"data_offsets\":[0,1]},\"checksum\"", "overlap"},
+        {"options/tol", "options/C", "two arrays named 'options/C'"},
+        {"options/tol", "options\\/tol", "wrongly described"},
+        {"\"shape\":[3]", "\"shape\":[3.0]", "wrongly described"},
+        {"\"shape\":[3]", "\"shape\":[3,]", "header cannot be read"},
+        {"\"shape\":[3]", "\"shape\" [3]", "header cannot be read"},
         {"learner/intercept", "learner/other", "learner/intercept"},
         {"options/tol", "options/novel", "option 'novel'"},
         {"svm", "ai\x1b", "no learner 'ai\\x1b'"},
@@ -189,6 +194,17 @@ static void wrong_headers_are_told_apart(void **state) {
     for (int64_t i = 0; i < HR_COUNT_OF(cases); i++)
         assert_fails(*state, try_load(*state, edited(file, cases[i][0], cases[i][1])), HR_ERR_MODEL,
                      cases[i][2]);
+}
+
+static void a_header_may_be_laid_out_and_added_to_as_json_allows(void **state) {
+    const hr_model *model = small_model(*state);
+    const blob file = bytes_of(*state, model);
+    const blob spaced = edited(file, "\"shape\":[3]", "\n\"shape\" :\t[ 3\r\n] ");
+    const blob added =
+        edited(spaced, "{\"dtype\"", "{\"a\\\"}\":[{},[-1e+3,null],\"]\\\\\"],\"dtype\"");
+    hr_model *loaded = NULL;
+    assert_ok(*state, load(*state, added, &loaded));
+    assert_same_blob(bytes_of(*state, keep_model(loaded)), file);
 }
 
 static void other_files_are_refused_without_being_read_through(void **state) {
@@ -227,6 +243,7 @@ int main(void) {
         TEST(a_resealed_change_is_refused_or_harmless),
         TEST(the_width_of_a_model_without_vectors_costs_no_memory),
         TEST(wrong_headers_are_told_apart),
+        TEST(a_header_may_be_laid_out_and_added_to_as_json_allows),
         TEST(other_files_are_refused_without_being_read_through),
         TEST(a_size_that_is_only_claimed_is_not_allocated),
     };

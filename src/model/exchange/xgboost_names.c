@@ -9,7 +9,7 @@
 #include "model/exchange/xgboost.h"
 #include "transform/arrays.h"
 
-/* Not json-c's, since XGBoost refuses the escapes \b and \f. */
+/* XGBoost refuses JSON's escapes \b and \f. */
 static void write_string(hr_export *out, const char *text, const char *after) {
     static const char special[] = "\"\\\n\r\t";
     static const char letters[] = "\"\\nrt";
