@@ -1,8 +1,8 @@
 /* Limits of the process, read from /proc and from its control group (version 2, else 1). */
 #include "core/system.h"
 
+#include <fcntl.h>
 #include <omp.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -17,10 +17,11 @@ enum { ABSENT = -1 };
 /* The whole number after the first `key` in a small file; ABSENT if there is none, as for "max". */
 static int64_t read_number(const char *path, const char *key) {
     char text[4096];
-    FILE *file = fopen(path, "re");
-    if (!file) return ABSENT;
-    const size_t length = fread(text, 1, sizeof text - 1, file);
-    (void)fclose(file);
+    /* Not fopen(), whose lack of memory would pass for the lack of a limit. */
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return ABSENT;
+    const int64_t length = hr_max(0, read(file, text, sizeof text - 1));
+    close(file);
     text[length] = '\0';
 
     const char *at = strstr(text, key);

@@ -1,6 +1,7 @@
 /* Stretches of a file's bytes: whether they are text, and how a message shows them. */
 #include "io/token.h"
 
+#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 #include <wctype.h>
@@ -36,11 +37,19 @@ static int32_t take_character(hr_token *token) {
     return code;
 }
 
-int64_t hr_token_fold(hr_token token, locale_t locale, int32_t *codes) {
+/* Loaded with the library, and kept. If memory runs short while glibc loads a locale, it takes that
+ * locale to be missing for the rest of the process. */
+static locale_t unicode;
+
+__attribute__((constructor)) static void load_unicode(void) {
+    unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+}
+
+int64_t hr_token_fold(hr_token token, int32_t *codes) {
     int64_t n = 0;
     while (token.first < token.last) {
         const int32_t code = take_character(&token);
-        codes[n++] = locale ? (int32_t)towlower_l(code, locale) : hr_ascii_lower(code);
+        codes[n++] = unicode ? (int32_t)towlower_l(code, unicode) : hr_ascii_lower(code);
     }
     return n;
 }
@@ -54,9 +63,9 @@ static bool is_unseen(int32_t code) {
            code == 0x3000 || code == 0xfeff;
 }
 
-int64_t hr_token_fold_loosely(hr_token token, locale_t locale, int32_t *codes) {
+int64_t hr_token_fold_loosely(hr_token token, int32_t *codes) {
     enum { FIRST_WIDE = 0xff01, LAST_WIDE = 0xff5e };
-    const int64_t n_folded = hr_token_fold(token, locale, codes);
+    const int64_t n_folded = hr_token_fold(token, codes);
     int64_t n = 0;
     for (int64_t i = 0; i < n_folded; i++) {
         const int32_t code = codes[i];

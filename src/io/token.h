@@ -1,7 +1,6 @@
 /* Stretches of a file's bytes: whether they are text, and how a message shows them. */
 #pragma once
 
-#include <locale.h>
 #include <string.h>
 
 #include "core/string_list.h"
@@ -21,13 +20,13 @@ static inline bool hr_tokens_equal(hr_token a, hr_token b) {
 
 static inline int32_t hr_ascii_lower(int32_t c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
 
-/* Writes the token's characters in lower case, at most one for each byte, and counts them. Without
- * a locale only ASCII letters have cases. */
-int64_t hr_token_fold(hr_token token, locale_t locale, int32_t *codes);
+/* Writes the token's characters in lower case, at most one for each byte, and counts them. Where
+ * the system lacks the locale C.UTF-8, only ASCII letters have cases. */
+int64_t hr_token_fold(hr_token token, int32_t *codes);
 
 /* As hr_token_fold(), and blind to more ways of typing one word: spaces, characters that cannot be
  * seen and a final full stop are left out, and full-width characters become ASCII. */
-int64_t hr_token_fold_loosely(hr_token token, locale_t locale, int32_t *codes);
+int64_t hr_token_fold_loosely(hr_token token, int32_t *codes);
 
 /* Whether any byte of the token is one of `set`. */
 bool hr_token_has(hr_token token, const char *set);

@@ -2,8 +2,6 @@
  * and of those that a model does not know. */
 #include "transform/spellings.h"
 
-#include <locale.h>
-
 #include "core/context.h"
 #include "core/memory.h"
 #include "io/table/levels.h"
@@ -14,7 +12,6 @@ enum { MOST_CATEGORIES = 1000 };
 
 /* The names of one column's categories, by their loosely folded text. All zeros is empty. */
 typedef struct spellings {
-    locale_t unicode;
     hr_levels keys;
     const char *first[MOST_CATEGORIES]; /* The name that gave each key. */
     const char *name, *twin;            /* Two names of one key, once such are found. */
@@ -26,7 +23,7 @@ static hr_status look_up(hr_context *ctx, spellings *s, const char *name, bool i
     hr_status status = HR_OK;
     int32_t *codes = NULL;
     HR_CHECK(HR_ALLOC(ctx, &codes, hr_token_size(text)));
-    const int64_t n = hr_token_fold_loosely(text, s->unicode, codes);
+    const int64_t n = hr_token_fold_loosely(text, codes);
     const hr_token key = {(const char *)codes, (const char *)(codes + n)};
     int64_t level = hr_levels_find(&s->keys, key);
     if (level != HR_NO_LEVEL) {
@@ -41,23 +38,18 @@ done:
     return status;
 }
 
-static spellings begin(void) {
-    return (spellings){.unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL)};
-}
-
 static void end(hr_context *ctx, spellings *s, const char *kind, const char *place) {
     if (s->twin)
         hr_warn(ctx, HR_WARN_DATA,
                 "in %s%s, %s is not taken for %s; if they mean the same, spell them alike", kind,
                 place, hr_quote(hr_token_of(s->name)).text, hr_quote(hr_token_of(s->twin)).text);
     hr_levels_clear(ctx, &s->keys);
-    if (s->unicode) freelocale(s->unicode);
 }
 
 hr_status hr_spellings_warn_of_classes(hr_context *ctx, const hr_strings *names) {
     if (names->n > MOST_CATEGORIES) return HR_OK;
     hr_status status = HR_OK;
-    spellings s = begin();
+    spellings s = {0};
     for (int64_t i = 0; i < names->n && status == HR_OK; i++)
         status = look_up(ctx, &s, hr_strings_at(names, i), true);
     end(ctx, &s, "the target", "");
@@ -70,7 +62,7 @@ static hr_status warn_of_column(hr_context *ctx, const hr_transform *transform,
                                 bool *has_twins) {
     if (known->n > MOST_CATEGORIES) return HR_OK;
     hr_status status = HR_OK;
-    spellings s = begin();
+    spellings s = {0};
     for (int64_t i = 0; i < known->n; i++) HR_TRY(look_up(ctx, &s, known->by_name[i].name, true));
     if (given) s.twin = NULL;
     for (int64_t i = 0; given && i < given->n && !s.twin; i++)

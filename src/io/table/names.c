@@ -5,11 +5,10 @@
 #include "io/table/record.h"
 
 /* A name's characters in lower case, as a key. The caller frees `*codes`. */
-static hr_status fold(hr_context *ctx, const hr_name_index *index, const char *name,
-                      int32_t **codes, hr_token *key) {
+static hr_status fold(hr_context *ctx, const char *name, int32_t **codes, hr_token *key) {
     const hr_token text = hr_token_of(name);
     HR_CHECK(HR_ALLOC(ctx, codes, hr_token_size(text)));
-    const int64_t n = hr_token_fold(text, index->unicode, *codes);
+    const int64_t n = hr_token_fold(text, *codes);
     *key = (hr_token){(const char *)*codes, (const char *)(*codes + n)};
     return HR_OK;
 }
@@ -21,7 +20,7 @@ static hr_status add_folded(hr_context *ctx, hr_name_index *index, const char *n
     int32_t *codes = NULL;
     hr_token key = {0};
     int64_t level = 0;
-    HR_TRY(fold(ctx, index, name, &codes, &key));
+    HR_TRY(fold(ctx, name, &codes, &key));
     HR_TRY(hr_levels_add(ctx, &index->folded, key, &level));
     index->by_folded[level] = level < n_before ? -1 : field;
 done:
@@ -30,7 +29,6 @@ done:
 }
 
 hr_status hr_name_index_open(hr_context *ctx, const hr_strings *names, hr_name_index *index) {
-    index->unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     HR_CHECK(HR_ALLOC(ctx, &index->by_spelt, names->n));
     HR_CHECK(HR_ALLOC(ctx, &index->by_folded, names->n));
     HR_CHECK(HR_ALLOC(ctx, &index->twin, names->n));
@@ -50,7 +48,6 @@ hr_status hr_name_index_open(hr_context *ctx, const hr_strings *names, hr_name_i
 }
 
 void hr_name_index_close(hr_context *ctx, hr_name_index *index) {
-    if (index->unicode) freelocale(index->unicode);
     hr_levels_clear(ctx, &index->spelt);
     hr_levels_clear(ctx, &index->folded);
     hr_free(ctx, index->by_spelt);
@@ -67,7 +64,7 @@ hr_status hr_name_index_find(hr_context *ctx, const hr_name_index *index, const 
     }
     int32_t *codes = NULL;
     hr_token key = {0};
-    HR_CHECK(fold(ctx, index, name, &codes, &key));
+    HR_CHECK(fold(ctx, name, &codes, &key));
     level = hr_levels_find(&index->folded, key);
     *field = level == HR_NO_LEVEL ? -1 : index->by_folded[level];
     hr_free(ctx, codes);

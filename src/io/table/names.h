@@ -1,13 +1,10 @@
 /* Finding a table's fields by name: as spelt or, failing that, in any letter case. */
 #pragma once
 
-#include <locale.h>
-
 #include "io/table/levels.h"
 
 /* All zeros is closed. */
 typedef struct hr_name_index {
-    locale_t unicode; /* NULL where the system lacks C.UTF-8; then only ASCII has cases. */
     hr_levels spelt, folded;
     int64_t *by_spelt, *by_folded; /* The first field of each level; -1 if its spellings differ. */
     int64_t *twin;                 /* For each field, the next of the same spelling, or -1. */
