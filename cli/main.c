@@ -53,6 +53,7 @@ static const command *find_command(const char *word) {
 }
 
 int main(int argc, char **argv) {
+    hold_closed_streams();
     /* The library's text is UTF-8 in every locale, and numbers stay in the C locale's form. */
     setlocale(LC_CTYPE, "C.UTF-8");
     dropin_dispatch(argv);

@@ -152,6 +152,7 @@ void output_flush(const output *out) {
 
 void output_commit(output *out) {
     output_flush(out);
+    if (out->temporary && fsync(fileno(out->stream)) != 0) cannot_write(out->name);
     if (out->stream != stdout && fclose(out->stream) != 0) cannot_write(out->name);
     stop_if_signalled();
     if (out->temporary && rename(out->temporary, out->replaced) != 0) cannot_write(out->name);

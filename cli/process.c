@@ -3,6 +3,7 @@
 #include "process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,11 @@
 static const char *unfinished_file;
 
 void remove_at_exit(const char *path) { unfinished_file = path; }
+
+void hold_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0) (void)open("/", O_PATH);
+}
 
 static noreturn void leave(int status) {
     progress_clear();
@@ -85,7 +91,8 @@ void fail(int status, const char *format, ...) {
 
 void finish(void) {
     stop_if_signalled();
-    if (fflush(stdout) != 0 || ferror(stdout))
+    /* Some file systems report a failed write only on closing. */
+    if (ferror(stdout) || fclose(stdout) != 0)
         fail(EXIT_FAILURE, "cannot write standard output: %s", strerror(errno));
     conclude(EXIT_FAILURE, NULL);
 }

@@ -8,6 +8,10 @@
 
 enum { EXIT_USAGE = 2 };
 
+/* Gives each closed standard stream a descriptor that fails just as it would. Otherwise a file that
+ * is opened later gets its number, and with it what was meant for the stream. */
+void hold_closed_streams(void);
+
 /* Prints "hedgerow: MESSAGE" on standard error, in a form that is safe for a terminal. */
 void complain(const char *format, ...) PRINTF(1);
 

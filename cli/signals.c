@@ -32,6 +32,7 @@ void signals_catch(hr_context *ctx) {
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     if (!is_ignored(SIGHUP)) sigaction(SIGHUP, &action, NULL); /* nohup ignores it on purpose. */
+    if (!is_ignored(SIGPIPE)) sigaction(SIGPIPE, &action, NULL);
     signal(SIGXFSZ, SIG_IGN); /* A file that outgrows its limit is then an ordinary write error. */
 }
 

@@ -212,7 +212,7 @@ hr_status hr_boost_run(const hr_worker *worker, const hr_boost_setup *setup,
     HR_TRY(open_grower(worker, &r));
     status = boost(&r);
 done:
-    hr_journal_close(&r.journal);
+    status = hr_journal_close(ctx, &r.journal, status);
     hr_waves_close(&r.waves);
     hr_given_clear(ctx, &r.given);
     hr_free(ctx, r.tuner.price_share);

@@ -157,7 +157,7 @@ hr_status hr_forest_train(hr_context *ctx, const hr_training *training, hr_array
     hr_grove_clear(ctx, &f.grove);
     status = report(ctx, &f, n_wanted, arrays);
 done:
-    hr_journal_close(&f.journal);
+    status = hr_journal_close(ctx, &f.journal, status);
     hr_grove_clear(ctx, &f.grove);
     hr_free(ctx, (void *)f.on_host.values);
     hr_forest_setup_clear(ctx, &f.setup);

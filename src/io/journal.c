@@ -90,7 +90,15 @@ hr_status hr_journal_open(hr_context *ctx, const char *path, uint64_t identity, 
     return ftruncate(file->fd, unwrap(entries)) == 0 ? HR_OK : hr_file_fail(ctx, "write", path);
 }
 
-void hr_journal_close(hr_journal *journal) { hr_file_close(&journal->file); }
+/* Some file systems report a failed write only on closing. */
+hr_status hr_journal_close(hr_context *ctx, hr_journal *journal, hr_status status) {
+    hr_file *file = &journal->file;
+    if (file->owns_fd && close(file->fd) != 0 && status == HR_OK)
+        status = hr_file_fail(ctx, "write", file->name);
+    file->owns_fd = false;
+    hr_file_close(file);
+    return status;
+}
 
 hr_status hr_journal_add(hr_context *ctx, hr_journal *journal, const hr_piece *pieces,
                          int64_t n_pieces) {

@@ -17,7 +17,9 @@ typedef struct hr_journal {
  * entries, also on failure. */
 hr_status hr_journal_open(hr_context *ctx, const char *path, uint64_t identity, hr_journal *journal,
                           hr_bytes *entries);
-void hr_journal_close(hr_journal *journal);
+
+/* Returns `status` or, if that is HR_OK, a failure to close. */
+hr_status hr_journal_close(hr_context *ctx, hr_journal *journal, hr_status status);
 
 static inline bool hr_journal_is_open(const hr_journal *journal) { return journal->file.name; }
 
