@@ -32,3 +32,5 @@ endforeach()
 # The archive, so that the programs also run on a GPU machine that lacks LIBSVM.
 find_library(LIBSVM_LIBRARY NAMES libsvm.a svm REQUIRED)
 target_link_libraries(test_support PUBLIC ${LIBSVM_LIBRARY})
+
+add_subdirectory(faults)
