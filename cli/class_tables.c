@@ -18,7 +18,7 @@ typedef struct classes {
     int64_t n, n_known;
     char **names; /* Printable. */
     int name_width;
-    const double *confusion; /* n x n, true class by predicted. */
+    const double *confusion; /* n x n, true class by predicted; NULL if there are too many. */
 } classes;
 
 static const double *values_of(const hr_arrays *scores, const char *name) {
@@ -28,10 +28,11 @@ static const double *values_of(const hr_arrays *scores, const char *name) {
 static int wider(int a, int b) { return a > b ? a : b; }
 
 static classes classes_of(const hr_arrays *scores, int64_t n_known) {
-    classes k = {.n = hr_arrays_find(scores, "confusion")->shape[0],
+    const hr_array *confusion = hr_arrays_find(scores, "confusion");
+    classes k = {.n = hr_arrays_find(scores, "support")->n_values,
                  .n_known = n_known,
                  .name_width = text_width("class"),
-                 .confusion = values_of(scores, "confusion")};
+                 .confusion = confusion ? confusion->values : NULL};
     k.names = need(calloc(k.n, sizeof *k.names));
     const char *name = hr_arrays_find(scores, "classes")->values;
     for (int64_t c = 0; c < k.n; c++, name += strlen(name) + 1) {
@@ -131,7 +132,8 @@ static void print_confusion(const classes *k) {
 void print_class_tables(const hr_arrays *scores, int64_t n_known) {
     const classes k = classes_of(scores, n_known);
     print_figures(&k, scores);
-    print_confusion(&k);
+    if (k.confusion) print_confusion(&k);
+    else printf("\nThere are too many classes for a confusion matrix.\n");
     for (int64_t c = 0; c < k.n; c++) free(k.names[c]);
     free(k.names);
 }

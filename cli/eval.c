@@ -39,7 +39,7 @@ static void eval(const arguments *args) {
         /* A one-class model has no classes of its own, but is scored on two. */
         const int64_t n_known =
             hr_model_task(model) == HR_TASK_DETECT ? 2 : hr_model_n_classes(model);
-        if (hr_arrays_find(scores, "confusion")) print_class_tables(scores, n_known);
+        if (hr_arrays_find(scores, "support")) print_class_tables(scores, n_known);
     }
 }
 

@@ -23,16 +23,12 @@ void check(const session *s, hr_status status) {
 
 /* Prediction in chunks would otherwise give the same warning for each. */
 static void warn_once(void *user, hr_warning kind, const char *message) {
+    static json_object *given; /* As keys, since there may be one for each column. */
     (void)kind;
-    json_object *warnings = user;
-    json_object *warning = report_text(message);
-    for (size_t i = 0; i < json_object_array_length(warnings); i++) {
-        if (json_object_equal(warning, json_object_array_get_idx(warnings, i))) {
-            json_object_put(warning);
-            return;
-        }
-    }
-    report_append(warnings, warning);
+    if (!given) given = report_object();
+    if (json_object_object_get_ex(given, message, NULL)) return;
+    report_set(given, message, report_integer(1));
+    report_append(user, report_text(message));
     complain("warning: %s", message);
 }
 

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "core/number.h"
+#include "io/line.h"
 #include "tool.h"
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
@@ -20,11 +21,28 @@ static void skip_spaces(lines *in) {
 
 static bool ends_word(const lines *in, const char *at) { return at == in->end || is_space(*at); }
 
+/* As getline(), which would take all memory for a line without an end. Gives 0 at the file's. */
+static size_t read_line(lines *in) {
+    size_t length = 0;
+    for (int c = 0; c != '\n' && (c = getc_unlocked(in->file)) != EOF;) {
+        if (length == HR_LONGEST_LINE)
+            quit("%s, line %" PRId64 ": a line may have at most %d bytes, and this one has more",
+                 in->path, in->number + 1, HR_LONGEST_LINE);
+        if (length + 1 >= in->capacity) {
+            in->capacity = 2 * length + BUFSIZ;
+            in->text = need(realloc(in->text, in->capacity));
+        }
+        in->text[length++] = (char)c;
+    }
+    if (length > 0) in->text[length] = '\0';
+    return length;
+}
+
 bool lines_next(lines *in) {
-    const ssize_t length = getline(&in->text, &in->capacity, in->file);
+    const size_t length = read_line(in);
     stop_if_signalled();
-    if (length < 0 && !feof(in->file)) quit("can't read file %s: %s", in->path, strerror(errno));
-    if (length < 0) return false;
+    if (ferror(in->file)) quit("can't read file %s: %s", in->path, strerror(errno));
+    if (length == 0) return false;
     in->number++;
     in->at = in->text;
     in->end = in->text + length;

@@ -131,7 +131,7 @@ static void draw_class_table(FILE *out, const hr_arrays *scores, const choice *s
 
 void draw_class_figures(FILE *out, const hr_arrays *scores, const hr_arrays *curves) {
     choice shown = choose(scores, 0, hr_arrays_find(scores, "support")->n_values, MOST_IN_MATRIX);
-    draw_confusion(out, scores, &shown);
+    if (hr_arrays_find(scores, "confusion")) draw_confusion(out, scores, &shown);
     draw_roc(out, scores, curves);
     draw_calibration(out, scores, curves);
     draw_class_table(out, scores, &shown);

@@ -4,6 +4,9 @@
 
 #include "io/token.h"
 
+/* In bytes of UTF-8, with its end. It bounds what text without line ends makes us hold. */
+enum { HR_LONGEST_LINE = 1 << 27 };
+
 /* The last byte of a line. Where that is a CR, the byte after it can be read. */
 static inline bool hr_is_line_end(const char *p) {
     return *p == '\n' || (*p == '\r' && p[1] != '\n');

@@ -25,9 +25,6 @@ typedef struct hr_text {
 hr_status hr_text_open(hr_context *ctx, hr_stream *stream, const char *encoding, hr_text *text);
 void hr_text_close(hr_text *text);
 
-/* In bytes of UTF-8, with its end. It bounds what text without line ends makes us hold. */
-enum { HR_LONGEST_LINE = 1 << 27 };
-
 /* Gives the lines that start within the next `size` bytes, from 1 to HR_LONGEST_LINE; none at the
  * end. Every line has its end, and all last until the next call. */
 hr_status hr_text_next(hr_context *ctx, hr_text *text, int64_t size, hr_token *lines);

@@ -72,6 +72,10 @@ def test_an_endless_line_is_refused(line):
     assert f"/dev/zero, line 1: {LONG_LINE}" in refusal(line)
 
 
+def test_the_drop_in_tools_refuse_an_endless_line():
+    assert f"/dev/zero, line 1: {LONG_LINE}" in refusal("svm-train /dev/zero m.txt")
+
+
 @pytest.mark.parametrize(
     ("name", "before", "start", "flags"),
     [("a.svm.gz", b"0 1:1\n\n", b"1 1:2", ""), ("a.csv.gz", b"y,x\n0,1\n", b"1,2", "--target y")],
@@ -229,6 +233,17 @@ def test_counts_that_a_foreign_model_only_claims_are_not_allocated(text):
     Path("m.txt").write_text(text.replace(" / ", "\n") + "\n")
     message = refusal("info m.txt")
     assert "needs 2147483647" in message or "ends after 0 of 2147483647" in message
+
+
+@pytest.mark.parametrize(("n", "has_matrix"), [(2048, True), (2049, False), (50_000, False)])
+def test_scores_leave_out_the_confusion_matrix_of_too_many_labels(n, has_matrix):
+    Path("two.svm").write_text("0 1:1\n1 1:2\n" * 10)
+    accepted(train("two.svm"))
+    Path("a.svm").write_text("".join(f"{label} 1:1\n" for label in range(n)))
+    lines = accepted("eval m.hr a.svm --device cpu --report a.html").splitlines()
+    assert ["0", f"{1 / n:.4f}", "1.0000", f"{2 / (n + 1):.4f}", "1"] in map(str.split, lines)
+    assert ("There are too many classes for a confusion matrix." in lines) != has_matrix
+    assert ("Confusion matrix" in Path("a.html").read_text()) == has_matrix
 
 
 def test_a_grid_has_a_limit_on_its_points():
