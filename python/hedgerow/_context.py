@@ -7,8 +7,9 @@ import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int, c_void_p, py_object
+from dataclasses import dataclass
 from types import GeneratorType
-from typing import Any, NamedTuple
+from typing import Any
 
 from sklearn.exceptions import ConvergenceWarning
 
@@ -27,7 +28,8 @@ class RankError(RuntimeError):
     """MPI cannot be had or failed, or the code of another rank did."""
 
 
-class Device(NamedTuple):
+@dataclass(frozen=True)
+class Device:
     """Somewhere that work can run."""
 
     name: str

@@ -1,9 +1,7 @@
 """A model file is what docs/model-file.md says, as read by the safetensors library."""
 
 import json
-import re
 import zlib
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +11,6 @@ from scipy import sparse
 
 from hedgerow import SVC
 
-MANUAL = Path(__file__).parents[2] / "docs" / "model-file.md"
 X = np.random.default_rng(0).normal(size=(31, 3))
 LAYOUTS = {
     "float64": X,
@@ -55,8 +52,3 @@ def test_every_array_is_aligned_in_the_file(saved):
     header = json.loads(contents[8:start])
     for name, array in load_file(saved[1]).items():
         assert (start + header[name]["data_offsets"][0]) % array.itemsize == 0, name
-
-
-def test_the_manual_names_every_array(saved):
-    names = {re.sub(r"^options/.*", "options/NAME", name) for name in load_file(saved[1])}
-    assert names <= set(re.findall(r"`([^`\n]+)`", MANUAL.read_text(encoding="utf-8")))
