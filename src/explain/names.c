@@ -3,12 +3,17 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/context.h"
 #include "core/number.h"
 
 hr_status hr_name_columns(hr_context *ctx, const hr_model *model, hr_strings *names) {
     const hr_transform *t = &model->transform;
+    /* A small sparse model may have billions, which must not fill the memory before they fail. */
+    const hr_numeral longest = hr_format_real((double)(t->index_base + t->n_cols));
+    HR_CHECK(hr_strings_reserve(ctx, names, t->n_cols,
+                                hr_product(t->n_cols, (int64_t)strlen(longest.text) + 1)));
     for (int64_t c = 0; c < t->n_cols; c++) {
         const char *name = hr_data_column_name(t->schema, c);
         const hr_numeral index = hr_format_real((double)(t->index_base + c));

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "core/arrays.h"
 #include "support/fit.h"
 #include "support/harness.h"
 #include "support/scratch.h"
@@ -123,6 +124,19 @@ static void categories_are_limited(void **state) {
                      "column 0 has more than 16777216 categories");
 }
 
+/* As a loaded file may bring along. */
+static void a_model_with_too_many_arrays_to_load_is_not_saved(void **state) {
+    hr_context *ctx = *state;
+    const hr_model *model =
+        fit_options(ctx, numbered(ctx, 2, 1, 1), learner_options(ctx, "forest", ""));
+    hr_arrays *arrays = (hr_arrays *)hr_model_arrays(model);
+    for (int i = 0; i < 256; i++)
+        assert_ok(ctx, hr_arrays_put_text(ctx, arrays, scratch_text("report/%01024d", i), ""));
+    int64_t size = 0;
+    assert_fails(ctx, hr_model_save_buffer(ctx, model, NULL, &size), HR_ERR_UNSUPPORTED,
+                 "at most 262144 bytes of header");
+}
+
 /* These are within every limit on counts. The budget knows of the cap, so it is not the system
  * that refuses. */
 static void what_cannot_fit_is_refused_with_its_bytes(void **state) {
@@ -157,6 +171,7 @@ int main(void) {
         TEST(classes_in_pairs_are_limited),
         TEST(outputs_are_limited),
         TEST(draws_are_limited),
+        TEST(a_model_with_too_many_arrays_to_load_is_not_saved),
         TEST(what_cannot_fit_is_refused_with_its_bytes),
         TEST(categories_are_limited),
     };

@@ -121,6 +121,12 @@ def test_the_highest_index_costs_no_memory(learner):
     assert accepted("predict m.hr a.svm --device cpu").split() == ["0", "1"] * 20
 
 
+def test_an_answer_for_each_of_billions_of_columns_is_refused_before_the_first():
+    Path("a.svm").write_text("0 1:1\n1 2147483647:1\n" * 20)
+    accepted(train("a.svm"))
+    assert f"at least {8 * 2147483647} more bytes" in refusal("explain m.hr a.svm --device cpu")
+
+
 def npy_start(shape, length=118):
     header = f"{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}}}".ljust(length)
     return b"\x93NUMPY\2\0" + struct.pack("<I", length) + header.encode()
