@@ -110,7 +110,7 @@ def _pandas(path: Path) -> tuple[Callable[[], Any], Callable[[Any], Summary]]:
 READERS = {"hedgerow": _hedgerow, "Polars": _polars, "pandas": _pandas}
 
 
-def _kilobytes(field: str) -> int:
+def kilobytes(field: str) -> int:
     lines = Path("/proc/self/status").read_text().splitlines()
     return next(int(line.split()[1]) for line in lines if line.startswith(field))
 
@@ -118,12 +118,12 @@ def _kilobytes(field: str) -> int:
 def read_here(library: str, path: Path) -> dict[str, Any]:
     """Pages of the file that a reader maps count as its memory."""
     read, summarize = READERS[library](path)
-    held, cpu, start = _kilobytes("VmRSS"), time.process_time(), time.perf_counter()
+    held, cpu, start = kilobytes("VmRSS"), time.process_time(), time.perf_counter()
     result = read()
     return {
         "seconds": time.perf_counter() - start,
         "cpu_seconds": time.process_time() - cpu,
-        "megabytes": (_kilobytes("VmHWM") - held) * 1024 / 1e6,
+        "megabytes": (kilobytes("VmHWM") - held) * 1024 / 1e6,
         "summary": summarize(result),
     }
 
