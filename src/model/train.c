@@ -186,6 +186,8 @@ static hr_status take_rows(hr_context *ctx, fit *f, const hr_options *options,
     if (!f->learner->shares_rows) HR_CHECK(hr_accord_on_rows(ctx, data, options->table->group));
     HR_CHECK(settle_purpose(ctx, f, options, data));
     HR_CHECK(hr_part_take(ctx, data, f->purpose.task == HR_TASK_RANK, &f->part));
+    if (f->purpose.earlier)
+        HR_CHECK(hr_transform_continue(ctx, &f->purpose.earlier->transform, &f->part.data));
     f->given = &f->part.data;
     return check_size(ctx, f->learner, f->given);
 }

@@ -7,6 +7,7 @@
 #include "data/limits.h"
 #include "data/schema.h"
 #include "transform/arrays.h"
+#include "transform/columns.h"
 #include "transform/features.h"
 #include "transform/match.h"
 #include "transform/summary.h"
@@ -17,11 +18,15 @@ static hr_status store_width(hr_context *ctx, int64_t n_cols, int64_t index_base
     return hr_arrays_put(ctx, arrays, HR_ARRAY_INDEX_BASE, HR_I64, HR_SCALAR, &index_base);
 }
 
-static hr_status store_columns(hr_context *ctx, const hr_data *data, bool as_table,
-                               hr_arrays *arrays) {
-    /* A model that has seen no text expects text in its usual form, with indices from 1. */
-    const int64_t base = data->text_columns.open_ended ? data->matrix.index_base : 1;
-    HR_CHECK(store_width(ctx, data->matrix.n_cols, base, arrays));
+/* A model that has seen no text expects text in its usual form, with indices from 1. */
+static int64_t index_base_for(const hr_recipe *recipe, const hr_data *data) {
+    if (recipe->earlier) return recipe->earlier->index_base;
+    return data->text_columns.open_ended ? data->matrix.index_base : 1;
+}
+
+static hr_status store_columns(hr_context *ctx, const hr_recipe *recipe, const hr_data *data,
+                               bool as_table, hr_arrays *arrays) {
+    HR_CHECK(store_width(ctx, data->matrix.n_cols, index_base_for(recipe, data), arrays));
     if (as_table) return hr_schema_save(ctx, data, arrays);
     if (data->names.n == 0) return HR_OK;
     return hr_arrays_put_strings(ctx, arrays, HR_ARRAY_COLUMN_NAMES, &data->names);
@@ -41,7 +46,7 @@ static hr_status fit_pairwise(hr_context *ctx, const hr_recipe *recipe, const hr
 static hr_status fit_direct(hr_context *ctx, const hr_recipe *recipe, const hr_data *data,
                             hr_arrays *arrays) {
     const hr_transform *earlier = recipe->earlier;
-    HR_CHECK(store_columns(ctx, data, false, arrays));
+    HR_CHECK(store_columns(ctx, recipe, data, false, arrays));
     /* The learner refuses an earlier model of another width. */
     if (earlier && earlier->dictionaries.n > 0 && earlier->n_cols == data->matrix.n_cols)
         return hr_dictionaries_inherit(ctx, &earlier->dictionaries, recipe->earlier_arrays, data,
@@ -93,7 +98,7 @@ static hr_status fit_features(hr_context *ctx, const hr_recipe *recipe, const hr
                             INT32_MAX));
     hr_status status = HR_OK;
     hr_kept_levels kept = {0};
-    HR_TRY(store_columns(ctx, data, hr_data_is_table(data), arrays));
+    HR_TRY(store_columns(ctx, recipe, data, hr_data_is_table(data), arrays));
     HR_TRY(hr_levels_keep(ctx, data, recipe->one_hot, &kept));
     HR_TRY(store_levels(ctx, data, &kept, arrays));
     HR_TRY(hr_features_learn(ctx, recipe, data, &kept, arrays));
@@ -141,6 +146,14 @@ static hr_status learn(hr_context *ctx, const hr_recipe *recipe, const hr_data *
                                          : fit_direct(ctx, recipe, data, arrays);
     return hr_recipe_is_direct(recipe, data) ? fit_direct(ctx, recipe, data, arrays)
                                              : fit_features(ctx, recipe, data, arrays);
+}
+
+hr_status hr_transform_continue(hr_context *ctx, const hr_transform *earlier, hr_data *data) {
+    if (!data->text_columns.open_ended) return HR_OK;
+    const hr_columns known = {earlier->n_cols, earlier->index_base, &earlier->schema->names, false};
+    HR_CHECK(hr_columns_match(ctx, &known, data));
+    data->matrix.n_cols = hr_max(data->matrix.n_cols, earlier->n_cols);
+    return HR_OK;
 }
 
 hr_status hr_transform_fit(hr_context *ctx, const hr_recipe *recipe, const hr_data *data,

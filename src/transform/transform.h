@@ -57,6 +57,10 @@ static inline bool hr_recipe_is_direct(const hr_recipe *recipe, const hr_data *d
            !(recipe->one_hot && data->n_categorical > 0);
 }
 
+/* For `data`, a shallow copy, that is to continue the model of `earlier`: LIBSVM text states
+ * neither its index base nor its width, so it takes that model's. Other data stays as it is. */
+hr_status hr_transform_continue(hr_context *ctx, const hr_transform *earlier, hr_data *data);
+
 /* Learns from the rows of `data` that have weight, adds the result to `arrays`, and opens that.
  * After either function the caller clears the transform, also on failure. */
 hr_status hr_transform_fit(hr_context *ctx, const hr_recipe *recipe, const hr_data *data,
