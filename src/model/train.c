@@ -94,6 +94,17 @@ done:
     return status;
 }
 
+/* Time grows with rows x classes or faster, so this mistake would otherwise look like a hang. */
+static void warn_of_lone_labels(hr_context *ctx, const fit *f, const hr_training *training) {
+    enum { FEW_CLASSES = 1000 };
+    const int64_t n_classes = training->classes->names.n;
+    const int64_t n_labels = f->part.n_all_rows * training->n_outputs;
+    if (n_classes <= FEW_CLASSES * training->n_outputs || 2 * n_classes <= n_labels) return;
+    hr_warn(ctx, HR_WARN_DATA,
+            "%" PRId64 " labels make %" PRId64 " classes, so they may be identifiers or values; %s",
+            n_labels, n_classes, f->learner->regression_hint);
+}
+
 static hr_status train_classifier(hr_context *ctx, const fit *f, hr_training training) {
     hr_labels labels = {0};
     hr_status status = hr_labels_find(ctx, training.data, training.n_outputs, &labels);
@@ -102,6 +113,7 @@ static hr_status train_classifier(hr_context *ctx, const fit *f, hr_training tra
     training.classes = &labels.classes;
     training.class_starts = labels.class_starts;
     training.row_class = labels.row_class;
+    if (status == HR_OK) warn_of_lone_labels(ctx, f, &training);
     if (status == HR_OK) status = store_classes(ctx, &training, f->arrays);
     if (status == HR_OK)
         status = hr_class_order_store(ctx, f->purpose.class_order, training.data, NULL,
