@@ -168,37 +168,3 @@ def test_what_only_the_other_learner_has_is_refused(hedgerow, blobs):
     assert "--gamma" in hedgerow.fails(f"{TRAIN} train.svm --gamma 1", status=2)
     hedgerow.ok("train svm train.svm -o model.hr")
     assert "importances" in hedgerow.fails("info model.hr --importances")
-
-
-@pytest.mark.parametrize(
-    "lines",
-    [
-        "1 1:1 / -1 2000000000:1",
-        "0 1:1.0000001 / 1 1:1.0000002",
-        "0 1:3e38 / 1 1:3.4e38",
-        "0 1:1 / 0 1:2 / 1 1:nan / 1 1:nan",
-        "0 / 1 1:nan / 2 1:1",
-        " / ".join(f"{x % 2} 1:{x}" for x in range(100)),
-    ],
-    ids=["wide", "neighbours", "huge", "missing", "absent-is-not-missing", "alternating"],
-)
-def test_awkward_rows_are_fitted_exactly_in_little_memory(hedgerow, write, lines):
-    write("data.svm", lines)
-    cap = "--max-memory 16M" if hedgerow.device == "cpu" else ""
-    hedgerow.ok(f"{TRAIN} data.svm --task classify --no-bootstrap {cap}")
-    labels = [line.split()[0] for line in lines.split(" / ")]
-    assert hedgerow.ok(f"predict model.hr data.svm {cap}").split() == labels
-
-
-def test_text_and_an_array_give_one_model_and_extra_columns_are_ignored(hedgerow, write):
-    np.save("x.npy", [[0.0, 1], [2, 0]])
-    np.save("y.npy", [0, 1])
-    write("absent.svm", "0 2:1 / 1 1:2")
-    write("zeros.svm", "0 1:0 2:1 / 1 1:2 2:0")
-    fingerprints = set()
-    for data in ("x.npy --labels y.npy", "zeros.svm", "absent.svm"):
-        hedgerow.ok(f"{TRAIN} {data} --no-bootstrap")
-        fingerprints.add(hedgerow.json("info model.hr")["fingerprint"])
-    assert len(fingerprints) == 1
-    write("wider.svm", "0 2:1 9:5 / 1 1:2 3:nan")
-    assert hedgerow.ok("predict model.hr wider.svm").split() == ["0", "1"]

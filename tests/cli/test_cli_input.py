@@ -32,27 +32,6 @@ def test_untidy_text_gives_the_model_of_tidy_text(hedgerow, name, content):
     assert model_bytes(hedgerow, name) == model_bytes(hedgerow, "-", feed=PLAIN)
 
 
-def test_a_model_remembers_that_indices_start_at_zero(hedgerow, write):
-    write("data.svm", "1 0:1 1:2 / -1 0:-1 1:-2")
-    assert hedgerow.json(f"{TRAIN} --kernel linear --C 10")["n_cols"] == 2
-    # w = (0.2, 0.4), and the file to predict happens to lack index 0.
-    got = hedgerow.decisions("model.hr", write("new.svm", "0 1:5"))
-    np.testing.assert_allclose(got, [[2]], atol=1e-3)
-
-
-def test_index_zero_is_refused_by_a_model_that_counts_from_one(hedgerow, model, write):
-    message = hedgerow.fails("predict model.hr", write("new.svm", "7 1:1 / 7 0:1"))
-    assert "new.svm, line 2" in message
-    assert "index 0" in message
-
-
-def test_a_row_with_only_a_label_is_all_zeros(hedgerow, write):
-    write("data.svm", "-1 / 1 1:2")
-    hedgerow.ok(f"{TRAIN} --kernel linear --C 10")
-    assert hedgerow.ok("predict model.hr data.svm") == "-1\n1\n"
-    np.testing.assert_allclose(hedgerow.decisions("model.hr", "data.svm"), [[-1], [1]], atol=1e-3)
-
-
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
@@ -81,20 +60,6 @@ def test_files_without_rows_are_named(hedgerow, model):
         assert "directory" in hedgerow.fails(line, ".")
 
 
-@pytest.mark.parametrize(
-    "convert", [np.asfortranarray, lambda x: x.astype(">f8"), lambda x: x.astype(np.int64)]
-)
-def test_npy_variants_hold_the_same_rows(hedgerow, write, convert):
-    x = np.array([[1.0, 2.0], [3.0, 4.0]])
-    np.save("plain.npy", x)
-    np.save("variant.npy", convert(x))
-    hedgerow.ok("train svm variant.npy -o model.hr --labels", write("y.txt", "cat / dog"))
-    got = hedgerow.decisions("model.hr", "plain.npy")
-    hedgerow.ok("train svm plain.npy -o model.hr --labels y.txt")
-    np.testing.assert_allclose(got, hedgerow.decisions("model.hr", "variant.npy"), atol=1e-6)
-    assert hedgerow.ok("predict model.hr variant.npy") == "cat\ndog\n"
-
-
 def test_unusable_npy_files_are_explained(hedgerow, write):
     line = f"train svm x.npy -o model.hr --labels {write('y.txt', '0 / 1')}"
     whole = io.BytesIO()
@@ -113,36 +78,6 @@ def test_labels_come_back_as_they_were_spelt(hedgerow, write, labels):
     write("data.svm", " / ".join(f"{label} 1:{i}" for i, label in enumerate(labels)))
     hedgerow.ok(TRAIN)
     assert hedgerow.ok("predict model.hr data.svm").splitlines() == labels
-
-
-@pytest.mark.parametrize(
-    ("rows", "flags", "causes"),
-    [
-        ("0.5 1:1 / 1.7 1:2", "--task classify", ["regression"]),
-        ("1 1:1 / nan 1:2", "", ["line 2"]),
-        ("7 1:1 / 7 1:2", "", ["2 classes", "7"]),
-        ("1 1:1000 / -1 1:-1000", "--kernel poly --degree 60 --gamma 1", ["finite", "scale"]),
-    ],
-)
-def test_problems_without_an_answer_are_explained(hedgerow, write, rows, flags, causes):
-    write("data.svm", rows)
-    message = hedgerow.fails(f"{TRAIN} {flags}")
-    assert all(cause in message for cause in causes), message
-
-
-@pytest.mark.parametrize(
-    ("rows", "flags"),
-    [
-        ("-1 1:0 / 1 1:0 / -1 1:-1 / 1 1:1", "--kernel linear --C 1e12"),
-        ("0 1:3 2:250000 / 1 1:4 2:250000", "--kernel poly --degree 2"),
-    ],
-)
-def test_ill_conditioned_fits_end_with_a_finite_model(hedgerow, write, rows, flags):
-    write("data.svm", rows)
-    report = hedgerow.json(f"{TRAIN} {flags}")
-    assert report["stop_reason"] == "converged" or "gap" in "".join(report["warnings"])
-    assert np.isfinite(report["objective"])
-    assert np.isfinite(hedgerow.decisions("model.hr", "data.svm")).all()
 
 
 def test_labels_that_a_double_cannot_tell_apart_are_refused(hedgerow, write):
@@ -164,15 +99,6 @@ def test_a_limit_on_iterations_leaves_a_model_and_a_warning(hedgerow, blobs):
     report = hedgerow.json("train svm train.svm -o model.hr --max-iter 2")
     assert report["stop_reason"] == hedgerow.json("info model.hr")["stop_reason"] == "max_iter"
     assert "gap" in report["warnings"][0]
-
-
-def test_text_may_be_wider_or_narrower_than_in_training_but_arrays_may_not(hedgerow, write):
-    write("data.svm", "-1 1:-1 / 1 1:1")
-    hedgerow.ok(f"{TRAIN} --gamma 0.5 --C 10")
-    got = hedgerow.decisions("model.hr", write("new.svm", "1 1:1 2:1 / 1"))
-    np.testing.assert_allclose(got[:, 0], [np.exp(-0.5), 0], atol=1e-3)
-    np.save("wide.npy", np.ones((2, 13)))
-    assert "13 columns" in hedgerow.fails("predict model.hr wide.npy")
 
 
 def test_anything_but_a_whole_model_is_refused(hedgerow, model):

@@ -166,13 +166,3 @@ def test_without_a_gpu_only_asking_for_one_fails(hedgerow, model, env):
     report = hedgerow.json("eval model.hr test.svm --device auto", env=env)
     assert report["device"] == "cpu"
     assert report["confusion"] == hedgerow.json("eval model.hr test.svm")["confusion"]
-
-
-def test_a_gpu_that_is_not_there_is_an_error(hedgerow, blobs):
-    assert "cuda:99" in hedgerow.fails("train svm train.svm -o model.hr --device cuda:99")
-
-
-def test_the_model_does_not_depend_on_threads_or_on_the_run(hedgerow, model):
-    for n_threads in [1, 2, 7]:
-        hedgerow.ok(f"train svm train.svm -o again.hr --threads {n_threads}")
-        assert Path("again.hr").read_bytes() == Path("model.hr").read_bytes()

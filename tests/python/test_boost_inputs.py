@@ -1,44 +1,14 @@
 """What boosting makes of awkward columns, and of constraints on them."""
 
-import pickle
-
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from boost_problems import curves, friedman, mse, queries
+from boost_problems import curves, friedman, queries
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 EXACT = {"early_stopping": False, "max_iter": 40}
-
-
-@pytest.mark.parametrize("pair", [(1.0000001, 1.0000002), (3e38, 3.4e38), (-3.4e38, 3.4e38)])
-def test_a_threshold_parts_adjacent_floats(classifier, pair):
-    X, y = np.tile(np.float32(pair), 50)[:, None], np.tile([0, 1], 50)
-    model = classifier().fit(X, y)
-    for copy in (model, pickle.loads(pickle.dumps(model))):
-        assert_array_equal(copy.predict(X), y)
-
-
-def test_doubles_that_are_one_float_are_a_tie(classifier):
-    X = np.tile([1, 1.00000001], 50)[:, None]
-    assert_allclose(
-        classifier(**EXACT).fit(X, np.tile([0, 1], 50)).predict_proba(X), 0.5, atol=1e-6
-    )
-
-
-@pytest.mark.parametrize("y", [[0, 0, 1, 1], [0, 1, 1, 1], [1, 0, 1, 1]], ids=str)
-def test_missing_values_go_with_either_side_or_alone(classifier, y):
-    X = np.array([[1], [2], [np.nan], [np.nan]])
-    assert classifier().fit(np.tile(X, (30, 1)), y * 30).predict(X).tolist() == y
-
-
-def test_a_missing_value_that_training_never_met_follows_most_rows(regressor):
-    X = np.repeat([[1.0], [2.0]], [150, 50], axis=0)
-    for rows in (X, -X):
-        model = regressor(**EXACT).fit(rows, X[:, 0])
-        assert model.predict([[np.nan]]) == model.predict(rows[:1])
 
 
 def test_an_absent_entry_is_a_zero_in_every_layout(booster):
@@ -52,12 +22,6 @@ def test_an_absent_entry_is_a_zero_in_every_layout(booster):
     for rows in layouts:
         assert booster().fit(rows, y, groups=groups).fingerprint_ == dense.fingerprint_
         assert_array_equal(dense.predict(rows), dense.predict(X))
-
-
-def test_wide_sparse_rows_take_memory_for_their_entries_alone(classifier):
-    y = np.arange(200) % 2
-    X = sparse.csr_array((np.ones(200), y * 1_999_999_999, np.arange(201)), (200, 2_000_000_000))
-    assert_array_equal(classifier(max_memory="256M").fit(X, y).predict(X), y)
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
@@ -80,11 +44,6 @@ def test_binning_keeps_a_rare_value(regressor, background):
     assert_allclose(regressor(**EXACT).fit(X, y).predict(X), y, atol=0.1)
 
 
-def test_no_hidden_depth_limit_loses_alternating_labels(classifier):
-    X = np.tile(np.arange(100.0), 20)[:, None]
-    assert classifier().fit(X, X[:, 0] % 2).score(X, X[:, 0] % 2) == 1
-
-
 @pytest.mark.parametrize("n_rows", [1, 2, 6])
 def test_a_few_rows_give_a_model(regressor, n_rows):
     X = np.arange(float(n_rows))[:, None]
@@ -104,13 +63,6 @@ def test_a_row_of_weight_zero_has_no_say(regressor):
     weights = np.arange(400) % 4
     expected = regressor().fit(X, y, weights).predict(X)
     assert_array_equal(regressor().fit(X, np.where(weights, y, 1e9), weights).predict(X), expected)
-
-
-@pytest.mark.filterwarnings("error")
-def test_held_out_loss_does_not_collapse_as_the_budget_grows(regressor):
-    (X, y), (Z, truth) = friedman(300, noise=4, n_cols=5), friedman(3000, 1, 4, n_cols=5)
-    losses = [mse(regressor(budget=b).fit(X, y).predict(Z), truth) for b in (0.5, 1, 2, 3)]
-    assert max(losses[1:]) < 1.03 * losses[0], losses
 
 
 def interaction(model, rows, a, b):

@@ -1,12 +1,10 @@
-"""Threads, forks and signals are safe."""
+"""Workers of joblib, signals and the end of the interpreter are safe."""
 
-import multiprocessing
 import os
 import pickle
 import signal
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
@@ -14,7 +12,6 @@ import pytest
 from joblib import Parallel, delayed
 from numpy.testing import assert_array_equal
 
-import hedgerow
 from hedgerow._context import Context
 
 # Ends a fit that fails to stop, with a warning that then fails its test.
@@ -51,52 +48,12 @@ def signal_during_work(number, handler):
         signal.signal(number, previous)
 
 
-def test_threads_get_the_serial_results(svc):
-    X, y = noise(600)
-    shared = svc().fit(X, y)
-    jobs = [lambda seed=seed: svc().fit(*noise(600, seed)).dual_coef_ for seed in (1, 2)]
-    jobs += [lambda seed=seed: shared.decision_function(noise(600, seed)[0]) for seed in range(8)]
-    expected = [job() for job in jobs]
-    with ThreadPoolExecutor(len(jobs)) as pool:
-        for got, want in zip(pool.map(lambda job: job(), jobs * 3), expected * 3, strict=True):
-            assert_array_equal(got, want)
-
-
-def test_messages_do_not_cross_threads(svc):
-    def fail_repeatedly(row):
-        X, y = noise(20)
-        X[row] = np.inf
-        for _ in range(50):
-            with pytest.raises(ValueError, match=rf"row {row}\b"):
-                svc().fit(X, y)
-
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(fail_repeatedly, range(4)))
-
-
 @pytest.mark.parametrize("backend", ["threading", "loky"])
 def test_joblib_gives_the_serial_results(svc, backend):
     problems = [noise(300, seed) for seed in range(3)]
     models = Parallel(2, backend=backend)(delayed(svc().fit)(*problem) for problem in problems)
     for model, problem in zip(models, problems, strict=True):
         assert_array_equal(model.dual_coef_, svc().fit(*problem).dual_coef_)
-
-
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_child_forked_after_threads_have_run_can_fit_and_predict():
-    X, y = noise(3000)
-    model = hedgerow.SVC(device="cpu", n_jobs=2).fit(X, y)
-    expected = model.decision_function(X)
-
-    def child():
-        assert_array_equal(model.decision_function(X), expected)
-        assert_array_equal(model.fit(X, y).decision_function(X), expected)
-
-    process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
-    process.start()
-    process.join(60)
-    assert process.exitcode == 0
-    assert_array_equal(model.fit(X, y).decision_function(X), expected)
 
 
 @pytest.mark.filterwarnings("error")

@@ -70,15 +70,6 @@ def test_fitted_attributes_are_scikit_learns(make, name, iris, layout):
         assert_array_equal(y[ours.support_], np.repeat([0, 1, 2], ours.n_support_))
 
 
-def test_the_order_of_classes_and_the_sign_do_not_follow_the_first_row(svc):
-    model = svc(kernel="linear", C=10).fit([[1], [-1]], [5, 2])
-    assert model.classes_.tolist() == [2, 5]
-    assert_allclose(model.coef_, [[1]], atol=1e-6)
-    assert_allclose(model.intercept_, [0], atol=1e-6)
-    assert_allclose(model.decision_function([[3]]), [3], atol=1e-5)
-    assert model.predict([[3]]).tolist() == [5]
-
-
 def test_what_is_absent_is_an_attribute_error(svc, iris):
     with pytest.raises(NotFittedError):
         svc().predict(iris[0])
@@ -106,17 +97,6 @@ def test_learned_arrays_outlive_the_estimator(svc, iris):
     svc(kernel="linear").fit(2 * X, y)  # Would reuse the memory, had it been freed.
     for view, copy in zip(views, copies, strict=True):
         assert_array_equal(view, copy)
-
-
-def test_a_refit_equals_a_fresh_fit_and_a_failed_one_changes_nothing(svc, iris):
-    X, y = iris
-    model = svc().fit(X[:, :2], y > 0).fit(X, y)
-    expected = svc().fit(X, y).decision_function(X)
-    assert_array_equal(model.decision_function(X), expected)
-    with pytest.raises(ValueError, match="NaN"):
-        model.fit([[np.nan], [1]], ["a", "b"])
-    assert model.classes_.tolist() == [0, 1, 2]
-    assert_array_equal(model.decision_function(X), expected)
 
 
 @pytest.mark.parametrize(

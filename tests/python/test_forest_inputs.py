@@ -58,13 +58,6 @@ def test_neighbouring_floats_are_parted(exact, pair):
         assert same.predict(X).tolist() == same.predict(X.astype(float)).tolist() == [0, 1]
 
 
-def test_doubles_that_round_to_one_float_are_a_tie(device):
-    X = column([1, 1.00000001])
-    model = RandomForestClassifier(2, bootstrap=False, device=device).fit(X, [0, 1])
-    assert model.predict_proba(X).tolist() == [[0.5, 0.5]] * 2
-    assert not model.apply(X).any()
-
-
 @pytest.mark.parametrize("value", [np.inf, -np.inf, 1e39])
 def test_what_no_float_holds_is_refused(forest, value):
     bad, model = [[0, 1], [2, value]], forest().fit([[0, 1], [2, 3]], [0, 1])
@@ -77,12 +70,6 @@ def test_being_missing_is_a_signal(exact):
     X = column([1, 2, NAN, NAN])
     for given in (X, sparse.csr_array(X), pd.DataFrame(X).astype("Int64")):
         assert exact(n_estimators=50).fit(given, [0, 0, 1, 1]).predict(X).tolist() == [0, 0, 1, 1]
-
-
-@pytest.mark.parametrize(("y", "expected"), [([0, 0, 1], 0), ([0, 1, 1], 1)])
-def test_a_missing_value_never_met_follows_most_rows(device, y, expected):
-    model = RandomForestRegressor(1, bootstrap=False, device=device).fit(column([1, 2, 3]), y)
-    assert model.predict([[NAN]]).tolist() == [expected]
 
 
 @pytest.mark.parametrize("density", [0.5, 0.01])

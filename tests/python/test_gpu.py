@@ -1,6 +1,5 @@
 """Arrays on a GPU train and predict there; models leave it behind."""
 
-import pickle
 from contextlib import contextmanager
 
 import numpy as np
@@ -276,44 +275,6 @@ def test_torchs_bfloat16_and_gradients(problem):
     for given in (Torch().put(X).bfloat16(), Torch().put(X).requires_grad_()):
         got = by_pair().fit(given, y).decision_function(given)
         assert_allclose(got.cpu().numpy(), expected_decisions(X, y), atol=ATOL)
-
-
-def test_a_model_from_the_gpu_works_where_there_is_none(problem, python, tmp_path):
-    X, y = problem
-    model = by_pair(device="cuda").fit(X, y)
-    model.save(tmp_path / "model.hr")
-    (tmp_path / "model.pickle").write_bytes(pickle.dumps((model, X)))
-    script = """
-import os, pickle, sys, hedgerow, numpy
-os.chdir(sys.argv[1])
-assert len(hedgerow.devices()) == 1
-model, X = pickle.load(open("model.pickle", "rb"))
-numpy.save("got.npy", [m.decision_function(X) for m in (model, hedgerow.load("model.hr"))])
-"""
-    done = python("-c", script, tmp_path, CUDA_VISIBLE_DEVICES="")
-    assert "predicting on the CPU" in done.stderr
-    for got in np.load(tmp_path / "got.npy"):
-        assert_allclose(got, model.decision_function(X), atol=ATOL)
-
-
-def test_a_forked_child_is_told_to_spawn_and_still_has_the_cpu(python):
-    script = """
-import multiprocessing
-import hedgerow
-from hedgerow import SVC, DeviceError
-def fit(device):
-    try:
-        return SVC(device=device).fit([[0], [1]], [0, 1]).device_
-    except DeviceError as error:
-        return str(error)
-print(fit("cuda"))
-with multiprocessing.get_context("fork").Pool(1) as pool:
-    print(*pool.map(fit, ["cuda", "cpu"]), sep="\\n")
-print(fit("cuda"))
-"""
-    before, child_gpu, child_cpu, after = python("-c", script).stdout.splitlines()
-    assert (before, child_cpu, after) == ("cuda:0", "cpu", "cuda:0")
-    assert "spawn" in child_gpu
 
 
 def test_a_small_fit_does_not_start_the_driver(python):

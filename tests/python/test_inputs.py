@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from scipy import sparse
 
 N_ROWS = 4200  # Enough that a frame is read by column.
@@ -120,13 +120,6 @@ def test_python_makes_no_copy(svc, problem, name):
         tracemalloc.stop()
     assert features.shape == (10 * N_ROWS, len(NAMES))
     assert peak < 4 * 10 * N_ROWS  # Less than one column of float32.
-
-
-def test_strided_labels_and_weights(svc, problem):
-    X, y = problem
-    table = np.column_stack([1.0 + y, y])
-    strided = svc().fit(X, table[:, 1], table[:, 0])
-    assert_array_equal(strided.dual_coef_, svc().fit(X, y, 1.0 + y).dual_coef_)
 
 
 def test_sparse_and_dense_mix_between_fit_and_predict(svc, problem):

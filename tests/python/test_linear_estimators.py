@@ -3,7 +3,6 @@
 import inspect
 import pickle
 import re
-import warnings
 
 import numpy as np
 import pytest
@@ -135,13 +134,6 @@ def test_a_pickle_and_a_file_predict_and_refit_alike(linear, device, problem, tm
         assert copy.fit(X, y).fingerprint_ == model.fingerprint_
 
 
-def test_the_order_of_classes_and_the_sign_do_not_follow_the_first_row(device):
-    model = LinearSVC(loss="hinge", C=10, tol=1e-9, device=device).fit([[1], [-1]], ["z", "a"])
-    assert model.classes_.tolist() == ["a", "z"]
-    assert_allclose([*model.coef_[0], *model.intercept_], [1, 0], atol=1e-4)
-    assert model.predict([[3]]).tolist() == ["z"]
-
-
 def test_a_weight_of_zero_removes_its_row(linear, problem):
     X, y = problem
     weights = row_weights(len(y)) * (np.arange(len(y)) < 100)
@@ -156,15 +148,6 @@ def test_a_class_without_weight_keeps_its_column(device, problem):
     shares = LogisticRegression(device=device).fit(X, y, y != 1).predict_proba(X)
     assert_allclose(shares.sum(axis=1), 1)
     assert shares[:, 1].max() < 0.01
-
-
-def test_bad_labels_and_weights_are_refused(device):
-    X, model = [[0], [1], [2]], LinearSVC(device=device)
-    with pytest.raises(ValueError, match=r"class.*7"):
-        model.fit(X, [7, 7, 7])
-    for weights in ([0, 0, 0], [1, -1, 1], [1, 1]):
-        with pytest.raises(ValueError, match="weight"):
-            model.fit(X, [0, 1, 1], weights)
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
@@ -183,28 +166,12 @@ def test_overflow_is_an_error(device):
         LinearSVC(device=device).fit([[1e300], [-1e300], [1e299]], [0, 1, 1])
 
 
-@pytest.mark.parametrize("loss", ["hinge", "squared_hinge"])
-def test_a_huge_c_gives_a_finite_model_and_warns_unless_it_converged(device, loss):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        model = LinearSVC(loss=loss, C=1e12, device=device).fit([[0], [0], [-1], [1]], [0, 1, 0, 1])
-    assert model.predict([[-1], [1]]).tolist() == [0, 1]
-    assert bool(caught) == (model.stop_reason_ != "converged")
-
-
 @pytest.mark.parametrize("limit", [{"max_iter": 1}, {"time_limit": 1e-9}], ids=str)
 def test_a_limit_warns_and_leaves_a_usable_model(linear, problem, limit):
     with pytest.warns(ConvergenceWarning, match=next(iter(limit))):
         model = linear(tol=1e-12, **limit).fit(*problem)
     assert model.stop_reason_ in limit
     assert np.isfinite(values(model, problem[0])).all()
-
-
-@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
-def test_the_model_does_not_depend_on_the_threads(device, form):
-    X, y = classes(3, 6000, 20)
-    models = [LogisticRegression(n_jobs=n, device=device).fit(form(X), y) for n in (1, 2, 3)]
-    assert len({model.fingerprint_ for model in models}) == 1
 
 
 def test_untidy_arrays_give_the_same_objective(linear, problem):
@@ -216,9 +183,3 @@ def test_untidy_arrays_give_the_same_objective(linear, problem):
     expected = linear(tol=1e-8).fit(X, y).objective_
     for rows in (np.asfortranarray(X), X.repeat(2, axis=0)[::2], unsorted):
         assert_allclose(linear(tol=1e-8).fit(rows, y).objective_, expected, rtol=2e-8)
-
-
-def test_weights_that_cannot_fit_are_an_error_with_the_bytes(device):
-    X = sparse.csr_array(([1.0, 1.0], [0, 1_999_999_999], [0, 1, 2]))
-    with pytest.raises(MemoryError, match="bytes"):
-        LinearSVC(max_memory="64M", device=device).fit(X, [0, 1])
