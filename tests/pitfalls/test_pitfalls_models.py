@@ -73,7 +73,7 @@ def test_named_columns_never_go_by_position(via, is_table):
         if is_table or via.name == "command":  # Any CSV file is a table.
             assert_array_equal(model.scores(other), expected)
         else:
-            with refused("order|'c'|z|4 columns"):
+            with refused("same order|is named 'c'|unseen at fit time:\n- z|4 columns"):
                 model.scores(other)
     for other in (rows.rename(columns={"b": "z"}), rows.drop(columns="b")):
         with refused(r"\bb\b|2 columns"):

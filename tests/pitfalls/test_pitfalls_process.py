@@ -24,7 +24,7 @@ def use_each_device(via):
     model = via.train(X, y, device="auto")
     assert via.device == "cpu"
     for use in (lambda: via.train(X, y, device="cuda"), lambda: model.predict(X, device="cuda")):
-        with refused("cuda", "driver|module|no GPU|no CUDA"):
+        with refused("cuda", "driver|module|no GPU is visible"):
             use()
     assert model.predict(X, device="auto") == model.predict(X, device="cpu")
 
