@@ -15,8 +15,8 @@ static const job_spec specs[] = {
     {"svm", "type=nu-svr", JOB_SPARSE, 0, "libsvm"},
     {"svm", "kernel=linear class_weight=balanced", JOB_TABLE, 2, NULL},
     {"svm", "type=one-class kernel=poly", JOB_DENSE, 2, "libsvm"},
-    {"linear", "loss=logistic multi_class=multinomial", JOB_DENSE, 3, NULL},
-    {"linear", "loss=hinge", JOB_SPARSE, 3, "liblinear"},
+    {"linear", "loss=logistic multi_class=multinomial tol=0.01", JOB_DENSE, 3, NULL},
+    {"linear", "loss=hinge tol=0.1", JOB_SPARSE, 3, "liblinear"},
     {"linear", "task=regress", JOB_TABLE, 0, NULL},
     {"linear", "alphas=0.1,0.01 n_folds=2 standardize=true", JOB_DENSE, 2, NULL},
     {"forest", "n_estimators=3 oob_score=true", JOB_DENSE, 3, "xgboost"},
@@ -116,12 +116,17 @@ static void fold(const void *bytes, int64_t n_bytes, uint64_t *digest) {
     *digest = lzma_crc64(bytes, n_bytes, *digest);
 }
 
-static void fold_model(const hr_model *model, uint64_t *digest) {
+/* Less those that differ from run to run. */
+static void fold_arrays(const hr_arrays *arrays, uint64_t *digest) {
     const hr_array *array = NULL;
-    *digest ^= hr_model_fingerprint(model);
-    for (int64_t i = 0; (array = hr_arrays_at(hr_model_arrays(model), i)); i++)
-        if (strncmp(array->name, "run/", 4) != 0)
+    for (int64_t i = 0; (array = hr_arrays_at(arrays, i)); i++)
+        if (strncmp(array->name, "run/", 4) != 0 && !strstr(array->name, "seconds"))
             fold(array->values, array->n_values * hr_dtype_size(array->dtype), digest);
+}
+
+static void fold_model(const hr_model *model, uint64_t *digest) {
+    *digest ^= hr_model_fingerprint(model);
+    fold_arrays(hr_model_arrays(model), digest);
 }
 
 /* Without stdio, which would allocate. */
@@ -197,6 +202,41 @@ hr_status job_serve(hr_context *ctx, const job *j, uint64_t *digest) {
     fold_model(model, digest);
     const hr_status status = job_answer(ctx, j, model, digest);
     hr_model_free(model);
+    return status;
+}
+
+hr_status job_examine(hr_context *ctx, const job *j, uint64_t *digest) {
+    hr_status status = HR_OK;
+    hr_options *options = NULL;
+    hr_arrays *results[3] = {0};
+    HR_TRY(hr_model_evaluate(ctx, j->model, j->data, &results[0]));
+    HR_TRY(hr_model_diagnose(ctx, j->model, j->data, &results[1]));
+    HR_TRY(make_options(ctx, "explain", "", &options));
+    HR_TRY(hr_model_explain(ctx, j->model, options, j->data, &results[2]));
+    for (int64_t i = 0; i < HR_COUNT_OF(results); i++) fold_arrays(results[i], digest);
+done:
+    for (int64_t i = 0; i < HR_COUNT_OF(results); i++) hr_arrays_free(results[i]);
+    hr_options_free(options);
+    return status;
+}
+
+hr_status job_tune(hr_context *ctx, const job *j, uint64_t *digest) {
+    hr_status status = HR_OK;
+    hr_options *settings = NULL;
+    hr_search *search = NULL;
+    hr_arrays *results = NULL;
+    hr_model *best = NULL;
+    HR_TRY(make_options(ctx, "search", "folds=2", &settings));
+    HR_TRY(hr_search_new(ctx, settings, &search));
+    HR_TRY(hr_search_vary(ctx, search, "class_weight", (const char *[]){"0:1", "0:2"}, 2));
+    HR_TRY(hr_tune(ctx, search, hr_model_options(j->model), j->data, &results, &best));
+    fold_arrays(results, digest);
+    fold_model(best, digest);
+    hr_model_free(best);
+    hr_arrays_free(results);
+done:
+    hr_search_free(search);
+    hr_options_free(settings);
     return status;
 }
 

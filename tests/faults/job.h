@@ -27,18 +27,20 @@ typedef struct job {
     const hr_model *model; /* The one at `model_path`. */
 } job;
 
-/* Makes the jobs of a learner in turn: a dense one, a sparse one, a table and perhaps more. False
- * past the last. */
+/* Makes the jobs of a learner in turn: one for each job_input, at its number, and perhaps more.
+ * False past the last. */
 bool job_at(hr_context *ctx, const char *learner, int64_t index, job *made);
 
 /* A step frees all that it makes, and folds what that held into `*digest`. */
 typedef hr_status job_step(hr_context *ctx, const job *j, uint64_t *digest);
 
-job_step job_read;   /* Makes the data set. */
-job_step job_fit;    /* Sets options, and trains. */
-job_step job_save;   /* To `output_path`. */
-job_step job_export; /* The same in the job's `format`, and back if that can be loaded. */
-job_step job_serve;  /* Loads the model, and asks it what job_answer() does. */
+job_step job_read;    /* Makes the data set. */
+job_step job_fit;     /* Sets options, and trains. */
+job_step job_save;    /* To `output_path`. */
+job_step job_export;  /* The same in the job's `format`, and back if that can be loaded. */
+job_step job_serve;   /* Loads the model, and asks it what job_answer() does. */
+job_step job_examine; /* Scores the model, and explains it. */
+job_step job_tune;    /* Finds the better of two class weights. */
 
 /* Predicts in every way that the model can: all rows at once, and one by a row predictor. */
 hr_status job_answer(hr_context *ctx, const job *j, const hr_model *model, uint64_t *digest);

@@ -19,19 +19,20 @@ typedef struct sweep {
     bool is_cold;      /* Each turn has a new context. */
 } sweep;
 
-/* Two kinds of refusal need no error. The C library has ways round some of its own, as qsort() has
- * in sorting in place; the result must be the same. */
-static bool is_in_libc(const void *caller) {
-    Dl_info place;
-    return dladdr(caller, &place) && strstr(place.dli_fname, "/libc.");
-}
-
-/* And a linear model trains its classes in smaller batches, which round otherwise. That result has
- * a test of its own below. */
+/* A linear model that lacks memory trains its classes against the rest in smaller batches. Those
+ * round otherwise, so their result has a test of its own below. */
 static bool tries_smaller_batches(const sweep *s) {
     const job_spec *spec = &s->job->spec;
     return s->step == job_fit && strcmp(spec->learner, "linear") == 0 && spec->n_classes > 2 &&
            !strstr(spec->settings, "multi_class");
+}
+
+/* The other refusals that need no error, and must not change the result: a linear search goes on
+ * with one fit at a time, and the C library has ways round some of its own, as qsort() has. */
+static bool has_way_round(const sweep *s, const void *caller) {
+    Dl_info place;
+    if (s->step == job_tune && strcmp(s->job->spec.learner, "linear") == 0) return true;
+    return dladdr(caller, &place) && strstr(place.dli_fname, "/libc.");
 }
 
 /* Returns false if the step has no allocation of that number. */
@@ -44,7 +45,8 @@ static bool refuse_one(hr_context *ctx, const sweep *s, int64_t number, uint64_t
     const char *message = hr_context_message(ctx);
 
     if (status == HR_OK && !(caller && tries_smaller_batches(s))) {
-        if (caller && !is_in_libc(caller)) fail_msg("%s: the refusal went unreported", occasion);
+        if (caller && !has_way_round(s, caller))
+            fail_msg("%s: the refusal went unreported", occasion);
         if (got != want) fail_msg("%s: a wrong result", occasion);
     }
     if (status != HR_OK && (!caller || status != HR_ERR_MEMORY || !strstr(message, "memory")))
@@ -107,11 +109,10 @@ static void on_one_thread(hr_context *ctx, const char *learner) {
     }
 }
 
-/* The dense job and the sparse one. */
 static void on_two_threads(hr_context *ctx, const char *learner) {
     job j;
     assert_ok(ctx, hr_context_set(ctx, "threads", "2"));
-    for (int64_t i = 0; i < 2 && job_at(ctx, learner, i, &j); i++)
+    for (int64_t i = 0; i <= JOB_SPARSE && job_at(ctx, learner, i, &j); i++)
         assert_true(refuse_in_work(ctx, &j, host_ledger, 1) > 0);
 }
 
@@ -125,6 +126,20 @@ static void in_a_lasting_shortage(hr_context *ctx, const char *learner) {
     }
 }
 
+static void in_scoring_and_explaining(hr_context *ctx, const char *learner) {
+    job j;
+    assert_ok(ctx, hr_context_set(ctx, "threads", "1"));
+    assert_true(job_at(ctx, learner, JOB_TABLE, &j));
+    assert_true(refuse_each(ctx, SWEEP(&j, job_examine, host_ledger, 1, false)) > 0);
+}
+
+static void in_a_search(hr_context *ctx, const char *learner) {
+    job j;
+    assert_ok(ctx, hr_context_set(ctx, "threads", "1"));
+    assert_true(job_at(ctx, learner, JOB_DENSE, &j));
+    assert_true(refuse_each(ctx, SWEEP(&j, job_tune, host_ledger, 1, false)) > 0);
+}
+
 static void on_the_device(hr_context *ctx, const char *learner) {
     job j;
     int64_t n_allocations = 0;
@@ -136,7 +151,11 @@ static void on_the_device(hr_context *ctx, const char *learner) {
 FOR_EACH_LEARNER(on_one_thread)
 FOR_EACH_LEARNER(on_two_threads)
 FOR_EACH_LEARNER(in_a_lasting_shortage)
+FOR_EACH_LEARNER(in_scoring_and_explaining)
 FOR_EACH_LEARNER(on_the_device)
+LEARNER_TEST(in_a_search, svm)
+LEARNER_TEST(in_a_search, linear)
+LEARNER_TEST(in_a_search, forest) /* Boosting searches by the same code. */
 
 static void smaller_batches_reach_the_same_optimum(void **state) {
     hr_context *ctx = *state;
@@ -163,14 +182,14 @@ static void smaller_batches_reach_the_same_optimum(void **state) {
 /* A new context makes its streams, events, pool and pinned buffers in its first job. */
 static void in_starting_the_device(void **state) {
     job j;
-    assert_true(job_at(*state, "svm", 0, &j));
+    assert_true(job_at(*state, "svm", JOB_DENSE, &j));
     assert_true(refuse_each(*state, SWEEP(&j, job_serve, device_ledger, 1, true)) >
                 refuse_each(*state, SWEEP(&j, job_serve, device_ledger, 1, false)));
 }
 
 static void in_each_codec(void **state) {
     job j;
-    assert_true(job_at(*state, "svm", 1, &j));
+    assert_true(job_at(*state, "svm", JOB_SPARSE, &j));
     const blob text = read_blob(j.data_path);
     const int64_t n_plain = refuse_each(*state, SWEEP(&j, job_read, host_ledger, 1, false));
     FOR_EACH_CODEC(codec) {
@@ -203,6 +222,10 @@ int main(void) {
         LEARNER_TESTS(on_two_threads),
         LEARNER_TESTS(in_a_lasting_shortage),
         TEST(smaller_batches_reach_the_same_optimum),
+        LEARNER_TESTS(in_scoring_and_explaining),
+        TEST(svm_in_a_search),
+        TEST(linear_in_a_search),
+        TEST(forest_in_a_search),
         TEST(in_each_codec),
         TEST(in_making_a_context),
     };
