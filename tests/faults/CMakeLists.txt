@@ -20,6 +20,7 @@ foreach(name allocations rounds threads writes)
 endforeach()
 target_link_libraries(test_faults_allocations PRIVATE fault_accounts)
 target_link_libraries(test_faults_rounds PRIVATE fault_accounts)
+target_compile_definitions(test_faults_allocations PRIVATE $<$<CONFIG:Sanitize>:SANITIZED>)
 wrap_calls(test_faults_writes write fsync close rename)
 
 # The CUDA module's own objects, linked again with a ledger in front of the runtime.

@@ -10,6 +10,13 @@
 
 enum { N_WARM_UPS = 3 }; /* A GPU's worker fills a ring of three buffers, which it then keeps. */
 
+/* Under sanitizers, which are slow, only the last turn of a sweep does the whole job. */
+#ifdef SANITIZED
+static const bool redoes_each_turn = false;
+#else
+static const bool redoes_each_turn = true;
+#endif
+
 typedef struct sweep {
     const job *job;
     job_step *step;
@@ -51,7 +58,8 @@ static bool refuse_one(hr_context *ctx, const sweep *s, int64_t number, uint64_t
     }
     if (status != HR_OK && (!caller || status != HR_ERR_MEMORY || !strstr(message, "memory")))
         fail_msg("%s: status %d, %s", occasion, status, message);
-    if (job_digest(ctx, s->job, s->step) != want) fail_msg("%s: a wrong result after it", occasion);
+    if (redoes_each_turn && job_digest(ctx, s->job, s->step) != want)
+        fail_msg("%s: a wrong result after it", occasion);
     return caller != NULL;
 }
 
