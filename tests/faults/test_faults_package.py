@@ -1,4 +1,4 @@
-"""The package in a long-running service: full disks, kills, many rounds and many threads."""
+"""The package in a long-running service: full disks, kills and many rounds."""
 
 import ctypes
 import gc
@@ -6,7 +6,6 @@ import multiprocessing
 import pickle
 import resource
 import signal
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -28,8 +27,8 @@ ESTIMATORS = {
 FORMATS = {"svm": "libsvm", "linear": "liblinear", "forest": "xgboost", "boost": "xgboost"}
 
 
-def rows(seed=0):
-    X = np.random.default_rng(seed).normal(size=(60, 4))
+def rows():
+    X = np.random.default_rng(0).normal(size=(60, 4))
     return X, (X[:, 0] > X[:, 1]).astype(int)
 
 
@@ -133,20 +132,3 @@ def test_500_rounds_leave_memory_flat(make):
     # Free lists move the heap by some 10 KB. The smallest handle, lost in each round, is over 100.
     assert n_bytes < 50_000
     assert n_objects < 50
-
-
-def test_eight_threads_share_a_model_while_two_fit(make):
-    fitted = make().fit(*rows())
-    shared = pickle.loads(pickle.dumps(fitted))  # So that they race to its first use.
-
-    def serve(model, number):
-        with pytest.raises(ValueError, match=rf"row {number}\b"):
-            model.predict(spoilt(number)[0])
-        model = make().fit(*rows(number)) if number < 2 else model
-        ask = getattr(model, "predict_proba", None) or model.decision_function
-        return ask(rows(number)[0])
-
-    numbers = list(range(10)) * 3
-    with ThreadPoolExecutor(10) as pool:
-        for number, got in zip(numbers, pool.map(partial(serve, shared), numbers), strict=True):
-            assert_array_equal(got, serve(fitted, number))

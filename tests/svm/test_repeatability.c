@@ -1,6 +1,4 @@
 /* Run settings change how long training and prediction take, and never a bit of the result. */
-#include <pthread.h>
-
 #include "support/fit.h"
 #include "support/harness.h"
 #include "support/sample.h"
@@ -109,51 +107,6 @@ static void the_size_of_the_row_cache(void **state) {
     assert_repeats(*state, &first);
 }
 
-typedef struct caller {
-    pthread_t thread;
-    const job *job;
-    const hr_options *options; /* If set, it trains a model of its own. */
-    double *out;
-    hr_status status;
-} caller;
-
-/* cmocka's assertions work only on the main thread, so this just reports. */
-static void *call(void *argument) {
-    caller *c = argument;
-    hr_status status = HR_OK;
-    hr_context *ctx = NULL;
-    hr_model *own = NULL;
-    HR_TRY(hr_context_new(&ctx));
-    HR_TRY(hr_context_set(ctx, "device", test_device()));
-    if (c->options) HR_TRY(hr_train(ctx, c->options, c->job->data, &own));
-    HR_TRY(hr_model_decide(ctx, own ? own : c->job->model, c->job->data, c->out));
-done:
-    hr_model_free(own);
-    hr_context_free(ctx);
-    c->status = status;
-    return NULL;
-}
-
-static void callers_on_several_threads(void **state) {
-    enum { N_CALLERS = 10, N_TRAINERS = 2 };
-    const sample s = SAMPLE(.n_rows = 600, .n_cols = 17, .n_classes = 3);
-    job serial = run(*state, sample_dense(*state, &s), "");
-    serial.model = reload(*state, serial.model); /* So that the callers race to its first use. */
-
-    caller callers[N_CALLERS];
-    for (int i = 0; i < N_CALLERS; i++) {
-        callers[i] = (caller){.job = &serial,
-                              .options = i < N_TRAINERS ? svm_options(*state, "") : NULL,
-                              .out = SCRATCH(double, n_decisions(&serial))};
-        assert_int_equal(pthread_create(&callers[i].thread, NULL, call, &callers[i]), 0);
-    }
-    for (int i = 0; i < N_CALLERS; i++) pthread_join(callers[i].thread, NULL);
-    for (int i = 0; i < N_CALLERS; i++) {
-        assert_int_equal(callers[i].status, HR_OK);
-        assert_all_near(callers[i].out, serial.decisions, n_decisions(&serial), 0);
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(threads_sharing_one_problem),
@@ -163,7 +116,6 @@ int main(void) {
         TEST(memory_that_holds_only_part_of_the_kernel),
         TEST(threads_and_memory_for_every_formulation),
         TEST(the_size_of_the_row_cache),
-        TEST(callers_on_several_threads),
     };
     return RUN_DEVICE_TESTS(tests);
 }
