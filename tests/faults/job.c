@@ -208,14 +208,15 @@ hr_status job_serve(hr_context *ctx, const job *j, uint64_t *digest) {
 hr_status job_examine(hr_context *ctx, const job *j, uint64_t *digest) {
     hr_status status = HR_OK;
     hr_options *options = NULL;
-    hr_arrays *results[3] = {0};
+    enum { N_RESULTS = 3 };
+    hr_arrays *results[N_RESULTS] = {0};
     HR_TRY(hr_model_evaluate(ctx, j->model, j->data, &results[0]));
     HR_TRY(hr_model_diagnose(ctx, j->model, j->data, &results[1]));
     HR_TRY(make_options(ctx, "explain", "", &options));
     HR_TRY(hr_model_explain(ctx, j->model, options, j->data, &results[2]));
-    for (int64_t i = 0; i < HR_COUNT_OF(results); i++) fold_arrays(results[i], digest);
+    for (int i = 0; i < N_RESULTS; i++) fold_arrays(results[i], digest);
 done:
-    for (int64_t i = 0; i < HR_COUNT_OF(results); i++) hr_arrays_free(results[i]);
+    for (int i = 0; i < N_RESULTS; i++) hr_arrays_free(results[i]);
     hr_options_free(options);
     return status;
 }
