@@ -25,7 +25,7 @@ static bool is_sound_cut(const hr_boost_plan *plan, hr_bin_cut cut) {
                                   : cut.first_right >= 2 && cut.first_right <= feature.n_bins;
 }
 
-/* Whether all walks stay among the nodes, and end as soon as they should. */
+/* Whether all walks stay among the nodes, and end as soon as they should, in a number. */
 static bool are_sound_trees(const hr_boost_plan *plan, const hr_thicket *thicket) {
     int64_t n_visits = 0;
     for (int32_t root = 0; root < hr_count_lanes(plan); root++) {
@@ -36,6 +36,7 @@ static bool are_sound_trees(const hr_boost_plan *plan, const hr_thicket *thicket
             const hr_twig *twig = &thicket->nodes.twigs[pending[--n].node];
             const int32_t depth = pending[n].depth + 1;
             if (++n_visits > thicket->n_nodes) return false;
+            if (twig->cut.feature == HR_NO_FEATURE && !isfinite(twig->value)) return false;
             if (twig->cut.feature == HR_NO_FEATURE) continue;
             if (depth > HR_MAX_DEPTH || !is_sound_cut(plan, twig->cut) || twig->child < 0 ||
                 twig->child >= thicket->n_nodes - 1)

@@ -240,6 +240,7 @@ hr_status hr_waves_adopt(hr_waves *waves) {
         memset(thicket.nodes.buds, 0, thicket.n_nodes * sizeof *thicket.nodes.buds);
     HR_CHECK(HR_ALLOC(waves->ctx, &thicket.lanes, n_lanes));
     memcpy(thicket.lanes, waves->thicket.lanes, n_lanes * sizeof *thicket.lanes);
+    for (int32_t l = 0; l < n_lanes; l++) thicket.lanes[l].held_gain = (hr_total){0};
     const hr_status status = waves->backend->harvest(waves->grower, &thicket);
     hr_free(waves->ctx, thicket.lanes);
     return status;
