@@ -61,8 +61,11 @@ hr_status hr_xgboost_write_names(hr_export *out) {
         HR_TRY(hr_arrays_need_strings(out->ctx, out->model->arrays, HR_ARRAY_NAME, &listed));
     write_feature_names(out, listed.n > 0 ? &listed : &t->schema->names);
     hr_export_text(out, "\"feature_types\":[");
-    for (int64_t f = 0; t->categorical && f < t->n_features; f++)
-        write_string(out, t->categorical[f] ? "c" : "float", f + 1 < t->n_features ? "," : "");
+    for (int64_t f = 0; t->categorical && f < t->n_features; f++) {
+        HR_TRY(out->status); /* A small model may have billions of columns. */
+        hr_export_text(out, f > 0 ? "," : "");
+        hr_export_text(out, t->categorical[f] ? "\"c\"" : "\"float\"");
+    }
     hr_export_text(out, "],");
 done:
     hr_strings_clear(&listed);
