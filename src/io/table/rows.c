@@ -14,14 +14,14 @@ enum {
 
 typedef struct block {
     hr_table_slice *slices;
-    int64_t n_slices;
+    int64_t n_slices, most_slices;
     int64_t n_rows, n_bytes;
     char *spare;
     hr_token *texts;
 } block;
 
 static void block_free(hr_context *ctx, block *b) {
-    for (int64_t s = 0; b->slices && s < HR_MAX_SLICES; s++) hr_free(ctx, b->slices[s].new_levels);
+    for (int64_t s = 0; b->slices && s < b->most_slices; s++) hr_free(ctx, b->slices[s].new_levels);
     hr_free(ctx, b->slices);
     hr_free(ctx, b->spare);
     hr_free(ctx, b->texts);
@@ -59,7 +59,8 @@ static void measure(hr_context *ctx, const hr_table_reader *in, hr_token text, i
 
 /* Takes whole records that start before byte `end`: at least one, unless the text is over. */
 static hr_status next_block(hr_context *ctx, hr_table_reader *in, int64_t end, block *b) {
-    if (!b->slices) HR_CHECK(HR_ALLOC_ZERO(ctx, &b->slices, HR_MAX_SLICES));
+    b->most_slices = hr_text_block_bytes(ctx) / HR_SLICE_BYTES;
+    if (!b->slices) HR_CHECK(HR_ALLOC_ZERO(ctx, &b->slices, b->most_slices));
     const int64_t size = hr_min(end - in->text.offset, hr_text_block_bytes(ctx));
     for (int64_t reach = size;; reach = hr_min(2 * reach, HR_LONGEST_LINE)) {
         hr_token text = {0};
@@ -245,8 +246,8 @@ static hr_status measure_sample(hr_context *ctx, hr_table_reader *in, hr_table_s
 
 hr_status hr_table_read_sample(hr_context *ctx, hr_table_reader *in, hr_grid *grid) {
     hr_status status = HR_OK;
-    block b = {.n_slices = 1};
-    HR_TRY(HR_ALLOC_ZERO(ctx, &b.slices, HR_MAX_SLICES));
+    block b = {.n_slices = 1, .most_slices = 1};
+    HR_TRY(HR_ALLOC_ZERO(ctx, &b.slices, b.most_slices));
     HR_TRY(measure_sample(ctx, in, b.slices));
     b.n_rows = b.slices->n_rows;
     b.n_bytes = b.slices->end - b.slices->first;
