@@ -25,6 +25,12 @@ typedef enum verdict { QUIET, ALLOCATED, LOCKED, CALLED_KERNEL, WRONG, NOT_WATCH
 
 static atomic_int n_allocations, n_locks;
 
+#if defined(__has_feature) && !defined(__SANITIZE_ADDRESS__)
+#define HAS_ASAN __has_feature(address_sanitizer)
+#else
+#define HAS_ASAN __SANITIZE_ADDRESS__
+#endif
+
 #define VISIBLE __attribute__((visibility("default")))
 #define COUNTED(counter, type, name, parameters, ...)                                              \
     VISIBLE type name parameters {                                                                 \
@@ -35,7 +41,7 @@ static atomic_int n_allocations, n_locks;
     }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
-#ifdef __SANITIZE_ADDRESS__ /* Then the allocator is the sanitizer's, which calls this. */
+#if HAS_ASAN /* Then the allocator is the sanitizer's, which calls this. */
 VISIBLE void __sanitizer_malloc_hook(const volatile void *memory, size_t size) {
     (void)memory, (void)size;
     n_allocations++;

@@ -201,8 +201,10 @@ static hr_ensemble chain(int32_t n_splits, int64_t n_cols, float share) {
                          .starts = starts,
                          .roots = SCRATCH(hr_link, 1),
                          .splits = splits,
+                         .gains = SCRATCH(float, n_splits),
                          .covers = covers,
                          .values = values,
+                         .sets = SCRATCH(int32_t, 0),
                          .divisor = 1.0};
 }
 

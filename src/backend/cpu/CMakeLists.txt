@@ -23,4 +23,6 @@ foreach(target hedgerow_cpu hedgerow_cpu_wide)
   target_compile_options(${target} PRIVATE -ffp-contract=off)
   # Nothing reads the exception flags, and loops with a choice in them only vectorise without.
   target_compile_options(${target} PRIVATE -fno-trapping-math)
+  # `omp simd` is a wish. Clang warns where it cannot grant it, as under a sanitizer.
+  target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 endforeach()

@@ -24,8 +24,7 @@ static effort effort_for(hr_boost_grower *g, int64_t index, int64_t piece_rows) 
                     .offer = &entry->offer,
                     .piece_rows = piece_rows,
                     .lock = PTHREAD_MUTEX_INITIALIZER,
-                    .histogram = g->wave->histograms + index * g->plan->n_cells,
-                    .parting = &g->wave->partings[index]};
+                    .histogram = g->wave->histograms + index * g->plan->n_cells};
 }
 
 static hr_span piece_of(const effort *work, int64_t index) {
@@ -123,6 +122,7 @@ static void part_node(hr_member *self, void *job, int64_t index) {
     hr_boost_grower *g = job;
     effort work = effort_for(g, index, HR_CHUNK_ROWS);
     if (work.offer->merit == 0.0) return;
+    work.parting = &g->wave->partings[index];
     if (is_shared(&work)) share_rows(self, &work, part_piece);
     else
         *work.parting = hr_bud_part(g, work.bud, work.offer, hr_rows_of(g, work.bud, 0),
