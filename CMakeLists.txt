@@ -9,6 +9,7 @@ project(hedgerow VERSION ${version} LANGUAGES C CXX
 set(HEDGEROW_CUDA AUTO CACHE STRING "Build the CUDA module: ON, OFF, or AUTO if nvcc is found")
 set(HEDGEROW_MPI AUTO CACHE STRING "Build the MPI module: ON, OFF, or AUTO if MPI is found")
 option(HEDGEROW_TESTS "Build the tests" OFF)
+option(HEDGEROW_FUZZERS "Build the fuzzers with the tests; needs clang and its sanitizers" OFF)
 option(HEDGEROW_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -2,12 +2,13 @@
 # CMAKE_FLAGS adds settings, which the build then keeps: make CMAKE_FLAGS=-DHEDGEROW_CUDA=OFF
 
 PREFIX ?= /usr/local
+FUZZ_SECONDS ?= 600
 VENV := build/venv
 
 SOURCES = $(shell find cli examples include src tests -regex '.*\.\(c\|cc\|cu\|cuh\|h\)')
 SCRIPTS = .ci/run cli/shell/hedgerow.bash cmake/drop-in.sh $(wildcard scripts/*)
 
-.PHONY: all demo test sanitize lint format install deb baseline clean
+.PHONY: all demo test sanitize fuzz lint format install deb baseline clean
 .NOTPARALLEL:
 
 all:
@@ -31,10 +32,16 @@ test: $(VENV)/.installed
 	OMP_WAIT_POLICY=passive $(VENV)/bin/pytest --numprocesses 2
 
 sanitize:
-	@scripts/install-missing build test
+	@scripts/install-missing build test sanitize
 	cmake --preset sanitize $(CMAKE_FLAGS)
 	cmake --build --preset sanitize
 	ctest --preset sanitize
+
+fuzz:
+	@scripts/install-missing build test sanitize
+	cmake --preset sanitize $(CMAKE_FLAGS)
+	cmake --build --preset sanitize --target fuzzers
+	scripts/fuzz $(FUZZ_SECONDS)
 
 lint: $(VENV)/.installed
 	@scripts/install-missing build test lint

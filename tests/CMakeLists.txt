@@ -34,6 +34,7 @@ find_library(LIBSVM_LIBRARY NAMES libsvm.a svm REQUIRED)
 target_link_libraries(test_support PUBLIC ${LIBSVM_LIBRARY})
 
 add_subdirectory(faults)
+add_subdirectory(fuzz)
 
 set_tests_properties(compat/models compat/models@cuda PROPERTIES
                      WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

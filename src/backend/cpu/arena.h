@@ -4,6 +4,10 @@
 
 #include "core/base.h"
 
+#ifdef HR_GUARD_ARENAS
+#include <sanitizer/asan_interface.h>
+#endif
+
 typedef struct hr_arena {
     char *memory; /* NULL while measuring. */
     int64_t n_bytes;
@@ -19,5 +23,12 @@ static inline void *hr_carve(hr_arena *arena, int64_t count, int64_t size) {
     void *array = arena->memory ? arena->memory + arena->n_bytes : NULL;
     const int64_t n_bytes = hr_min(hr_product(count, size), too_much);
     arena->n_bytes = hr_round_up(hr_min(arena->n_bytes + n_bytes, too_much), HR_ARENA_ALIGNMENT);
+#ifdef HR_GUARD_ARENAS
+    /* To AddressSanitizer an arena is one block, so it is told where the padding is. */
+    if (array) {
+        ASAN_POISON_MEMORY_REGION(array, hr_round_up(n_bytes, HR_ARENA_ALIGNMENT));
+        ASAN_UNPOISON_MEMORY_REGION(array, n_bytes);
+    }
+#endif
     return array;
 }
