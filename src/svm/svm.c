@@ -113,8 +113,8 @@ static const hr_option rows[HR_SVM_N_OPTIONS] = {
     [HR_SVM_SHRINKING] = {.info = {.name = "shrinking",
                                    .type = HR_OPT_BOOL,
                                    .default_text = "true",
-                                   .help = "On the CPU, set aside rows that seem settled until "
-                                           "the final check."}},
+                                   .help =
+                                       "Set aside rows that seem settled until the final check."}},
     [HR_SVM_CACHE_SIZE] = {.info = {.name = "cache_size",
                                     .type = HR_OPT_REAL,
                                     .default_text = "200",

@@ -10,6 +10,7 @@
 #include "svm/backend.h"
 
 enum { N_ROWS = 1300, N_COLS = 11, MAX_PROBLEMS = 16, MAX_VARIABLES = 2 * N_ROWS * MAX_PROBLEMS };
+enum { MANY_ROWS = 4200 }; /* Enough for a GPU to shrink its problems. */
 enum { WIDE_RBF, NARROW_RBF, OTHER_ROWS_POLY, N_SOURCES };
 static const double TOL = 1e-3;
 
@@ -29,9 +30,9 @@ typedef struct fixture {
 static const oracle_kernel ORACLE_KERNELS[N_SOURCES] = {
     {"rbf", 0.125, 0, 0}, {"rbf", 1, 0, 0}, {"poly", 0.25, 1, 2}};
 
-static fixture *fixture_new(hr_context *ctx) {
+static fixture *fixture_of(hr_context *ctx, int64_t n_rows) {
     fixture *fx = SCRATCH(fixture, 1);
-    fx->rows = SAMPLE(.n_rows = N_ROWS, .n_cols = N_COLS, .n_classes = 2);
+    fx->rows = SAMPLE(.n_rows = n_rows, .n_cols = N_COLS, .n_classes = 2);
     fx->other_rows = SAMPLE(.n_rows = 200, .n_cols = 3, .n_classes = 2, .seed = 1);
     const hr_matrix *matrix = &sample_dense(ctx, &fx->rows)->matrix;
     const hr_matrix *other = &sample_dense(ctx, &fx->other_rows)->matrix;
@@ -55,6 +56,8 @@ static fixture *fixture_new(hr_context *ctx) {
                                 .cache_bytes = 4 << 20};
     return fx;
 }
+
+static fixture *fixture_new(hr_context *ctx) { return fixture_of(ctx, N_ROWS); }
 
 /* Opens a problem, which add_variable() then extends, and returns its rows. */
 static const sample *add_problem(fixture *fx, int source) {
@@ -261,6 +264,54 @@ static void past_the_deadline_each_problem_still_has_a_round(void **state) {
     }
 }
 
+static void shrunk_problems_come_back_whole(void **state) {
+    fixture *fx = fixture_of(*state, MANY_ROWS);
+    add_fold(fx, WIDE_RBF, 0, 8);
+    add_fold(fx, WIDE_RBF, 0, 8);
+    add_one_class(fx, WIDE_RBF, 300.5);
+    solve(*state, fx);
+    assert_ended(fx, 0, HR_DUAL_CONVERGED);
+    assert_ended(fx, 2, HR_DUAL_CONVERGED);
+
+    /* The same problem beside others, and stopped late. */
+    const int64_t n_steps = fx->states[0].n_steps;
+    fixture *again = fixture_of(*state, MANY_ROWS);
+    add_fold(again, WIDE_RBF, 0, 8);
+    add_fold(again, WIDE_RBF, 0, 8);
+    add_fold(again, NARROW_RBF, 1, 1);
+    again->states[1].max_steps = n_steps * 9 / 10;
+    solve(*state, again);
+    assert_memory_equal(again->beta, fx->beta, MANY_ROWS * sizeof *fx->beta);
+    assert_ended(again, 1, HR_DUAL_MAX_ITER);
+
+    /* Shrinking did take place, since the gradient rounds otherwise without it. */
+    fixture *plain = fixture_of(*state, MANY_ROWS);
+    plain->batch.shrinking = false;
+    add_fold(plain, WIDE_RBF, 0, 8);
+    assert_solves(*state, plain);
+    assert_memory_not_equal(plain->f, fx->f, MANY_ROWS * sizeof *fx->f);
+}
+
+static void each_sign_shrinks_about_its_own_centre(void **state) {
+    fixture *fx = fixture_of(*state, MANY_ROWS);
+    fx->batch.by_sign = true;
+    add_nu(fx, WIDE_RBF, 600.5, 400);
+    assert_solves(*state, fx);
+}
+
+/* The tolerance cannot be met, so the deadline or a stall ends a problem that has long shrunk. */
+static void a_shrunk_problem_is_made_whole_at_the_deadline(void **state) {
+    fixture *fx = fixture_of(*state, MANY_ROWS);
+    add_fold(fx, OTHER_ROWS_POLY, 0, 1);
+    assert_solves(*state, fx); /* Starts the device. */
+    fx = fixture_of(*state, MANY_ROWS);
+    add_fold(fx, WIDE_RBF, 0, 8);
+    fx->states[0].tol = 1e-300;
+    fx->batch.deadline = hr_now() + 0.015;
+    solve(*state, fx);
+    assert_ended(fx, 0, fx->states[0].stop == HR_DUAL_STALLED ? HR_DUAL_STALLED : HR_DUAL_RUNNING);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_grid_of_folds_costs_and_gammas),
@@ -271,6 +322,9 @@ int main(void) {
         TEST(only_an_empty_problem),
         TEST(each_problem_has_limits_of_its_own),
         TEST(past_the_deadline_each_problem_still_has_a_round),
+        TEST(shrunk_problems_come_back_whole),
+        TEST(each_sign_shrinks_about_its_own_centre),
+        TEST(a_shrunk_problem_is_made_whole_at_the_deadline),
     };
     return RUN_DEVICE_TESTS(tests);
 }

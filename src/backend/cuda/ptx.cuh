@@ -3,8 +3,6 @@
 
 #include <stdint.h>
 
-#include "backend/cuda/quad.cuh"
-
 enum { WARP = 32 };
 constexpr unsigned ALL_LANES = 0xffffffffU;
 
@@ -27,25 +25,33 @@ __device__ inline int hr_warp_sum(int value) {
 #endif
 }
 
-/* A load that the compiler issues where it stands, and not just before its value is needed. */
-__device__ inline hr_quad<float> hr_load_now(const hr_quad<float> *global) {
-    hr_quad<float> v;
-    asm volatile("ld.relaxed.cta.global.v4.f32 {%0,%1,%2,%3}, [%4];"
-                 : "=f"(v.x), "=f"(v.y), "=f"(v.z), "=f"(v.w)
-                 : "l"(global)
-                 : "memory");
+/* Loads that the compiler issues where they stand, and not just before their values are needed. */
+__device__ inline float hr_load_now(const float *global) {
+    float v;
+    asm volatile("ld.relaxed.cta.global.f32 %0, [%1];" : "=f"(v) : "l"(global));
     return v;
 }
 
-__device__ inline hr_quad<double> hr_load_now(const hr_quad<double> *global) {
-    hr_quad<double> v;
-    asm volatile("ld.relaxed.cta.global.v2.f64 {%0,%1}, [%4];"
-                 "ld.relaxed.cta.global.v2.f64 {%2,%3}, [%4 + 16];"
-                 : "=d"(v.x), "=d"(v.y), "=d"(v.z), "=d"(v.w)
-                 : "l"(global)
-                 : "memory");
+__device__ inline double hr_load_now(const double *global) {
+    double v;
+    asm volatile("ld.relaxed.cta.global.f64 %0, [%1];" : "=d"(v) : "l"(global));
     return v;
 }
+
+__device__ inline void hr_load_now(const float *global, float (&v)[4]) {
+    asm volatile("ld.relaxed.cta.global.v4.f32 {%0,%1,%2,%3}, [%4];"
+                 : "=f"(v[0]), "=f"(v[1]), "=f"(v[2]), "=f"(v[3])
+                 : "l"(global));
+}
+
+__device__ inline void hr_load_now(const double *global, double (&v)[2]) {
+    asm volatile("ld.relaxed.cta.global.v2.f64 {%0,%1}, [%2];"
+                 : "=d"(v[0]), "=d"(v[1])
+                 : "l"(global));
+}
+
+/* __syncthreads() for warps that play different parts, and so reach it in different places. */
+__device__ inline void hr_meet() { asm volatile("bar.sync 1, %0;" ::"r"(blockDim.x) : "memory"); }
 
 /* Starts a copy of 16 bytes to shared memory. Copies are committed in groups. */
 __device__ inline void hr_copy_start(uint4 *shared, const uint4 *global) {

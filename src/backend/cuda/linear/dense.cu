@@ -1,6 +1,7 @@
 /* Products of dense rows with many lanes. One tiled kernel serves both directions. */
 #include "backend/cuda/dense.cuh"
 #include "backend/cuda/linear/room.cuh"
+#include "backend/cuda/quad.cuh"
 
 /* A block's tile of the result has so many lines, and 16 or 32 lanes. It goes through the sum a
  * stage at a time, whose depth is so many bytes. */

@@ -1,5 +1,6 @@
 /* A whole pass over dense rows with one lane, which reads them once. */
 #include "backend/cuda/linear/room.cuh"
+#include "backend/cuda/quad.cuh"
 
 enum { THREADS = HR_LINEAR_THREADS, TILE_BYTES = 32 << 10, UNIT_BYTES = 16, BLOCKS = 4 };
 

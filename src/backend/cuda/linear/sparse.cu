@@ -1,6 +1,7 @@
 /* Products with the pieces of a sparse matrix: see linear/pieces.h. Both kernels are bound by the
  * scattered loads of the other factor. */
 #include "backend/cuda/linear/room.cuh"
+#include "backend/cuda/quad.cuh"
 
 enum { THREADS = 128, ENTRIES_PER_THREAD = 8 };
 

@@ -1,6 +1,7 @@
 /* The dense part of a panel. */
 #include "backend/cuda/svm/panel.cuh"
 
+#include "backend/cuda/quad.cuh"
 #include "backend/cuda/svm/product.cuh"
 #include "backend/cuda/svm/tile.cuh"
 

@@ -6,6 +6,7 @@
  * Terms are added in the order of the columns, so every layout gives the same bits. */
 #include <initializer_list>
 
+#include "backend/cuda/quad.cuh"
 #include "backend/cuda/svm/panel.cuh"
 #include "backend/cuda/svm/product.cuh"
 

@@ -1,7 +1,8 @@
-/* One round for a wave of dual problems: four kernels, in each of which a problem has its own
+/* One round for a wave of dual problems: a few kernels, in each of which a problem has its own
  * blocks, and those of an ended problem leave at once. The host is not needed between them. */
 #pragma once
 
+#include "backend/cuda/svm/nearness.cuh"
 #include "backend/cuda/svm/supply.cuh"
 
 /* A set of doubles is smaller, to fit in the shared memory of every GPU. */
@@ -35,10 +36,17 @@ struct hr_problem {
     const void *products, *norms; /* Of the others. */
     int64_t pitch;
 
-    int64_t first; /* Of its variables, in the wave's arrays. */
-    int32_t n;
+    int64_t first;              /* Of its variables, in the wave's arrays. */
+    int32_t n;                  /* Fewer than `n_whole` while it is shrunk. */
     int32_t n_members, n_moves; /* Both 0 once it has ended. */
     double centre[2];           /* The middle of the gap: for positive and for negative bounds. */
+    bool has_ended;             /* Or the wave has closed, and f and the gap are up to date. */
+
+    /* See shrink.cu. */
+    int32_t n_whole, n_settled;
+    bool is_mending;
+    int32_t n_changed, n_listed; /* Of the betas that mending has to follow. */
+    int64_t steps_when_whole;
 
     __device__ hr_norm norm_of(int32_t row) const {
         return points.norms ? points.norms[row] : hr_norm{};
@@ -51,6 +59,14 @@ struct hr_effort {
     int max_steps;
 };
 
+/* The variables of a shrunk problem, as they were when it was last whole. */
+struct hr_reserve {
+    int32_t *row;
+    double *bound, *f, *beta;
+    double *latest_beta; /* Of those that are set aside. */
+    int32_t *place;      /* Where each variable that is left belongs. */
+};
+
 /* Problems whose supplies are of one kind. */
 struct hr_wave {
     hr_problem *problems;
@@ -61,10 +77,14 @@ struct hr_wave {
     bool wide, by_sign;
     bool split; /* Whether any problem's points are. */
 
-    const int32_t *row;
-    const double *bound;
-    double *beta, *f;
+    int32_t *row;
+    double *bound, *beta, *f;
     uint8_t *marks;
+    float *nearness; /* To the last round's moves. */
+
+    bool shrinks;
+    bool is_closing; /* No more steps are wanted, only whole problems. */
+    hr_reserve reserve;
 
     /* For each problem `set_size` members, ages and moves, and the members' kernel matrix. */
     int set_size;
@@ -82,8 +102,26 @@ struct hr_wave {
 
 constexpr float HR_ENDED = 2.0F;
 
+__device__ inline void hr_list_move(const hr_wave &wave, int64_t at, hr_norm norm, int32_t row,
+                                    double delta) {
+    wave.moves[at] = {norm, row, (float)delta};
+    wave.deltas[at] = delta;
+}
+
 /* Lists as moves the betas that are not 0, among `set_size` variables from `first` on. */
 hr_status hr_round_list_start(hr_job *job, const hr_wave &wave, int first);
+
+/* Whether a variable is at a bound, and its f so far from the centre that it should stay there. */
+__device__ inline bool hr_is_settled(int marks, float above_centre, float gap) {
+    const float reach = 0.75F * gap; /* The ends of the gap are at 0.5. */
+    const bool can_rise = marks & HR_CAN_RISE;
+    const bool can_fall = marks & HR_CAN_FALL;
+    return !(can_rise & (above_centre < reach)) & !(can_fall & (above_centre > -reach)) &
+           !(can_rise & can_fall);
+}
+
+/* Sets settled variables aside, or goes on with making a problem whole. */
+hr_status hr_round_shrink(hr_job *job, const hr_wave &wave);
 
 /* Measures the gap, judges the problem and, if it goes on, renews its working set. */
 hr_status hr_round_select(hr_job *job, const hr_wave &wave);

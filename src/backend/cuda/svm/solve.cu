@@ -33,13 +33,20 @@ static hr_effort choose_effort(const solver &self) {
         rows.precomputed || (self.batch->shelf && self.supplies->kind == HR_RESIDENT);
     const int64_t value_cost = fetched ? 64 : hr_rows_are_fused(rows) ? n_cols : 1024 + 8 * n_cols;
     return hr_product(self.batch->scale.n_variables, value_cost) > 100000000
-               ? hr_effort{0.1F, 4 * self.set_size}
-               : hr_effort{0.3F, self.set_size};
+               ? hr_effort{0.1F, 8 * self.set_size}
+               : hr_effort{0.35F, 2 * self.set_size};
+}
+
+/* Only fused problems shrink, since the host launches the others' panels by their whole size. */
+static bool may_shrink(const solver &self) {
+    return self.batch->shrinking && self.batch->scale.largest > 4 * self.set_size;
 }
 
 /* The device bytes that open_wave() takes for a problem of `n` variables. */
 static int64_t problem_bytes(const solver &self, int64_t n) {
-    const int64_t per_variable = sizeof(int32_t) + 3 * sizeof(double) + 1;
+    const int64_t reserved = may_shrink(self) ? 2 * sizeof(int32_t) + 4 * sizeof(double) : 0;
+    const int64_t per_variable =
+        sizeof(int32_t) + 3 * sizeof(double) + 1 + sizeof(float) + reserved;
     const int64_t per_member = sizeof(hr_member) + 1 + sizeof(hr_move) + sizeof(double) +
                                self.set_size * hr_real_bytes(self.batch->sources->wide);
     return sizeof(hr_problem) + sizeof(hr_dual_state) + n * per_variable +
@@ -77,13 +84,22 @@ static hr_status upload_problems(const solver &self, const extent &part, hr_wave
         problem.norms = supply.rows.norms;
         problem.pitch = supply.pitch;
         problem.first = given.first - part.first_variable;
-        problem.n = (int32_t)given.n;
+        problem.n = problem.n_whole = (int32_t)given.n;
         wave->largest = max(wave->largest, problem.n);
         wave->split |= problem.points.split;
         wave->fractions[p] = 0.0F;
     }
     HR_CHECK(hr_upload(self.job, &wave->problems, self.problems, wave->n_problems));
     return hr_upload(self.job, &wave->states, self.batch->states + part.first, wave->n_problems);
+}
+
+static hr_status open_reserve(hr_job *job, int64_t n_variables, hr_reserve *reserve) {
+    HR_CHECK(hr_job_alloc(job, &reserve->row, n_variables));
+    HR_CHECK(hr_job_alloc(job, &reserve->place, n_variables));
+    HR_CHECK(hr_job_alloc(job, &reserve->bound, n_variables));
+    HR_CHECK(hr_job_alloc(job, &reserve->f, n_variables));
+    HR_CHECK(hr_job_alloc(job, &reserve->beta, n_variables));
+    return hr_job_alloc(job, &reserve->latest_beta, n_variables);
 }
 
 static hr_status open_wave(const solver &self, const extent &part, hr_wave *wave) {
@@ -107,6 +123,9 @@ static hr_status open_wave(const solver &self, const extent &part, hr_wave *wave
     HR_CHECK(hr_upload(job, &wave->f, batch->f + v, part.n_variables));
     HR_CHECK(hr_job_alloc_zero(job, &wave->beta, part.n_variables));
     HR_CHECK(hr_job_alloc(job, &wave->marks, part.n_variables));
+    HR_CHECK(hr_job_alloc_zero(job, &wave->nearness, part.n_variables));
+    wave->shrinks = wave->kind == HR_FUSED && may_shrink(self);
+    if (wave->shrinks) HR_CHECK(open_reserve(job, part.n_variables, &wave->reserve));
 
     const int64_t n_members = (int64_t)wave->n_problems * wave->set_size;
     HR_CHECK(hr_job_alloc(job, &wave->members, n_members));
@@ -154,17 +173,20 @@ static bool watch(const solver &self, const extent &part, const hr_wave &wave) {
     return all_ended;
 }
 
-/* The host stays a round ahead, so the GPU never waits for it; a round too many does nothing. */
-static hr_status run_rounds(const solver &self, const extent &part, const hr_wave &wave) {
+/* The host stays a round ahead, so the GPU never waits for it; a round too many does nothing.
+ * Past the deadline, rounds go on only to mend the problems that are shrunk. */
+static hr_status run_rounds(const solver &self, const extent &part, hr_wave wave) {
     hr_job *job = self.job;
     HR_CHECK(hr_round_select(job, wave));
     do {
         HR_CHECK(wave.kind == HR_FUSED ? hr_fused_gram(job, wave) : hr_stored_gram(job, wave));
         HR_CHECK(hr_round_descend(job, wave));
         HR_CHECK(update(job, wave));
+        wave.is_closing = job->host->now() >= self.batch->deadline;
+        if (wave.shrinks) HR_CHECK(hr_round_shrink(job, wave));
         HR_CHECK(hr_round_select(job, wave));
         HR_CHECK(hr_job_pace(job));
-    } while (!watch(self, part, wave) && job->host->now() < self.batch->deadline);
+    } while (!watch(self, part, wave));
     return HR_OK;
 }
 

@@ -9,11 +9,9 @@ static __global__ void start_kernel(hr_wave wave, int first) {
     const int64_t v = problem->first + first + threadIdx.x;
     const double beta = (int)threadIdx.x < problem->n - first ? wave.beta[v] : 0.0;
     const hr_rank rank = hr_block_rank(beta != 0.0);
-    if (beta != 0.0) {
-        wave.moves[first_move + rank.before] = {problem->norm_of(wave.row[v]), wave.row[v],
-                                                (float)beta};
-        wave.deltas[first_move + rank.before] = beta;
-    }
+    if (beta != 0.0)
+        hr_list_move(wave, first_move + rank.before, problem->norm_of(wave.row[v]), wave.row[v],
+                     beta);
     if ((int)threadIdx.x >= rank.total) wave.moves[first_move + threadIdx.x] = {};
     if (threadIdx.x == 0) problem->n_moves = rank.total;
 }

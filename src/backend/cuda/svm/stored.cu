@@ -30,6 +30,7 @@ template <class Real> static __global__ void gram_kernel(hr_wave wave) {
 template <class Real>
 static __global__ void update_kernel(hr_wave wave, int first_problem, int first, int last) {
     __shared__ double sums[SLICES][TARGETS];
+    __shared__ hr_remoteness leasts[SLICES][TARGETS];
     const int64_t p = first_problem + blockIdx.y;
     const hr_problem &problem = wave.problems[p];
     const int n_targets = min(last, problem.n) - first - (int)blockIdx.x * TARGETS;
@@ -43,17 +44,25 @@ static __global__ void update_kernel(hr_wave wave, int first_problem, int first,
     const hr_kernel kernel = problem.kernel;
 
     double sum = 0.0;
+    hr_remoteness least = HR_REMOTEST;
 #pragma unroll 4
     for (int m = threadIdx.y; m < problem.n_moves; m += SLICES) {
         const int32_t source = wave.moves[p * wave.set_size + m].row;
         const Real product = products[(by_row ? source : m) * problem.pitch];
-        sum += wave.deltas[p * wave.set_size + m] * hr_apply(kernel, norm, norms[source], product);
+        const Real value = hr_apply(kernel, norm, norms[source], product);
+        sum += wave.deltas[p * wave.set_size + m] * value;
+        least = min(least, hr_remoteness_of((float)value));
     }
     sums[threadIdx.y][threadIdx.x] = sum;
+    leasts[threadIdx.y][threadIdx.x] = least;
     __syncthreads();
     if (threadIdx.y != 0 || (int)threadIdx.x >= n_targets) return;
-    for (int slice = 1; slice < SLICES; slice++) sum += sums[slice][threadIdx.x];
+    for (int slice = 1; slice < SLICES; slice++) {
+        sum += sums[slice][threadIdx.x];
+        least = min(least, leasts[slice][threadIdx.x]);
+    }
     wave.f[v] += sum;
+    wave.nearness[v] = hr_nearness_of(least);
 }
 
 /* The rows of a problem's members or moves. */

@@ -175,18 +175,20 @@ __device__ __forceinline__ void hr_tile_apply(hr_kernel kernel, TargetNorm targe
     }
 }
 
-/* Sums each target's four partial sums across the lanes that share it, and leaves the total for
- * own target hr_tile_summed() in each thread. */
+/* Combines each target's four parts across the lanes that share it, and leaves the result for own
+ * target hr_tile_summed() in each thread. */
 __device__ inline int hr_tile_summed() { return threadIdx.x % 4; }
 
-__device__ inline float hr_tile_sum(const float (&sums)[OWN_TARGETS]) {
-    const bool odd = threadIdx.x & 1;
-    const bool upper = threadIdx.x & 2;
-    const float first =
-        (odd ? sums[1] : sums[0]) + __shfl_xor_sync(ALL_LANES, odd ? sums[0] : sums[1], 1);
-    const float second =
-        (odd ? sums[3] : sums[2]) + __shfl_xor_sync(ALL_LANES, odd ? sums[2] : sums[3], 1);
-    return (upper ? second : first) + __shfl_xor_sync(ALL_LANES, upper ? first : second, 2);
+template <class T, class Combine>
+__device__ inline T hr_tile_combine(const T (&parts)[OWN_TARGETS], Combine combine) {
+    const auto trade = [&](int lanes, T of_lower, T of_upper) {
+        const bool upper = threadIdx.x & lanes;
+        return combine(upper ? of_upper : of_lower,
+                       __shfl_xor_sync(ALL_LANES, upper ? of_lower : of_upper, lanes));
+    };
+    const T first = trade(1, parts[0], parts[1]);
+    const T second = trade(1, parts[2], parts[3]);
+    return trade(2, first, second);
 }
 
 /* For own target hr_tile_summed(): its values, weighted by source, summed over this warp's half. */
@@ -199,7 +201,7 @@ __device__ __forceinline__ float hr_tile_weigh(const hr_tile &values, Weight wei
 #pragma unroll
         for (int t = 0; t < OWN_TARGETS; t++) sums[t] = fmaf(w, values[t][s], sums[t]);
     }
-    return hr_tile_sum(sums);
+    return hr_tile_combine(sums, [](float a, float b) { return a + b; });
 }
 
 /* The grid of a kernel that calls hr_tile_products(). */
