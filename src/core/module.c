@@ -38,9 +38,10 @@ hr_status hr_module_load(hr_context *ctx, const hr_module_kind *kind, const void
     find_module(kind, path);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library && access(path, F_OK) != 0)
-        return hr_fail(ctx, kind->failure,
-                       "the %s module %s is missing; a plain 'make' builds it if %s is installed",
-                       kind->name, path, kind->need);
+        return hr_fail(
+            ctx, kind->failure,
+            "the %s module %s is missing; a build of hedgerow has it only if %s was installed",
+            kind->name, path, kind->need);
     if (!library)
         return hr_fail(ctx, kind->failure, "the %s module cannot be loaded: %s", kind->name,
                        dlerror()); /* NOLINT(concurrency-mt-unsafe): per thread in glibc. */

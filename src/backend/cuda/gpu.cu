@@ -32,14 +32,29 @@ static void restore_context(CUcontext context) {
     set(context);
 }
 
+/* Any driver of the runtime's major version runs machine code, but PTX needs its minor one too. */
+static bool is_driver_too_old(cudaError_t error) {
+    return error == cudaErrorInsufficientDriver || error == cudaErrorUnsupportedPtxVersion ||
+           error == cudaErrorCallRequiresNewerDriver;
+}
+
+static void explain_old_driver(const hr_host *host, hr_context *ctx, cudaError_t error) {
+    const int needed =
+        CUDART_VERSION - (error == cudaErrorInsufficientDriver) * (CUDART_VERSION % 1000);
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    host->explain(
+        ctx,
+        "the NVIDIA driver is too old: it supports CUDA %d.%d, and this build needs CUDA %d.%d",
+        driver / 1000, driver % 1000 / 10, needed / 1000, needed % 1000 / 10);
+}
+
 static hr_status explain_no_gpu(const hr_host *host, hr_context *ctx, cudaError_t error) {
     int driver = 0;
     cudaDriverGetVersion(&driver);
     if (error == cudaErrorInitializationError) host->explain(ctx, "%s", FORKED);
     else if (driver == 0) host->explain(ctx, "no NVIDIA driver is installed");
-    else if (error == cudaErrorInsufficientDriver)
-        host->explain(ctx, "the NVIDIA driver supports CUDA %d.%d, and this build needs CUDA %d",
-                      driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+    else if (is_driver_too_old(error)) explain_old_driver(host, ctx, error);
     else if (error == cudaErrorNoDevice && getenv("CUDA_VISIBLE_DEVICES"))
         host->explain(ctx, "no GPU is visible with CUDA_VISIBLE_DEVICES='%s'",
                       getenv("CUDA_VISIBLE_DEVICES"));
@@ -135,6 +150,7 @@ hr_status hr_job_check(hr_job *job, cudaError_t error, const char *what) {
     if (error == cudaSuccess) return HR_OK;
     cudaGetLastError(); /* Or the next launch would be blamed for it. */
     if (error == cudaErrorInitializationError) job->host->explain(job->ctx, "%s", FORKED);
+    else if (is_driver_too_old(error)) explain_old_driver(job->host, job->ctx, error);
     else
         job->host->explain(job->ctx, "cuda:%d: %s, in %s", job->gpu->index,
                            cudaGetErrorString(error), what);
