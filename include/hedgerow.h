@@ -467,7 +467,8 @@ HR_API int64_t hr_model_n_trees(const hr_model *model);
 
 /** Scores predictions against the target of `data`, by row weight. For a classifier `scores`
  *  holds "accuracy"; "classes" (text: the model's, then those that only `data` has); per class
- *  "precision", "recall", "f1" and "support"; and "confusion", true class by predicted class.
+ *  "precision", "recall", "f1" and "support"; and, up to 2,048 classes, "confusion", true class by
+ *  predicted class.
  *  For regression it holds "rmse", "mae" and "r2"; of a constant target "r2" is 1 if every
  *  prediction is exact, else 0. For a one-class model it holds "outlier_fraction", which needs no
  *  target, and if the labels are all -1 or 1 also the scores of a classifier of those classes.

@@ -173,7 +173,7 @@ def interrupted(via):
 
 
 ENDLESS = {
-    "svm": {"C": 1e6, "gamma": 1, "tol": 1e-5, "max_iter": 2 * 10**9},
+    "svm": {"C": 1e6, "tol": 1e-5, "max_iter": 2 * 10**9},
     "linear": {"C": 1e6, "loss": "hinge", "solver": "bb", "tol": 1e-12, "max_iter": 10**9},
     "forest": {"n_estimators": 10**5, "max_depth": 12},
     "boost": {"budget": 3, "early_stopping": False, "max_iter": 10**6},

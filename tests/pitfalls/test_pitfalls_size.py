@@ -92,6 +92,8 @@ def test_wide_sparse_rows_take_memory_for_their_entries_alone(via, task, little_
 
 def test_what_must_be_dense_is_refused_with_its_bytes(via, little_room):
     """A linear model's weights; an SVM's columns once they are centred; trees' importances."""
+    if DEVICE != "cpu" and via.learner in TREES:
+        pytest.skip("importances are made on the host, whose memory cannot be capped beside a GPU")
     X, y = first_or_last(40, WIDTH)
     settings = little_room | ({} if DEVICE == "cpu" else {"max_memory": "1G"})
     options = {"scale": "standard"} if via.learner == "svm" else {}

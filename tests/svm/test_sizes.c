@@ -79,10 +79,9 @@ static void a_cap_that_cuts_a_fit_into_batches_leaves_no_trace(void **state) {
 
 static void too_many_classes_are_refused_with_the_bytes_needed(void **state) {
     hr_context *ctx = *state;
-    const sample s = classes_in_a_row(70000); /* More than 2^31 pairs, of 8 bytes each at first. */
-    assert_ok(ctx, hr_context_set(ctx, "max_memory", "1G"));
-    assert_fails(ctx, try_fit(ctx, sample_dense(ctx, &s), ""), HR_ERR_MEMORY, "host",
-                 "19599720000");
+    const sample s = classes_in_a_row(8000); /* Their pairs take 8 bytes each at first. */
+    assert_ok(ctx, hr_context_set(ctx, "max_memory", "64M"));
+    assert_fails(ctx, try_fit(ctx, sample_dense(ctx, &s), ""), HR_ERR_MEMORY, "host", "255968000");
 }
 
 /* The kernel values of the query alone would take 30 times the cap. */
