@@ -43,21 +43,23 @@ static void assert_classes(const hr_model *model, const double *predictions, int
                         hr_model_first_class(model, i % n_outputs + 1) - 1);
 }
 
-static void predict_rows(hr_context *ctx, const hr_model *model, const hr_data *data) {
+static bool predict_rows(hr_context *ctx, const hr_model *model, const hr_data *data) {
     const double *out =
         data ? ask(ctx, model, data, hr_model_predict, hr_model_n_outputs(model)) : NULL;
     if (out) assert_classes(model, out, hr_data_n_rows(data));
+    return out != NULL;
 }
 
-static void ask_everything(hr_context *ctx, const hr_model *model, const hr_data *data) {
-    if (!data) return;
-    predict_rows(ctx, model, data);
+/* Returns whether the rows could be predicted. */
+static bool ask_everything(hr_context *ctx, const hr_model *model, const hr_data *data) {
+    if (!data) return false;
     ask(ctx, model, data, hr_model_decide, hr_model_n_decisions(model));
     ask(ctx, model, data, hr_model_predict_proba, hr_model_n_probabilities(model));
     ask(ctx, model, data, intervals, 2 * hr_model_n_outputs(model));
     ask(ctx, model, data, leaves, hr_model_n_trees(model));
     const int64_t n_runs = hr_model_n_shap_outputs(model);
     ask(ctx, model, data, hr_model_shap, n_runs ? n_runs * (hr_model_n_cols(model) + 1) : 0);
+    return predict_rows(ctx, model, data);
 }
 
 static void ask_one_row(hr_context *ctx, const hr_model *model) {
@@ -140,11 +142,11 @@ static void train_on_from(hr_context *ctx, const hr_model *model, const hr_data 
         predict_rows(ctx, keep_model(longer), data);
 }
 
-static void exercise(hr_context *ctx, const hr_model *model) {
+static bool exercise(hr_context *ctx, const hr_model *model) {
     const bool has_trees = hr_model_n_trees(model) > 0;
     hr_data *few = dense_query(ctx, model, FEW_ROWS, false);
-    ask_everything(ctx, model, few);
-    ask_everything(ctx, model, sparse_query(ctx, model));
+    bool has_predicted = ask_everything(ctx, model, few);
+    has_predicted |= ask_everything(ctx, model, sparse_query(ctx, model));
     predict_rows(ctx, model, dense_query(ctx, model, BLOCK_ROWS, has_trees));
     if (strcmp(hr_model_learner(model), "boost") == 0)
         predict_rows(ctx, model, dense_query(ctx, model, HR_SIEVE_ROWS, true));
@@ -153,10 +155,11 @@ static void exercise(hr_context *ctx, const hr_model *model) {
     derive(ctx, model);
     export(ctx, model);
     assert_same_file(ctx, reload(ctx, model), model);
-    if (!few || !label(ctx, model, few)) return;
+    if (!few || !label(ctx, model, few)) return has_predicted;
     score(ctx, model, few);
     explain(ctx, model, few);
     if (has_trees) train_on_from(ctx, model, few);
+    return has_predicted;
 }
 
 /* Only categories make a model take memory by the columns that it claims to have. */
@@ -165,13 +168,18 @@ static bool may_outgrow(blob file) {
     return file.size > 0;
 }
 
+/* A buffer has exact bounds, and a file is read piece by piece. */
+static hr_status load(hr_context *ctx, blob file, hr_model **model) {
+    forget_message(ctx);
+    return file.size % 3 ? hr_model_load_buffer(ctx, file.bytes, file.size, model)
+                         : hr_model_load(ctx, input_file("model", file), model);
+}
+
 bool load_and_exercise(hr_context *ctx, blob file) {
     hr_model *model = NULL;
-    forget_message(ctx);
-    const hr_status status = hr_model_load_buffer(ctx, file.bytes, file.size, &model);
+    const hr_status status = load(ctx, file, &model);
     assert_int_equal(keep_model(model) != NULL, has_succeeded(ctx, status));
-    if (model) exercise(ctx, model);
-    else if (status != HR_ERR_MEMORY || !may_outgrow(file))
-        assert_fails(ctx, status, HR_ERR_MODEL, "the buffer");
-    return model != NULL;
+    if (model) return exercise(ctx, model);
+    if (status != HR_ERR_MEMORY || !may_outgrow(file)) assert_fails(ctx, status, HR_ERR_MODEL, "");
+    return false;
 }

@@ -4,5 +4,5 @@
 
 #include "fuzz/fuzzer.h"
 
-/* Returns whether the file loads, and if so exercises the model. */
+/* Returns whether the file loaded and its model predicted some rows. */
 bool load_and_exercise(hr_context *ctx, blob file);

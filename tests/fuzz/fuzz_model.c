@@ -131,7 +131,8 @@ void set_up(hr_context *ctx) {
         const hr_options *options = learner_options(ctx, cases[i].learner, cases[i].settings);
         sow_model(ctx, fit_options(ctx, data, options));
     }
-    /* These have pooled categories, and sets too long for a mask. */
+    /* These have pooled categories, which make sparse features, and sets too long for a mask. */
+    sow_model(ctx, row_case_of_table(ctx, "linear", "max_iter=1", "cheap").model);
     sow_model(ctx, row_case_of_table(ctx, "forest", "n_estimators=1 max_depth=3", "band").model);
     sow_model(ctx,
               row_case_of_table(ctx, "boost", "max_iter=1 early_stopping=false", "price").model);

@@ -3,15 +3,15 @@
 
 #include "fuzz/fuzzer.h"
 
-/* Wider models get sparse rows alone. */
 enum { MOST_DENSE_COLUMNS = 512 };
 
-/* Each gives NULL if the library refuses to make such rows. All but the sparse ones have the names,
- * dates and categories of the model's columns. */
+/* Both have the model's categories. Dense rows also have its names and dates, and are NULL for a
+ * model of more than MOST_DENSE_COLUMNS. */
 hr_data *dense_query(hr_context *ctx, const hr_model *model, int64_t n_rows, bool has_gaps);
 hr_data *sparse_query(hr_context *ctx, const hr_model *model);
 
-/* Rows read from a table, by the model's schema, or else from LIBSVM text. */
+/* Rows read from a table, by the model's schema, or else from LIBSVM text. NULL if the
+ * reader refuses them. */
 hr_data *file_query(hr_context *ctx, const hr_model *model);
 
 /* One row, as hr_row_predict() takes it. */
