@@ -13,7 +13,7 @@ template <class Real> struct fusion {
 
     hr_step step;
     hr_cell cell;
-    const hr_knobs *knobs;
+    hr_knobs knobs;
     hr_lane_sums *block_sums;
 };
 
@@ -69,7 +69,7 @@ static __global__ void __launch_bounds__(THREADS, BLOCKS) fused_kernel(fusion<Re
             cell.at = first + hr_thread();
             if (f.from) f.scores[cell.at] = shifts[hr_thread()];
             if (f.step) {
-                cell.knobs = *f.knobs;
+                cell.knobs = f.knobs;
                 const hr_lane_sums more = hr_apply_to_row(f.step, cell.loss.family, &cell);
                 for (int i = 0; i < HR_N_SUMS; i++) sums[i] += more.of[i];
             }
@@ -124,8 +124,8 @@ hr_status hr_fused_pass(hr_linear_room *room, const hr_pass &pass, int *n_sharin
                                 pass.squares,
                                 pass.step,
                                 hr_cell_for(room, pass),
-                                room->knobs,
-                                room->block_sums};
+                                room->sent.few[0],
+                                hr_block_sums_for(room, pass.step, *n_sharing)};
         return hr_launch(&room->job, "fused_kernel", fused_kernel<Real>,
                          {(unsigned)*n_sharing, THREADS}, f);
     }));

@@ -171,14 +171,20 @@ static hr_status run_in_parts(hr_linear_room *room, const hr_pass &pass, int *n_
     return move_lanes(room, pass.to, true);
 }
 
+static hr_status send_knobs(hr_linear_room *room, hr_step step, const hr_knobs *knobs) {
+    const hr_grid_shape shape = hr_shape_of_step(room->plan, step);
+    const int64_t n = shape.n_groups * shape.n_slots;
+    room->sent.many = n > hr_sent_knobs::MOST_FEW ? room->knobs : nullptr;
+    if (room->sent.many) return hr_upload_bytes(&room->job, room->knobs, knobs, n * sizeof *knobs);
+    memcpy(room->sent.few, knobs, n * sizeof *knobs);
+    return HR_OK;
+}
+
 static hr_status run(hr_linear_room *room, const hr_pass *pass, const hr_knobs *knobs,
                      hr_lane_sums *sums) {
-    const hr_grid_shape shape = hr_shape_of_step(room->plan, pass->step);
     const bool is_fused = room->x && room->rows.stride == 1 && (pass->from || pass->to);
     int n_sharing = 0;
-    if (pass->step)
-        HR_CHECK(hr_upload_bytes(&room->job, room->knobs, knobs,
-                                 shape.n_groups * shape.n_slots * sizeof *knobs));
+    if (pass->step) HR_CHECK(send_knobs(room, pass->step, knobs));
     HR_CHECK(is_fused ? hr_fused_pass(room, *pass, &n_sharing)
                       : run_in_parts(room, *pass, &n_sharing));
     return hr_count_sums(pass->step) > 0 ? hr_fetch_sums(room, pass->step, n_sharing, sums) : HR_OK;

@@ -23,6 +23,15 @@ struct hr_lines {
     void *partials;
 };
 
+/* A step's knobs. A few travel with the launch, which is sooner than a copy before it. */
+struct hr_sent_knobs {
+    enum { MOST_FEW = 32 };
+    const hr_knobs *many; /* On the device, or null. */
+    hr_knobs few[MOST_FEW];
+
+    __device__ hr_knobs operator[](int64_t place) const { return many ? many[place] : few[place]; }
+};
+
 struct hr_linear_room {
     hr_job job;
     const hr_linear_plan *plan;
@@ -36,6 +45,7 @@ struct hr_linear_room {
     const int64_t *places;
 
     hr_knobs *knobs;
+    hr_sent_knobs sent;
     hr_lane_sums *block_sums; /* groups x slots x the blocks that share a slot. */
 
     void *x, *partials; /* Dense rows, and the parts of a product with them. */
@@ -81,6 +91,10 @@ hr_cell hr_cell_for(const hr_linear_room *room, const hr_pass &pass);
 /* Queues a pass's step, and sets how many blocks share each slot. */
 hr_status hr_queue_step(hr_linear_room *room, const hr_pass &pass, int *n_sharing);
 int64_t hr_count_block_sums(const hr_linear_room *room);
+
+/* Where the blocks of a step leave their sums. A few go straight to the host, which saves a kernel.
+ */
+hr_lane_sums *hr_block_sums_for(const hr_linear_room *room, hr_step step, int n_sharing);
 
 /* Adds up the blocks' sums, and waits for them. */
 hr_status hr_fetch_sums(hr_linear_room *room, hr_step step, int n_sharing, hr_lane_sums *sums);

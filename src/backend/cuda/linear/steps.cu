@@ -13,14 +13,15 @@ struct stepping {
     hr_space space;
     hr_grid_shape shape;
     int tile;
-    const hr_knobs *knobs;
+    hr_sent_knobs knobs;
     hr_lane_sums *block_sums;
 };
 
 /* A block owns a tile of slots (x) in a group (z), and shares their lines with others (y). A thread
  * keeps one slot, so its knobs and sums stay in registers. Bound by memory. */
 template <class Real, part PART>
-static __global__ void __launch_bounds__(HR_LINEAR_THREADS, BLOCKS) step_kernel(stepping s) {
+static __global__ void __launch_bounds__(HR_LINEAR_THREADS, BLOCKS)
+    step_kernel(const __grid_constant__ stepping s) {
     const int64_t slot = (int64_t)blockIdx.x * s.tile + hr_thread() % s.tile;
     const int64_t place = blockIdx.z * s.shape.n_slots + slot;
     const int n_abreast = HR_LINEAR_THREADS / s.tile;
@@ -77,6 +78,14 @@ int64_t hr_count_block_sums(const hr_linear_room *room) {
     return most;
 }
 
+hr_lane_sums *hr_block_sums_for(const hr_linear_room *room, hr_step step, int n_sharing) {
+    const hr_grid_shape shape = hr_shape_of_step(room->plan, step);
+    const int64_t n_bytes = shape.n_groups * shape.n_slots * n_sharing * sizeof(hr_lane_sums);
+    const bool are_few =
+        hr_count_sums(step) > 0 && n_bytes <= (int64_t)(HR_MAX_WATCHED * sizeof(float));
+    return are_few ? (hr_lane_sums *)room->job.gpu->watched : room->block_sums;
+}
+
 hr_status hr_queue_step(hr_linear_room *room, const hr_pass &pass, int *n_sharing) {
     const hr_linear_plan *plan = room->plan;
     const hr_grid_shape shape = hr_shape_of_step(plan, pass.step);
@@ -87,8 +96,8 @@ hr_status hr_queue_step(hr_linear_room *room, const hr_pass &pass, int *n_sharin
                         space_of(room, pass.step),
                         shape,
                         hr_tile_for(shape.n_slots),
-                        room->knobs,
-                        room->block_sums};
+                        room->sent,
+                        hr_block_sums_for(room, pass.step, (int)grid.blocks.y)};
     *n_sharing = (int)grid.blocks.y;
     return hr_in_precision(room, [&](auto real) {
         using Real = decltype(real);
@@ -114,10 +123,27 @@ static __global__ void total_kernel(const hr_lane_sums *block_sums, int64_t n_pl
     if (hr_lane() == 0) out[place] = sums;
 }
 
+static void total_on_host(const hr_lane_sums *block_sums, int64_t n_places, int n_sharing,
+                          hr_lane_sums *out) {
+    for (int64_t place = 0; place < n_places; place++) {
+        hr_lane_sums sums = {};
+        for (int block = 0; block < n_sharing; block++)
+            for (int i = 0; i < HR_N_SUMS; i++)
+                sums.of[i] += block_sums[place * n_sharing + block].of[i];
+        out[place] = sums;
+    }
+}
+
 hr_status hr_fetch_sums(hr_linear_room *room, hr_step step, int n_sharing, hr_lane_sums *sums) {
     hr_job *job = &room->job;
     const hr_grid_shape shape = hr_shape_of_step(room->plan, step);
     const int64_t n = shape.n_groups * shape.n_slots;
+    const hr_lane_sums *block_sums = hr_block_sums_for(room, step, n_sharing);
+    if (block_sums != room->block_sums) {
+        HR_CUDA(job, cudaStreamSynchronize(job->stream));
+        total_on_host(block_sums, n, n_sharing, sums);
+        return job->host->poll(job->ctx);
+    }
     hr_stage *stage = nullptr;
     HR_CHECK(hr_stage_take(job, n * sizeof *sums, &stage));
     HR_CHECK(hr_launch(job, "total_kernel", total_kernel,
