@@ -46,7 +46,8 @@ void output_protect_inputs(const arguments *args) {
     protect_inputs(args, args->output ? args->output : "-");
 }
 
-bool output_is_stdout(const char *path) {
+/* Whether `path` is absent, "-", or another name for where standard output goes. */
+static bool is_stdout(const char *path) {
     if (!path || strcmp(path, "-") == 0) return true;
     struct stat named;
     struct stat standard;
@@ -91,7 +92,8 @@ static void forget_temporary(output *out) {
     free(out->replaced);
 }
 
-void output_probe(const char *path) {
+/* Fails if `path` could not be written, and leaves nothing behind. */
+static void probe(const char *path) {
     const mode_t mode = writable_mode(path);
     if (!S_ISREG(mode)) return; /* To open and close a pipe would end it for its reader. */
     output out = open_temporary(path, mode);
@@ -103,10 +105,10 @@ void output_probe(const char *path) {
 static void check_beside_report(const arguments *args, const char *flag, const char *path,
                                 const char *what) {
     protect_inputs(args, path);
-    if (output_is_stdout(path))
+    if (is_stdout(path))
         fail(EXIT_USAGE, "%s %s: %s cannot share standard output with the report", flag, path,
              what);
-    output_probe(path);
+    probe(path);
 }
 
 void output_check_beside_report(const arguments *args, const char *what) {
@@ -138,7 +140,7 @@ void output_check_page(const arguments *args) {
 }
 
 output output_open(const char *path) {
-    if (output_is_stdout(path)) return (output){.stream = stdout, .name = "standard output"};
+    if (is_stdout(path)) return (output){.stream = stdout, .name = "standard output"};
     const mode_t mode = writable_mode(path);
     if (S_ISREG(mode)) return open_temporary(path, mode);
     const output out = {.stream = fopen(path, "we"), .name = path};

@@ -15,13 +15,8 @@ typedef struct output {
 /* Fails if the output is, under any name, a file that the command reads. */
 void output_protect_inputs(const arguments *args);
 
-/* Whether `path` is absent, "-", or another name for where standard output goes. */
-bool output_is_stdout(const char *path);
-
-/* Fails if `path` could not be written, and leaves nothing behind. */
-void output_probe(const char *path);
-
-/* Both checks, for a command that prints a report: `what` -o names may not go there too. */
+/* That check, for a command that prints a report: `what` -o names may not go there too, and must
+ * be writable. */
 void output_check_beside_report(const arguments *args, const char *what);
 
 /* The same for the page of --report, which may not be the file of -o either. */

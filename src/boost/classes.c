@@ -11,10 +11,7 @@
 int64_t hr_boost_count_shares(const hr_training *training) {
     const hr_matrix *m = &training->data->matrix;
     if (!training->classes || training->options->values[HR_BOOST_CUSTOM_LOSS].callback) return 1;
-    int64_t n_scores = 0;
-    for (const int64_t *start = training->class_starts;
-         start < training->class_starts + training->n_outputs; start++)
-        n_scores += hr_decision_width(start[1] - start[0]);
+    const int64_t n_scores = hr_count_decisions(training->class_starts, training->n_outputs);
     return n_scores > 1 && !hr_matrix_is_sparse(m, m->n_cols) ? n_scores : 1;
 }
 

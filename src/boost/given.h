@@ -1,19 +1,15 @@
 /* The losses that the learner works out on the host: see hr_loss_is_given(). */
 #pragma once
 
+#include "boost/listnet.h"
 #include "boost/setup.h"
-
-/* A row with its query, for sorting. */
-typedef struct hr_ranked_row {
-    int64_t group, row;
-} hr_ranked_row;
 
 typedef struct hr_given {
     float *scores; /* lanes x rows, for the caller to fill. */
     float *slopes; /* As the back end's measure() takes them. */
 
     /* For each row of one lane. */
-    double *y, *score, *loss, *g, *h;
+    hr_loss_rows rows;
     float *weights;
     hr_ranked_row *by_query;
 } hr_given;
@@ -25,11 +21,3 @@ void hr_given_clear(hr_context *ctx, hr_given *given);
 /* Finds the slopes, and adds each output's weighted held-out loss to `held_losses`. */
 hr_status hr_given_measure(hr_context *ctx, const hr_boost_setup *setup, const hr_given *given,
                            double *held_losses);
-
-/* The constant score with the least custom loss on the training rows, whose targets are `y`. */
-hr_status hr_custom_base(hr_context *ctx, const hr_boost_setup *setup, const double *y,
-                         double *base);
-
-/* Sets the units in which a row's g and h at that score are about 1, if there are such. */
-hr_status hr_custom_units(hr_context *ctx, const hr_boost_setup *setup, const double *y,
-                          double base, hr_units *units);

@@ -13,7 +13,8 @@ typedef struct hr_slopes {
     float g, h;
 } hr_slopes;
 
-/* Whether the learner works a loss out for the back end, since a row's is not its own affair. */
+/* Whether the learner works a loss out for the back end: it depends on other rows, or is the
+ * user's. */
 HR_HD bool hr_loss_is_given(hr_loss_kind loss) {
     return loss == HR_LOSS_ADAPTIVE_HUBER || loss == HR_LOSS_LISTNET || loss == HR_LOSS_CUSTOM;
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "boost/boost.h"
-#include "boost/options.h"
+#include "boost/purpose.h"
 #include "core/context.h"
 #include "data/earlier.h"
 

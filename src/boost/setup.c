@@ -2,7 +2,7 @@
 #include "boost/setup.h"
 
 #include "boost/boost.h"
-#include "boost/options.h"
+#include "boost/purpose.h"
 #include "core/memory.h"
 #include "core/ranks.h"
 #include "data/limits.h"

@@ -2,9 +2,9 @@
 #include <float.h>
 
 #include "boost/boost.h"
-#include "boost/given.h"
+#include "boost/custom_loss.h"
 #include "boost/loss.h"
-#include "boost/options.h"
+#include "boost/purpose.h"
 #include "boost/quantile.h"
 #include "boost/setup.h"
 #include "core/memory.h"

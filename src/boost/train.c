@@ -33,10 +33,6 @@ static void warn_of_limit(hr_context *ctx, const hr_boost_setup *setup, const hr
             n_rounds, n_rounds == 1 ? "" : "s");
 }
 
-static hr_status put_real(hr_context *ctx, hr_arrays *arrays, const char *name, double value) {
-    return hr_arrays_put(ctx, arrays, name, HR_F64, HR_SCALAR, &value);
-}
-
 static hr_status report(hr_context *ctx, const hr_boost_setup *setup, const hr_boosting *boosting,
                         int64_t n_kept, hr_arrays *arrays) {
     static const char *const reasons[] = {[HR_STOP_CONVERGED] = "converged",
@@ -50,15 +46,15 @@ static hr_status report(hr_context *ctx, const hr_boost_setup *setup, const hr_b
     warn_of_limit(ctx, setup, boosting, reasons[boosting->stop]);
     HR_CHECK(hr_arrays_put_text(ctx, arrays, "report/stop_reason", reasons[boosting->stop]));
     HR_CHECK(hr_arrays_put(ctx, arrays, "report/n_iter", HR_I64, HR_SCALAR, &n_rounds));
-    HR_CHECK(put_real(ctx, arrays, "report/learning_rate",
-                      hr_exp(-M_LN10 * setup->values[HR_BOOST_BUDGET].number)));
-    HR_CHECK(put_real(ctx, arrays, HR_CAUTION, boosting->caution));
-    HR_CHECK(put_real(ctx, arrays, HR_HELD_SHARE, setup->held_share));
+    HR_CHECK(hr_arrays_put_real(ctx, arrays, "report/learning_rate",
+                                hr_exp(-M_LN10 * setup->values[HR_BOOST_BUDGET].number)));
+    HR_CHECK(hr_arrays_put_real(ctx, arrays, HR_CAUTION, boosting->caution));
+    HR_CHECK(hr_arrays_put_real(ctx, arrays, HR_HELD_SHARE, setup->held_share));
     HR_CHECK(hr_arrays_put(ctx, arrays, "report/n_held_out", HR_I64, HR_SCALAR, &setup->n_held));
     HR_CHECK(hr_arrays_put(ctx, arrays, "report/learning_curve", HR_F64, HR_VECTOR(watch->n_points),
                            watch->curve));
     if (watch->n_points == 0) return HR_OK;
-    return put_real(ctx, arrays, "report/held_out_loss", watch->curve[n_kept]);
+    return hr_arrays_put_real(ctx, arrays, "report/held_out_loss", watch->curve[n_kept]);
 }
 
 /* Stores the rounds up to the best. A model has at least one, if only of lone leaves. */

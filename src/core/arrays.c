@@ -78,6 +78,10 @@ hr_status hr_arrays_put_copy(hr_context *ctx, hr_arrays *arrays, const hr_array 
     return hr_arrays_put(ctx, arrays, array->name, array->dtype, shape, array->values);
 }
 
+hr_status hr_arrays_put_real(hr_context *ctx, hr_arrays *arrays, const char *name, double value) {
+    return hr_arrays_put(ctx, arrays, name, HR_F64, HR_SCALAR, &value);
+}
+
 hr_status hr_arrays_put_text(hr_context *ctx, hr_arrays *arrays, const char *name,
                              const char *text) {
     return hr_arrays_put(ctx, arrays, name, HR_U8, HR_VECTOR((int64_t)strlen(text) + 1), text);

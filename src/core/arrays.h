@@ -20,10 +20,12 @@ hr_status hr_arrays_new(hr_context *ctx, hr_arrays **arrays);
 hr_status hr_arrays_add(hr_context *ctx, hr_arrays *arrays, const char *name, hr_dtype dtype,
                         hr_shape shape, void *pointer);
 
-/* Add a copy of some values, of another set's array, of one string, or of a list of strings. */
+/* Add a copy of some values, of another set's array, of one double, of one string, or of a list of
+ * strings. */
 hr_status hr_arrays_put(hr_context *ctx, hr_arrays *arrays, const char *name, hr_dtype dtype,
                         hr_shape shape, const void *values);
 hr_status hr_arrays_put_copy(hr_context *ctx, hr_arrays *arrays, const hr_array *array);
+hr_status hr_arrays_put_real(hr_context *ctx, hr_arrays *arrays, const char *name, double value);
 hr_status hr_arrays_put_text(hr_context *ctx, hr_arrays *arrays, const char *name,
                              const char *text);
 hr_status hr_arrays_put_strings(hr_context *ctx, hr_arrays *arrays, const char *name,

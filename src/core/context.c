@@ -1,4 +1,4 @@
-/* The context: run settings, and the state of the call that is running. */
+/* The context, with the state of the call that is running. */
 #include <math.h>
 #include <omp.h>
 #include <stdarg.h>
@@ -9,48 +9,6 @@
 
 #include "core/context_state.h"
 #include "core/system.h"
-
-#define REPORT_SECONDS 0.1
-
-static const hr_option setting_rows[HR_N_SETTINGS] = {
-    [HR_SET_DEVICE] = {.info = {.name = "device",
-                                .type = HR_OPT_TEXT,
-                                .default_text = "auto",
-                                .flags = HR_OPTION_UNSAVED | HR_OPTION_PREDICTION,
-                                .help = "Where to work: cpu, cuda, cuda:N, or auto, which takes a "
-                                        "GPU when the job is large enough to gain from it. A list "
-                                        "such as cuda:0,cuda:1, or all, shares the work out."}},
-    [HR_SET_THREADS] = {.info = {.name = "threads",
-                                 .alias = "n_jobs",
-                                 .type = HR_OPT_INT,
-                                 .default_text = "-1",
-                                 .flags = HR_OPTION_UNSAVED | HR_OPTION_PREDICTION,
-                                 .help = "CPU threads. -1 or 0 is every usable core, -2 all but "
-                                         "one, and so on."},
-                        .min = -1024,
-                        .max = 1024},
-    [HR_SET_MAX_MEMORY] = {.info = {.name = "max_memory",
-                                    .type = HR_OPT_BYTES,
-                                    .words = "auto",
-                                    .default_text = "auto",
-                                    .flags = HR_OPTION_UNSAVED | HR_OPTION_PREDICTION,
-                                    .help = "The most memory to use, on the host and on the GPU "
-                                            "each, such as 4G. auto is 90% of what is free."},
-                           .min = 1,
-                           .max = 0x1p62},
-    [HR_SET_TIME_LIMIT] = {.info = {.name = "time_limit",
-                                    .type = HR_OPT_REAL,
-                                    .words = "none",
-                                    .default_text = "none",
-                                    .flags = HR_OPTION_UNSAVED,
-                                    .help = "Seconds after which training stops and keeps the "
-                                            "model it has reached."},
-                           .min = 0,
-                           .min_open = true,
-                           .max = INFINITY},
-};
-
-const hr_option_table hr_context_options = {"context", setting_rows, HR_N_SETTINGS};
 
 const char *hr_version(void) { return HR_VERSION; }
 
@@ -103,22 +61,6 @@ hr_status hr_context_branch(hr_context *ctx, hr_context **branch) {
 
 void hr_branch_set_threads(hr_context *branch, int n_threads) { branch->n_threads = n_threads; }
 void hr_branch_resume(hr_context *branch) { atomic_store(&branch->interrupted, false); }
-
-void hr_settle_threads(hr_context *ctx) {
-    const int64_t asked = (int64_t)ctx->settings->values[HR_SET_THREADS].number;
-    ctx->n_threads = (int)(asked > 0 ? asked : hr_max(1, ctx->n_cores + hr_min(0, asked + 1)));
-}
-
-hr_status hr_context_set(hr_context *ctx, const char *name, const char *value) {
-    HR_REQUIRE(ctx, name && value);
-    hr_device_list devices = ctx->asked;
-    if (strcmp(name, setting_rows[HR_SET_DEVICE].info.name) == 0)
-        HR_CHECK(hr_device_list_parse(ctx, value, &devices));
-    HR_CHECK(hr_options_set(ctx, ctx->settings, name, value));
-    ctx->asked = devices;
-    hr_settle_threads(ctx);
-    return HR_OK;
-}
 
 void hr_context_on_progress(hr_context *ctx, hr_progress_fn callback, void *user) {
     ctx->on_progress = callback;
@@ -177,61 +119,4 @@ void hr_explain(hr_context *ctx, const char *format, ...) {
     memcpy(ctx->message, message, strlen(message) + 1);
     pthread_mutex_unlock(&ctx->message_lock);
     va_end(arguments);
-}
-
-/* A fraction of the running part, as one of the whole call. */
-static double overall(const hr_context *ctx, double fraction) {
-    const hr_phase *phase = &ctx->phase;
-    const double share = 1.0 - ctx->progress_before - ctx->progress_after;
-    const double of_job = ctx->progress_before + fraction * share;
-    return phase->is_open ? phase->from + of_job * (phase->to - phase->from) : of_job;
-}
-
-void hr_set_progress(hr_context *ctx, const char *stage, double fraction) {
-    const double reached = overall(ctx, fraction);
-    if (ctx->phase.is_open) ctx->progress.fraction = fmin(fmax(ctx->progress.fraction, reached), 1);
-    else ctx->progress = (hr_progress){.stage = stage, .fraction = reached};
-}
-
-hr_phase hr_phase_begin(hr_context *ctx, double from, double to, double deadline) {
-    hr_phase outer = ctx->phase;
-    outer.bytes_held = ctx->bytes_held;
-    hr_set_progress_part(ctx, 0.0, 1.0);
-    ctx->phase = (hr_phase){.is_open = true,
-                            .from = overall(ctx, from),
-                            .to = overall(ctx, to),
-                            .deadline = fmin(deadline, hr_deadline(ctx))};
-    hr_set_progress(ctx, "training", 0.0);
-    return outer;
-}
-
-void hr_phase_end(hr_context *ctx, hr_phase outer) {
-    hr_set_progress_part(ctx, 0.0, 1.0);
-    ctx->phase = outer;
-    ctx->bytes_held = outer.bytes_held;
-}
-
-void hr_set_progress_part(hr_context *ctx, double from, double to) {
-    ctx->progress_before = from;
-    ctx->progress_after = 1.0 - to;
-}
-
-static bool is_cancelled_by_callback(hr_context *ctx) {
-    if (!ctx->on_progress) return false;
-    const double now = hr_now();
-    if (now - ctx->last_report < REPORT_SECONDS) return false;
-    ctx->last_report = now;
-    return ctx->on_progress(ctx->progress_user, &ctx->progress) != 0;
-}
-
-hr_status hr_poll(hr_context *ctx) {
-    for (; ctx->parent; ctx = ctx->parent)
-        if (atomic_load(&ctx->interrupted)) return HR_INTERRUPTED;
-    const bool is_interrupted = atomic_load(&ctx->interrupted);
-    if (!pthread_equal(pthread_self(), ctx->caller)) return is_interrupted ? HR_INTERRUPTED : HR_OK;
-    if (!is_interrupted && !hr_joint_is_alarmed(ctx) && !is_cancelled_by_callback(ctx))
-        return HR_OK;
-    hr_context_interrupt(ctx);
-    hr_joint_alarm(ctx); /* This rank may only be waiting for the others. */
-    return HR_INTERRUPTED;
 }

@@ -33,7 +33,7 @@ typedef struct hr_joint {
     hr_traffic traffic;
     hr_strings warnings; /* Of the running call, each after a digit for its kind. */
     int depth, n_withdrawals;
-    int64_t n_calls; /* Which is the level of an alarm in the running one. */
+    int64_t n_calls; /* So far. It is also the level of an alarm in the running one. */
     double last_listened;
     bool is_alarmed, has_raised;
     hr_status failure; /* That all ranks know of, with its message. HR_ERR_RANKS is for good. */

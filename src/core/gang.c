@@ -66,7 +66,7 @@ static hr_status take_part(const member *self) {
     return hr_joint_end(ctx, outer, self->job->work(ctx, self->job->user));
 }
 
-/* It ends as rank 0 does, which says how. */
+/* All ranks end with one status, which rank 0 returns. */
 static void *follow(void *argument) {
     const member *self = argument;
     pthread_mutex_lock(&self->job->gate);

@@ -96,7 +96,7 @@ hr_status hr_joint_meet(hr_context *ctx, hr_business business, int64_t n_bytes) 
     return meet_as(ctx, HR_OK, n_bytes * HR_N_BUSINESSES + business);
 }
 
-/* Should that fail, the others still hear of it at their next meeting. */
+/* Should the alarm fail, the others still hear of the failure at their next meeting. */
 void hr_joint_alarm(hr_context *ctx) {
     hr_joint *joint = &ctx->joint;
     if (joint->depth == 0 || joint->is_alarmed || joint->has_raised) return;

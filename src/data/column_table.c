@@ -5,6 +5,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/order.h"
 #include "data/entries.h"
 
 /* Up to this width, a cell for every column takes no more memory than hashing would. */
@@ -47,12 +48,6 @@ static int64_t mark_row(hr_column_table table, const hr_matrix *m, int64_t row) 
     return n_nonzeros;
 }
 
-static int compare_columns(const void *a, const void *b) {
-    const int64_t x = *(const int64_t *)a;
-    const int64_t y = *(const int64_t *)b;
-    return (x > y) - (x < y);
-}
-
 static hr_status list_marked(hr_context *ctx, const hr_column_table *table, hr_used_columns *used) {
     int64_t n = 0;
     for (int64_t at = 0; at < table->n_cells; at++) n += table->cells[at];
@@ -60,7 +55,7 @@ static hr_status list_marked(hr_context *ctx, const hr_column_table *table, hr_u
     /* Writing every cell's column and keeping only the marked has no branch to mispredict. */
     for (int64_t at = 0, kept = 0; at < table->n_cells; kept += table->cells[at++])
         used->columns[kept] = table->keys ? table->keys[at] - 1 : at;
-    if (table->keys) qsort(used->columns, n, sizeof *used->columns, compare_columns);
+    if (table->keys) qsort(used->columns, n, sizeof *used->columns, hr_by_int64);
     used->n = n;
     return HR_OK;
 }

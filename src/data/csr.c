@@ -5,6 +5,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/order.h"
 
 hr_status hr_csr_check(hr_context *ctx, const hr_matrix *m, bool *sorted) {
     const int64_t n_entries = hr_index_at(m->row_starts, m->start_dtype, m->n_rows);
@@ -32,15 +33,9 @@ hr_status hr_csr_check(hr_context *ctx, const hr_matrix *m, bool *sorted) {
 }
 
 typedef struct entry {
-    int64_t column;
+    int64_t column; /* First, for hr_by_int64(). */
     double value;
 } entry;
-
-static int by_column(const void *a, const void *b) {
-    const int64_t left = ((const entry *)a)->column;
-    const int64_t right = ((const entry *)b)->column;
-    return (left > right) - (left < right);
-}
 
 static hr_status sort_row(hr_context *ctx, const hr_matrix *m, int64_t row, entry *scratch,
                           void *values, int64_t *indices) {
@@ -48,7 +43,7 @@ static hr_status sort_row(hr_context *ctx, const hr_matrix *m, int64_t row, entr
     const int64_t n = span.last - span.first;
     for (int64_t i = 0, e = span.first; i < n; i++, e++)
         scratch[i] = (entry){hr_csr_column(m, e), hr_real_at(m->values, m->dtype, e)};
-    qsort(scratch, n, sizeof *scratch, by_column);
+    qsort(scratch, n, sizeof *scratch, hr_by_int64);
     for (int64_t i = 0; i < n; i++) {
         if (i > 0 && scratch[i].column == scratch[i - 1].column)
             return hr_fail(ctx, HR_ERR_DATA, "row %" PRId64 ": index %" PRId64 " appears twice",

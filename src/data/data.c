@@ -150,6 +150,10 @@ int64_t hr_data_owned_bytes(const hr_data *data) {
     return bytes;
 }
 
+const char *hr_data_name(const hr_data *data) {
+    return data->origin.name ? data->origin.name : "the data";
+}
+
 hr_place hr_origin_place(const hr_origin *origin, int64_t row, int64_t number) {
     hr_place place;
     (void)snprintf(place.text, sizeof place.text, "%.400s%s%s %" PRId64,
@@ -176,5 +180,5 @@ hr_status hr_data_refuse_no_target(hr_context *ctx, const hr_data *data, const c
     if (name && hr_data_is_table(data))
         return hr_fail(ctx, HR_ERR_DATA, "%s has no %s; give --target and one of its columns", name,
                        noun);
-    return hr_fail(ctx, HR_ERR_DATA, "%s has no %s", name ? name : "the data", noun);
+    return hr_fail(ctx, HR_ERR_DATA, "%s has no %s", hr_data_name(data), noun);
 }

@@ -106,6 +106,9 @@ hr_status hr_data_view_span(hr_context *ctx, const hr_data *data, hr_span rows, 
  * itself. */
 int64_t hr_data_owned_bytes(const hr_data *data);
 
+/* The data set as a message names it: its file, or "the data". */
+const char *hr_data_name(const hr_data *data);
+
 typedef struct hr_place {
     char text[512];
 } hr_place;
@@ -135,4 +138,9 @@ static inline int64_t hr_data_pairwise_width(const hr_data *data) {
 
 static inline double hr_row_weight(const hr_data *data, int64_t row) {
     return data->weights ? data->weights[row] : 1.0;
+}
+
+/* Rows of weight 0 take no part. */
+static inline bool hr_row_counts(const hr_data *data, int64_t row) {
+    return !data->weights || data->weights[row] > 0.0;
 }

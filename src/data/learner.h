@@ -137,3 +137,8 @@ typedef struct hr_learner {
     hr_status (*derive)(hr_context *ctx, const void *predictor, const char *name,
                         hr_arrays *arrays);
 } hr_learner;
+
+/* A learner of one output refuses a wider target once it reads that. */
+static inline int64_t hr_count_outputs(const hr_learner *learner, const hr_data *data) {
+    return learner->several_outputs ? hr_max(1, data->target.n_targets) : 1;
+}

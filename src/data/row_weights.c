@@ -11,14 +11,13 @@
 /* Factors that give each class of an output the same total of row weights. */
 static hr_status balance_classes(hr_context *ctx, const hr_training *training, int64_t output,
                                  double *factors) {
-    const double *weights = training->data->weights;
     const int64_t first = training->class_starts[output];
     const int64_t k = training->class_starts[output + 1] - first;
     double all = 0.0;
     memset(factors + first, 0, k * sizeof *factors);
     for (int64_t row = 0; row < training->data->matrix.n_rows; row++)
         factors[training->row_class[row * training->n_outputs + output]] +=
-            weights ? weights[row] : 1.0;
+            hr_row_weight(training->data, row);
     HR_CHECK(hr_ranks_sum(ctx, factors + first, k));
     for (int64_t c = first; c < first + k; c++) all += factors[c];
     for (int64_t c = first; c < first + k; c++)
@@ -63,7 +62,7 @@ hr_status hr_rows_weigh(hr_context *ctx, const hr_training *training, const hr_t
     if (!data->weights && !class_weight) return HR_OK;
     HR_CHECK(HR_ALLOC(ctx, weights, data->matrix.n_rows));
     for (int64_t row = 0; row < data->matrix.n_rows; row++)
-        (*weights)[row] = data->weights ? data->weights[row] : 1.0;
+        (*weights)[row] = hr_row_weight(data, row);
     if (class_weight) HR_CHECK(apply_class_weights(ctx, training, rows, class_weight, *weights));
     bool any = false;
     for (int64_t row = 0; row < data->matrix.n_rows && !any; row++) any = (*weights)[row] > 0.0;

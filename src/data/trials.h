@@ -52,8 +52,17 @@ static inline bool hr_trial_is_impossible(hr_status status) {
            status == HR_ERR_NUMERIC || status == HR_ERR_UNSUPPORTED;
 }
 
+/* The decision values of an output with so many classes. */
 static inline int64_t hr_decision_width(int64_t n_classes) {
     return n_classes == 2 ? 1 : n_classes;
+}
+
+/* The same for all outputs together. */
+static inline int64_t hr_count_decisions(const int64_t *class_starts, int64_t n_outputs) {
+    int64_t n = 0;
+    for (int64_t o = 0; o < n_outputs; o++)
+        n += hr_decision_width(class_starts[o + 1] - class_starts[o]);
+    return n;
 }
 
 typedef struct hr_trials {

@@ -5,6 +5,7 @@
 #include "explain/curves.h"
 #include "explain/names.h"
 #include "io/table/table.h"
+#include "model/wanted.h"
 #include "select/known.h"
 
 /* In the order in which they run: curves may be chosen by the importances. */

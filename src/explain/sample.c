@@ -5,7 +5,7 @@
 #include "core/random.h"
 #include "data/take.h"
 #include "explain/explainer.h"
-#include "select/metrics.h"
+#include "select/total_weight.h"
 
 enum { BATCH_BYTES = 128 << 20 };
 

@@ -4,6 +4,7 @@
 #include "core/memory.h"
 #include "explain/explainer.h"
 #include "explain/names.h"
+#include "model/answer.h"
 
 typedef struct job {
     const hr_explainer *e;

@@ -5,6 +5,7 @@
 
 #include "core/memory.h"
 #include "data/entries.h"
+#include "model/answer.h"
 
 /* Variants, one under another. */
 typedef struct stack {

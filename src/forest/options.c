@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "forest/forest.h"
-#include "tree/checkpoint.h"
+#include "tree/options.h"
 
 static const hr_option rows[HR_FOREST_N_OPTIONS] = {
     [HR_FOREST_TASK] = {.info = {.name = "task",
@@ -122,26 +122,13 @@ static const hr_option rows[HR_FOREST_N_OPTIONS] = {
                       "classes weigh alike, and balanced_subsample does so in each tree's draw."},
          .min = 0,
          .max = INFINITY},
-    [HR_FOREST_MONOTONIC_CST] = {.info = {.name = "monotonic_cst",
-                                          .type = HR_OPT_ARRAY,
-                                          .words = "none",
-                                          .default_text = "none",
-                                          .help = "For each column, 1 if the prediction may only "
-                                                  "rise with it, -1 if only fall, else 0."},
-                                 .min = -1,
-                                 .max = 1},
+    [HR_FOREST_MONOTONIC_CST] = HR_MONOTONE_OPTION,
     [HR_FOREST_OOB_SCORE] =
         {.info = {.name = "oob_score",
                   .type = HR_OPT_BOOL,
                   .default_text = "false",
                   .help = "Score each training row by the trees that did not draw it."}},
-    [HR_FOREST_SEED] = {.info = {.name = "seed",
-                                 .type = HR_OPT_INT,
-                                 .default_text = "0",
-                                 .alias = "random_state",
-                                 .help = "The same seed gives the same trees on any device."},
-                        .min = 0,
-                        .max = 0x1p53},
+    [HR_FOREST_SEED] = HR_TREE_SEED_OPTION,
     [HR_FOREST_WARM_START] =
         {.info = {.name = "warm_start",
                   .type = HR_OPT_MODEL,

@@ -6,6 +6,7 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/number.h"
+#include "core/order.h"
 #include "forest/setup.h"
 
 enum { SUM_BITS = 61, MOST_BITS = 52, N_SAMPLES = 1024 };
@@ -30,17 +31,13 @@ static hr_status check_poisson(hr_context *ctx, const hr_data *data, const colum
                    "every target is 0, and the criterion poisson needs a positive one");
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The distinct targets of evenly spaced rows, rising. Those that differ only in their last bits, as
  * 0.3 and 0.1 + 0.2 do, are one. */
 static int64_t sample_distinct(const column *y, double sample[N_SAMPLES]) {
     int64_t n = 0;
     for (int64_t row = 0; row < y->n_rows; row += hr_ceil_div(y->n_rows, N_SAMPLES))
         if (counts(y, row)) sample[n++] = y->targets[row * y->stride];
-    qsort(sample, n, sizeof *sample, by_value);
+    qsort(sample, n, sizeof *sample, hr_by_double);
     int64_t n_distinct = n > 0;
     for (int64_t i = 1; i < n; i++)
         if (sample[i] - sample[n_distinct - 1] > 64 * DBL_EPSILON * fabs(sample[i]))

@@ -5,7 +5,7 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "data/pairs.h"
-#include "data/survey.h"
+#include "data/value_check.h"
 #include "linear/backend.h"
 #include "linear/model.h"
 

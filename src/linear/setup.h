@@ -57,5 +57,5 @@ static inline hr_example hr_example_at(const hr_linear_setup *setup, int64_t row
     const hr_training *training = setup->training;
     const int64_t number = setup->order ? setup->order[row] : row;
     return (hr_example){number, training->row_class ? training->row_class[number] : 0,
-                        training->data->weights ? training->data->weights[number] : 1.0};
+                        hr_row_weight(training->data, number)};
 }

@@ -3,7 +3,7 @@
 #include "core/memory.h"
 #include "core/ranks.h"
 #include "data/sparse_build.h"
-#include "data/survey.h"
+#include "data/value_check.h"
 #include "linear/search.h"
 #include "linear/solve.h"
 

@@ -38,12 +38,14 @@ static uint64_t digest_categories(const hr_data *data) {
     return sum;
 }
 
+hr_status hr_refuse_part(hr_context *ctx, const char *who) {
+    return hr_fail(ctx, HR_ERR_UNSUPPORTED,
+                   "%s needs all rows on every rank; only boost and linear train on parts", who);
+}
+
 hr_status hr_accord_on_rows(hr_context *ctx, const hr_data *data, const char *who) {
     if (hr_sharing_of(ctx) == HR_ALONE) return HR_OK;
-    if (data->is_part)
-        return hr_fail(ctx, HR_ERR_UNSUPPORTED,
-                       "%s needs all rows on every rank; only boost and linear train on parts",
-                       who);
+    if (data->is_part) return hr_refuse_part(ctx, who);
     uint64_t digest = 0;
     bool are_alike = false;
     HR_CHECK(hr_data_digest(ctx, data, 0, &digest));

@@ -30,9 +30,3 @@ const char *hr_task_name(hr_task_kind task);
  * models both come through here, and a learner may spare the checks of those just `trained`. */
 hr_status hr_model_assemble(hr_context *ctx, hr_options *options, hr_arrays *arrays, bool trained,
                             hr_model **model);
-
-/* Answers for rows that have been through the model's transform. It sets the players itself. */
-hr_status hr_model_answer(hr_context *ctx, const hr_model *model, hr_prediction prediction);
-
-/* HR_ERR_UNSUPPORTED for a model that has no SHAP values. */
-hr_status hr_model_check_shap(hr_context *ctx, const hr_model *model);

@@ -1,8 +1,8 @@
 /* What a learner's options come to once the data is known. */
 #include "model/purpose.h"
 
+#include "model/infer.h"
 #include "model/model.h"
-#include "model/targets.h"
 
 hr_purpose hr_purpose_settle(const hr_learner *learner, const hr_options *options,
                              const hr_data *data, const char **reason) {

@@ -6,7 +6,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
-#include "model/predict.h"
+#include "model/wanted.h"
 #include "transform/match.h"
 
 struct hr_row_predictor {
@@ -18,15 +18,6 @@ struct hr_row_predictor {
     char message[2 * sizeof(hr_place)];
 };
 
-static int64_t count_answers(const hr_model *model, hr_wanted wanted) {
-    switch (wanted) {
-    case HR_WANT_DECISIONS: return hr_model_n_decisions(model);
-    case HR_WANT_PROBABILITIES: return hr_model_n_probabilities(model);
-    case HR_WANT_INTERVALS: return 2 * model->n_outputs;
-    default: return model->n_outputs;
-    }
-}
-
 static hr_status make(hr_context *ctx, const hr_model *model, hr_prediction prediction,
                       hr_row_predictor **predictor) {
     const hr_transform *t = &model->transform;
@@ -37,7 +28,7 @@ static hr_status make(hr_context *ctx, const hr_model *model, hr_prediction pred
     hr_enter(ctx);
     HR_TRY(HR_ALLOC_ZERO(ctx, &made, 1));
     made->model = model;
-    made->n_answers = count_answers(model, prediction.wanted);
+    made->n_answers = hr_model_n_answers(model, prediction.wanted);
     made->needs_floats = hr_model_n_trees(model) > 0 || (t->features && t->dtype == HR_F32);
     HR_TRY(HR_ALLOC(ctx, &made->cells, t->n_cols));
     HR_TRY(HR_ALLOC(ctx, &made->features, t->n_features));

@@ -6,6 +6,7 @@
 #include "data/limits.h"
 #include "data/outputs.h"
 #include "model/accord.h"
+#include "model/infer.h"
 #include "model/learners.h"
 #include "model/model.h"
 #include "model/purpose.h"
@@ -29,8 +30,7 @@ static hr_status check_size(hr_context *ctx, const hr_learner *learner, const hr
     HR_CHECK(
         hr_check_count(ctx, learner->noun, "columns", data->matrix.n_cols, learner->most_cols));
     if (data->matrix.n_rows > 0 && data->matrix.n_cols > 0) return HR_OK;
-    return hr_fail(ctx, HR_ERR_DATA, "%s has no %s",
-                   data->origin.name ? data->origin.name : "the data",
+    return hr_fail(ctx, HR_ERR_DATA, "%s has no %s", hr_data_name(data),
                    data->matrix.n_rows == 0 ? "rows" : "columns");
 }
 
@@ -128,8 +128,7 @@ static hr_status train_for_task(hr_context *ctx, const fit *f, hr_training train
     training.categorical = f->transform.categorical;
     training.n_derived = f->transform.n_features - f->transform.n_cols;
     training.sources = f->transform.sources;
-    training.n_outputs =
-        f->learner->several_outputs ? hr_max(1, training.data->target.n_targets) : 1;
+    training.n_outputs = hr_count_outputs(f->learner, training.data);
     if (training.n_outputs > 1)
         HR_CHECK(hr_arrays_put(ctx, f->arrays, "transform/n_outputs", HR_I64, HR_SCALAR,
                                &training.n_outputs));

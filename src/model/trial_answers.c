@@ -24,12 +24,6 @@ static hr_status ask(hr_context *ctx, question about, const hr_model *model, con
     return about(ctx, model, test, out);
 }
 
-static int64_t count_decisions(const int64_t *starts, int64_t n_outputs) {
-    int64_t n = 0;
-    for (int64_t o = 0; o < n_outputs; o++) n += hr_decision_width(starts[o + 1] - starts[o]);
-    return n;
-}
-
 static void find_positions(const hr_classes *own, const hr_classes *whole, renumbering *r) {
     for (int64_t o = 0; o < r->n_outputs; o++) {
         const int64_t first = r->whole_starts[o];
@@ -95,8 +89,8 @@ static hr_status renumber(hr_context *ctx, const hr_labels *whole, const hr_mode
         predictions[i] = (double)r.position[(int64_t)predictions[i]];
     HR_TRY(widen(ctx, &r, model->classes.names.n, whole->classes.names.n, spread_probabilities,
                  &trial->probabilities));
-    HR_TRY(widen(ctx, &r, count_decisions(r.starts, r.n_outputs),
-                 count_decisions(r.whole_starts, r.n_outputs), spread_decisions,
+    HR_TRY(widen(ctx, &r, hr_count_decisions(r.starts, r.n_outputs),
+                 hr_count_decisions(r.whole_starts, r.n_outputs), spread_decisions,
                  &trial->decisions));
 done:
     hr_free(ctx, r.position);

@@ -73,7 +73,7 @@ static hr_status run_trial(hr_context *ctx, const job *j, int64_t index) {
 
 static hr_status run_all(hr_context *ctx, const hr_learner *learner, const hr_data *data,
                          const hr_trials *trials) {
-    const int64_t n_outputs = learner->several_outputs ? hr_max(1, data->target.n_targets) : 1;
+    const int64_t n_outputs = hr_count_outputs(learner, data);
     const int64_t n_trials = trials->n_candidates * trials->n_splits;
     hr_status status = HR_OK;
     job j = {.learner = learner, .data = data, .trials = trials};

@@ -26,7 +26,7 @@ static hr_status match_labels(hr_context *ctx, const hr_training *training, int6
         among_known[c] = hr_classes_index(&known, hr_strings_at(&found.names, c));
     for (int64_t row = 0; row < data->matrix.n_rows; row++) {
         const int32_t c = among_known[among_found[row]];
-        if (c == HR_NO_CLASS && (!data->weights || data->weights[row] > 0.0))
+        if (c == HR_NO_CLASS && hr_row_counts(data, row))
             HR_TRY(hr_fail(ctx, HR_ERR_DATA, "%s: no training row has the label '%s'",
                            hr_target_place(data, row).text,
                            hr_strings_at(&found.names, among_found[row])));

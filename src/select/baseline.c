@@ -5,7 +5,6 @@
 
 #include "core/context.h"
 #include "core/memory.h"
-#include "select/metrics.h"
 
 /* Fills in one row of answers, which start as zeros. */
 static void guess(const hr_problem *problem, const hr_row_split *split, double *prediction,

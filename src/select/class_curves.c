@@ -7,7 +7,7 @@
 #include "core/memory.h"
 #include "model/model.h"
 #include "select/curves.h"
-#include "select/metrics.h"
+#include "select/truth.h"
 
 enum { ROC_STEPS = 200, N_BINS = 10 };
 enum { PREDICTED, OBSERVED, WEIGHT, BIN_WIDTH };

@@ -11,7 +11,6 @@
 #include "forest/forest.h"
 #include "linear/linear.h"
 #include "model/purpose.h"
-#include "select/metrics.h"
 #include "svm/svm.h"
 
 enum { MOST_VALUES = 8, DIGITS = 3 };

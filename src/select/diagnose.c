@@ -2,8 +2,8 @@
 #include "core/memory.h"
 #include "model/model.h"
 #include "select/class_curves.h"
-#include "select/metrics.h"
 #include "select/residuals.h"
+#include "select/total_weight.h"
 
 static hr_status diagnose(hr_context *ctx, const hr_model *model, const hr_data *data,
                           hr_arrays *curves) {

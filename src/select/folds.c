@@ -9,7 +9,6 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/random.h"
-#include "select/metrics.h"
 #include "select/strata.h"
 
 enum { NEVER_TESTED = -1, MOST_NAMED_CLASSES = 5 };

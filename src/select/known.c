@@ -7,8 +7,8 @@
 #include "io/token.h"
 #include "model/model.h"
 #include "model/targets.h"
-#include "select/metrics.h"
 #include "select/outliers.h"
+#include "select/truth.h"
 
 bool hr_data_has_answers(const hr_model *model, const hr_data *data) {
     const hr_task_kind task = hr_model_task(model);

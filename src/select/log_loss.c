@@ -6,7 +6,7 @@
 
 #include "core/memory.h"
 #include "core/ranks.h"
-#include "select/metrics.h"
+#include "select/total_weight.h"
 
 hr_status hr_log_loss_predict(hr_context *ctx, const hr_model *model, const hr_data *data,
                               double **probabilities) {
@@ -35,5 +35,5 @@ hr_status hr_score_log_loss(hr_context *ctx, const hr_model *model, int64_t outp
     }
     HR_CHECK(hr_ranks_sum(ctx, sums, N_SUMS));
     HR_CHECK(hr_check_total_weight(ctx, sums[WEIGHT]));
-    return hr_put_score(ctx, scores, "log_loss", sums[LOSS] / sums[WEIGHT]);
+    return hr_arrays_put_real(ctx, scores, "log_loss", sums[LOSS] / sums[WEIGHT]);
 }

@@ -5,7 +5,8 @@
 
 #include "core/memory.h"
 #include "core/ranks.h"
-#include "select/metrics.h"
+#include "select/class_scores.h"
+#include "select/total_weight.h"
 
 enum { WEIGHT, OUTLIERS, N_LABELLED, N_UNSIGNED, N_SUMS };
 
@@ -46,7 +47,7 @@ hr_status hr_score_outliers(hr_context *ctx, const hr_data *data, double *predic
     }
     HR_CHECK(hr_ranks_sum(ctx, sums, N_SUMS));
     HR_CHECK(hr_check_total_weight(ctx, sums[WEIGHT]));
-    HR_CHECK(hr_put_score(ctx, scores, "outlier_fraction", sums[OUTLIERS] / sums[WEIGHT]));
+    HR_CHECK(hr_arrays_put_real(ctx, scores, "outlier_fraction", sums[OUTLIERS] / sums[WEIGHT]));
 
     if (sums[N_UNSIGNED] == 0.0) return score_signs(ctx, data, predicted, scores);
     if (sums[N_LABELLED] > 0.0)

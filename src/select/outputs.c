@@ -4,8 +4,8 @@
 #include "core/memory.h"
 #include "data/outputs.h"
 #include "model/targets.h"
+#include "select/class_scores.h"
 #include "select/log_loss.h"
-#include "select/metrics.h"
 #include "select/ranking.h"
 #include "select/regression.h"
 
@@ -42,7 +42,7 @@ static hr_status add_to_means(hr_context *ctx, const hr_arrays *own, int64_t n_o
         if (score->n_dims > 0) continue;
         double *mean = NULL;
         if (!hr_arrays_find(means, score->name))
-            HR_CHECK(hr_put_score(ctx, means, score->name, 0.0));
+            HR_CHECK(hr_arrays_put_real(ctx, means, score->name, 0.0));
         HR_CHECK(hr_arrays_need(ctx, means, score->name, HR_F64, HR_SCALAR, &mean));
         *mean += *(const double *)score->values / (double)n_outputs;
     }

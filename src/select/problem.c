@@ -3,10 +3,10 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "model/infer.h"
 #include "model/learners.h"
 #include "model/purpose.h"
 #include "model/targets.h"
-#include "select/metrics.h"
 #include "select/outliers.h"
 
 hr_task_kind hr_task_of(const hr_learner *learner, const hr_options *options, const hr_data *data) {
@@ -33,12 +33,11 @@ hr_status hr_problem_settle(hr_context *ctx, const hr_options *options, const hr
     const double *targets = NULL;
     HR_CHECK(hr_learner_of(ctx, options, &learner));
     if (data->matrix.n_rows == 0) return hr_fail(ctx, HR_ERR_DATA, "there are no rows to split");
-    *problem =
-        (hr_problem){.learner = learner,
-                     .data = data,
-                     .task = hr_task_of(learner, options, data),
-                     .n_rows = data->matrix.n_rows,
-                     .n_outputs = learner->several_outputs ? hr_max(1, data->target.n_targets) : 1};
+    *problem = (hr_problem){.learner = learner,
+                            .data = data,
+                            .task = hr_task_of(learner, options, data),
+                            .n_rows = data->matrix.n_rows,
+                            .n_outputs = hr_count_outputs(learner, data)};
     if (problem->task == HR_TASK_DETECT) return hr_signs_find(ctx, data, &problem->labels);
     if (problem->task == HR_TASK_RANK) HR_CHECK(hr_queries_check(ctx, data));
     if (problem->task != HR_TASK_CLASSIFY)

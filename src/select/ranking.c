@@ -9,7 +9,7 @@
 #include "core/memory.h"
 #include "core/number.h"
 #include "core/ranks.h"
-#include "select/metrics.h"
+#include "select/total_weight.h"
 
 enum { TOP_ROWS = 10 };
 enum { WHOLE, TOP, WEIGHT, N_SUMS };
@@ -92,6 +92,6 @@ hr_status hr_score_ranking(hr_context *ctx, const hr_data *data, const double *p
     HR_CHECK(status);
     HR_CHECK(hr_ranks_sum(ctx, sums, N_SUMS));
     HR_CHECK(hr_check_total_weight(ctx, sums[WEIGHT]));
-    HR_CHECK(hr_put_score(ctx, scores, "ndcg", sums[WHOLE] / sums[WEIGHT]));
-    return hr_put_score(ctx, scores, "ndcg_at_10", sums[TOP] / sums[WEIGHT]);
+    HR_CHECK(hr_arrays_put_real(ctx, scores, "ndcg", sums[WHOLE] / sums[WEIGHT]));
+    return hr_arrays_put_real(ctx, scores, "ndcg_at_10", sums[TOP] / sums[WEIGHT]);
 }

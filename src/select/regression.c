@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "core/unit.h"
-#include "select/metrics.h"
+#include "select/total_weight.h"
 
 enum { WEIGHT, OFFSET, SPREAD, ABSOLUTE_ERROR, SQUARED_ERROR, N_SUMS };
 
@@ -69,8 +69,9 @@ hr_status hr_score_values(hr_context *ctx, const hr_data *data, const double *pr
     const int exponent = 2 * (ilogb(unit.error) - ilogb(unit.target));
     const double r2 = sums[SPREAD] > 0.0 ? 1.0 - ldexp(sums[SQUARED_ERROR] / sums[SPREAD], exponent)
                                          : (double)(sums[SQUARED_ERROR] == 0.0);
+    HR_CHECK(hr_arrays_put_real(ctx, scores, "rmse",
+                                sqrt(sums[SQUARED_ERROR] / sums[WEIGHT]) * unit.error));
     HR_CHECK(
-        hr_put_score(ctx, scores, "rmse", sqrt(sums[SQUARED_ERROR] / sums[WEIGHT]) * unit.error));
-    HR_CHECK(hr_put_score(ctx, scores, "mae", sums[ABSOLUTE_ERROR] / sums[WEIGHT] * unit.error));
-    return hr_put_score(ctx, scores, "r2", r2);
+        hr_arrays_put_real(ctx, scores, "mae", sums[ABSOLUTE_ERROR] / sums[WEIGHT] * unit.error));
+    return hr_arrays_put_real(ctx, scores, "r2", r2);
 }

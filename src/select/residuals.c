@@ -4,10 +4,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/context.h"
 #include "core/memory.h"
 #include "core/random.h"
 #include "model/targets.h"
-#include "select/metrics.h"
 
 enum { MOST_POINTS = 1000, N_BINS = 40 };
 

@@ -6,7 +6,6 @@
 #include "core/memory.h"
 #include "model/trials.h"
 #include "select/contest.h"
-#include "select/metrics.h"
 #include "select/trial_scores.h"
 
 typedef struct batch {

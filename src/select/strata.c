@@ -3,7 +3,6 @@
 
 #include "core/memory.h"
 #include "core/random.h"
-#include "select/metrics.h"
 
 enum { UNSEEN = -1 };
 

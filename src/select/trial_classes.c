@@ -8,7 +8,6 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "select/curves.h"
-#include "select/metrics.h"
 
 /* One output of the test rows, with classes from 0. */
 typedef struct test {

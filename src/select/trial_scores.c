@@ -4,9 +4,9 @@
 #include <math.h>
 
 #include "core/memory.h"
-#include "select/metrics.h"
 #include "select/ranking.h"
 #include "select/regression.h"
+#include "select/total_weight.h"
 #include "select/trial_classes.h"
 
 /* Scores one output as hr_model_evaluate() does. */

@@ -14,7 +14,7 @@ static hr_status list_unknown(hr_context *ctx, const hr_classes *known, const hr
     bool *counts = NULL;
     HR_TRY(HR_ALLOC_ZERO(ctx, &counts, found->names.n));
     for (int64_t row = 0; row < data->matrix.n_rows; row++)
-        if (!data->weights || data->weights[row] > 0.0) counts[row_class[row]] = true;
+        if (hr_row_counts(data, row)) counts[row_class[row]] = true;
     for (int64_t c = 0; c < found->names.n; c++) {
         const char *name = hr_strings_at(&found->names, c);
         if (counts[c] && hr_classes_index(known, name) == HR_NO_CLASS)

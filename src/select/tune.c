@@ -1,4 +1,5 @@
-/* Cross-validation and search, from the call to its results. The first is a search of one. */
+/* Cross-validation and search, from the call to its results. Cross-validation is a search
+ * with one candidate. */
 #include <math.h>
 
 #include "core/arrays.h"

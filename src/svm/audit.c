@@ -102,8 +102,9 @@ hr_status hr_audit_start(hr_context *ctx, hr_audit *audit) {
     return guess_diagonal(ctx, audit->matrix, audit->norms);
 }
 
-/* The errors of a sum's terms are part random and part of one sign. */
-double hr_audit_estimate(const hr_audit *audit, hr_variables variables) {
+/* A generous guess at the largest error in a problem's f. The errors of a sum's terms are part
+ * random and part of one sign. */
+static double estimate_error(const hr_audit *audit, hr_variables variables) {
     double sum = 0.0;
     double squares = 0.0;
     float longest = 0.0F;
@@ -167,8 +168,9 @@ static double exact_value(hr_kernel kernel, const hr_matrix *sample, int64_t i, 
                                          : hr_kernel_value_wide(kernel, 0.0, 0.0, sum);
 }
 
-hr_status hr_audit_measure(hr_context *ctx, const hr_audit *audit, hr_variables variables,
-                           double *error) {
+/* The largest error in f among a few support vectors, against the kernel's definition in double. */
+static hr_status measure_error(hr_context *ctx, const hr_audit *audit, hr_variables variables,
+                               double *error) {
     enum { POLL_EVERY = 256 };
     const hr_matrix *matrix = audit->matrix;
     hr_status status = HR_OK;
@@ -214,14 +216,14 @@ hr_status hr_audit_batch(hr_context *ctx, const hr_audit *audit, const hr_dual_b
     enum { MOST_MEASURED = 8, CHEAP_VALUES = 1 << 18 };
 #pragma omp parallel for num_threads(hr_threads_for(ctx, batch->n_variables))
     for (int64_t p = 0; p < batch->n_problems; p++)
-        errors[p] = hr_audit_estimate(audit, hr_batch_variables(batch, p));
+        errors[p] = estimate_error(audit, hr_batch_variables(batch, p));
 
     int64_t values_left = CHEAP_VALUES;
     for (int64_t i = 0; i < MOST_MEASURED && values_left > 0; i++) {
         const int64_t worst = largest_at(errors, batch->n_problems);
         if (errors[worst] <= tolerable) break;
         const hr_variables variables = hr_batch_variables(batch, worst);
-        HR_CHECK(hr_audit_measure(ctx, audit, variables, &errors[worst]));
+        HR_CHECK(measure_error(ctx, audit, variables, &errors[worst]));
         if (errors[worst] > tolerable) return HR_OK;
         values_left -= hr_product(variables.n, audit->matrix->n_cols);
     }

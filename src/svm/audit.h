@@ -17,13 +17,6 @@ typedef struct hr_audit {
  * back end has none, it also fills them. */
 hr_status hr_audit_start(hr_context *ctx, hr_audit *audit);
 
-/* A generous guess at the largest error in a problem's f. */
-double hr_audit_estimate(const hr_audit *audit, hr_variables variables);
-
-/* The largest error in f among a few support vectors, against the kernel's definition in double. */
-hr_status hr_audit_measure(hr_context *ctx, const hr_audit *audit, hr_variables variables,
-                           double *error);
-
 /* Estimates each problem's error in f. The largest are then measured, as many as is cheap, and
  * clear all the others if they prove tolerable. */
 hr_status hr_audit_batch(hr_context *ctx, const hr_audit *audit, const hr_dual_batch *batch,

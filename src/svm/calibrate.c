@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "core/order.h"
 #include "svm/probability.h"
 
 enum { MAX_NEWTON_STEPS = 100 };
@@ -94,15 +95,9 @@ double hr_fit_noise_scale(const double *residuals, int64_t n) {
     return mean_magnitude(residuals, n, 5.0 * deviation);
 }
 
-static int ascending(const void *a, const void *b) {
-    const double x = *(const double *)a;
-    const double y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 bool hr_fit_marks(double *values, int64_t n, double *marks) {
     enum { HALF = HR_N_MARKS / 2 };
-    qsort(values, n, sizeof *values, ascending);
+    qsort(values, n, sizeof *values, hr_by_double);
     int64_t n_below = 0;
     while (n_below < n && values[n_below] < 0.0) n_below++;
     if (n_below < HALF || n - n_below < HALF) return false;

@@ -4,19 +4,16 @@
 #include "core/context.h"
 #include "core/memory.h"
 
-static int64_t class_of(const hr_training *training, int64_t row) {
-    return training->classes ? training->row_class[row] : 0;
-}
-
 /* A counting sort of the rows that `place` marks. Returns how many they are. */
 static int64_t sort_rows(const hr_training *training, int64_t n_classes, int64_t *next,
                          int32_t *place, int64_t *order) {
     const int64_t n_rows = training->data->matrix.n_rows;
-    for (int64_t row = 0; row < n_rows; row++) next[class_of(training, row) + 1] += place[row];
+    for (int64_t row = 0; row < n_rows; row++)
+        next[hr_class_of_row(training, row) + 1] += place[row];
     for (int64_t c = 0; c < n_classes; c++) next[c + 1] += next[c];
     for (int64_t row = 0; row < n_rows; row++) {
         if (!place[row]) continue;
-        place[row] = (int32_t)next[class_of(training, row)]++;
+        place[row] = (int32_t)next[hr_class_of_row(training, row)]++;
         order[place[row]] = row;
     }
     return next[n_classes];

@@ -24,11 +24,6 @@ HR_HD bool hr_dual_can_fall(double beta, double bound) { return beta > hr_dual_f
 /* Stands in for a curvature that is not positive: repeated rows, or an indefinite kernel. */
 #define HR_DUAL_MIN_CURVATURE 1e-12F
 
-/* The second derivative along the step of a pair. */
-HR_HD float hr_dual_curvature(float k_ii, float k_jj, float k_ij) {
-    return fmaxf((k_ii - k_ij) + (k_jj - k_ij), HR_DUAL_MIN_CURVATURE);
-}
-
 /* Raises *rising and lowers *falling by `wanted`, or by as much as their bounds allow, and returns
  * the amount. A variable that reaches its bound gets it exactly. */
 HR_HD double hr_dual_step(double wanted, double *rising, double ceiling, double *falling,

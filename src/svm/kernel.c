@@ -4,6 +4,7 @@
 
 #include "core/context.h"
 #include "data/survey.h"
+#include "data/value_check.h"
 #include "svm/svm.h"
 
 static const char *const names[] = {

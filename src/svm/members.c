@@ -28,16 +28,12 @@ static hr_status weigh_classes(hr_context *ctx, const hr_training *training,
     return HR_OK;
 }
 
-static int64_t class_of(const hr_training *training, int64_t row) {
-    return training->classes ? training->row_class[row] : 0;
-}
-
 static double row_cost(const hr_training *training, const hr_members *members, int64_t row) {
     const hr_svm_type type = hr_svm_type_of(training->options);
-    const double weight = training->data->weights ? training->data->weights[row] : 1.0;
+    const double weight = hr_row_weight(training->data, row);
     if (type == HR_NU_SVC || type == HR_ONE_CLASS) return weight;
     return training->options->values[HR_SVM_C].number *
-           members->class_weight[class_of(training, row)] * weight;
+           members->class_weight[hr_class_of_row(training, row)] * weight;
 }
 
 static hr_status group_by_class(hr_context *ctx, const hr_training *training,
@@ -55,14 +51,14 @@ static hr_status group_by_class(hr_context *ctx, const hr_training *training,
         if (!isfinite(cost))
             return hr_fail(ctx, HR_ERR_OPTION, "%s: C times the weights is not finite",
                            hr_data_place(training->data, row).text);
-        next[class_of(training, row) + 1] += cost > 0.0;
+        next[hr_class_of_row(training, row) + 1] += cost > 0.0;
     }
     for (int64_t c = 1; c <= members->n_classes; c++) next[c] += next[c - 1];
     for (int64_t i = 0; i < n_rows; i++) {
         const int64_t row = hr_training_row(split, i);
         const double cost = row_cost(training, members, row);
         if (cost == 0.0) continue;
-        const int64_t member = next[class_of(training, row)]++;
+        const int64_t member = next[hr_class_of_row(training, row)]++;
         members->row[member] = (int32_t)row;
         members->cost[member] = cost;
     }

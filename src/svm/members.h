@@ -28,3 +28,7 @@ hr_status hr_members_deal(hr_context *ctx, hr_members *members, uint64_t seed);
 static inline int64_t hr_class_size(const hr_members *members, int64_t c) {
     return members->class_starts[c + 1] - members->class_starts[c];
 }
+
+static inline int64_t hr_class_of_row(const hr_training *training, int64_t row) {
+    return training->classes ? training->row_class[row] : 0;
+}

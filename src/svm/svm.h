@@ -4,6 +4,7 @@
 #include "data/learner.h"
 #include "svm/backend.h"
 
+extern const hr_option_table hr_svm_options;
 extern const hr_learner hr_svm_learner;
 
 /* The rows of its option table, and the words of some of them. */

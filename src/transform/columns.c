@@ -20,7 +20,7 @@ static hr_status settle_index_base(hr_context *ctx, const hr_columns *known, hr_
 }
 
 static hr_status check_columns(hr_context *ctx, const hr_columns *known, const hr_data *data) {
-    const char *name = data->origin.name ? data->origin.name : "the data";
+    const char *name = hr_data_name(data);
     if (data->text_columns.open_ended) return HR_OK;
     if (known->open_ended && data->matrix.n_cols >= known->n_cols) return HR_OK;
     if (data->matrix.n_cols != known->n_cols)

@@ -22,10 +22,6 @@ hr_status hr_transform_check_host(hr_context *ctx, const hr_data *data) {
                    "rows that are to be scaled or read as a table must be in host memory");
 }
 
-static const char *name_of(const hr_data *data) {
-    return data->origin.name ? data->origin.name : "the data";
-}
-
 static bool are_same(const hr_strings *a, const hr_strings *b) {
     return a->n_bytes == b->n_bytes && memcmp(a->bytes, b->bytes, a->n_bytes) == 0;
 }
@@ -42,7 +38,7 @@ static hr_status find_by_name(hr_context *ctx, const hr_strings *wanted, const h
         int64_t found = 0;
         HR_TRY(hr_name_index_find(ctx, &index, hr_strings_at(wanted, c), &found));
         if (found >= 0 && index.twin[found] >= 0)
-            HR_TRY(hr_fail(ctx, HR_ERR_SHAPE, "%s has two columns named %s", name_of(data),
+            HR_TRY(hr_fail(ctx, HR_ERR_SHAPE, "%s has two columns named %s", hr_data_name(data),
                            hr_column_label(data, found).text));
         if (found < 0 || taken[found])
             HR_TRY(hr_strings_add(ctx, &missing, hr_strings_at(wanted, c)));
@@ -52,7 +48,7 @@ static hr_status find_by_name(hr_context *ctx, const hr_strings *wanted, const h
     }
     if (missing.n > 0)
         status = hr_fail(ctx, HR_ERR_SHAPE, "the model needs the column%s %s, but %s has %s",
-                         missing.n > 1 ? "s" : "", hr_quote_list(&missing).text, name_of(data),
+                         missing.n > 1 ? "s" : "", hr_quote_list(&missing).text, hr_data_name(data),
                          hr_quote_list(&data->names).text);
 done:
     hr_strings_clear(&missing);
@@ -101,7 +97,7 @@ static hr_status match_kind(hr_context *ctx, const hr_transform *t, const hr_dat
         kind_of(t->schema, c, t->dictionaries.n > 0 && t->dictionaries.categorical[c]);
     if (kind != trained && !has_only_gaps(&match->matrix, source->column))
         return hr_fail(ctx, HR_ERR_SHAPE, "column %s of %s holds %s, but held %s in training",
-                       hr_column_label(data, source->column).text, name_of(data), holds[kind],
+                       hr_column_label(data, source->column).text, hr_data_name(data), holds[kind],
                        holds[trained]);
     if (!given || kind != trained) return HR_OK;
     HR_CHECK(HR_ALLOC(ctx, &source->codes, given->names.n));

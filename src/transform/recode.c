@@ -13,7 +13,7 @@ typedef struct translation {
 } translation;
 
 static hr_status check_kinds(hr_context *ctx, const hr_dictionaries *known, const hr_data *data) {
-    const char *name = data->origin.name ? data->origin.name : "the data";
+    const char *name = hr_data_name(data);
     for (int64_t i = 0; i < known->n; i++)
         if (!hr_categories_of(data, known->columns[i].column))
             return hr_fail(ctx, HR_ERR_SHAPE,

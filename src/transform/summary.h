@@ -4,10 +4,6 @@
 #include "data/data.h"
 #include "transform/feature.h"
 
-static inline bool hr_row_counts(const hr_data *data, int64_t row) {
-    return !data->weights || data->weights[row] > 0.0;
-}
-
 /* Of the finite values. Without any, `weight` is 0 and the rest means nothing. */
 typedef struct hr_summary {
     double weight, mean, squares, least, most;
@@ -21,7 +17,7 @@ static inline void hr_summary_add(hr_summary *s, const hr_data *data, int64_t ro
     if (!hr_row_counts(data, row)) return;
     s->has_gaps |= isnan(value) != 0;
     if (!isfinite(value)) return;
-    const double weight = data->weights ? data->weights[row] : 1.0;
+    const double weight = hr_row_weight(data, row);
     const double offset = value - s->mean;
     s->weight += weight;
     s->mean += offset * (weight / s->weight);

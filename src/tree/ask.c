@@ -3,7 +3,7 @@
 
 #include "core/context.h"
 #include "core/random.h"
-#include "data/survey.h"
+#include "data/value_check.h"
 #include "tree/ensemble.h"
 
 /* Two ensembles never have the same address at the same time. */

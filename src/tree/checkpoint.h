@@ -4,18 +4,6 @@
 #include "data/learner.h"
 #include "io/journal.h"
 
-#define HR_CHECKPOINT_OPTION                                                                       \
-    {                                                                                              \
-        .info = {                                                                                  \
-            .name = "checkpoint",                                                                  \
-            .type = HR_OPT_TEXT,                                                                   \
-            .default_text = "",                                                                    \
-            .flags = HR_OPTION_UNSAVED,                                                            \
-            .help = "A file that keeps the trees as they are grown. The same fit, started again, " \
-                    "goes on from them."                                                           \
-        }                                                                                          \
-    }
-
 /* Opens the file of the option, if that is set, and gives all ranks the entries of all. Rank 0 has
  * the file itself and, if `each_writes`, rank r has it with ".r" appended. The caller closes the
  * journal and frees the entries, also on failure. */

@@ -1,7 +1,7 @@
 /* Values, targets, weights and options at or past the edge give a sound model or a clear error. */
 #include <string.h>
 
-#include "boost/options.h"
+#include "boost/purpose.h"
 #include "support/boost_case.h"
 #include "support/harness.h"
 #include "support/scratch.h"

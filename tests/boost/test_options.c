@@ -1,6 +1,6 @@
 /* The task and the loss that the options of boosting ask for. */
 #include "boost/boost.h"
-#include "boost/options.h"
+#include "boost/purpose.h"
 #include "support/fit.h"
 #include "support/harness.h"
 

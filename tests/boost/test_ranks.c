@@ -1,5 +1,5 @@
 /* Rows that are spread over ranks give the booster of one process, bit for bit. */
-#include "boost/options.h"
+#include "boost/purpose.h"
 #include "support/boost_case.h"
 #include "support/harness.h"
 #include "support/ranks.h"

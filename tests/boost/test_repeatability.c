@@ -1,5 +1,5 @@
 /* One seed gives one booster: on any threads, on any device, and from any layout. */
-#include "boost/options.h"
+#include "boost/purpose.h"
 #include "support/boost_case.h"
 #include "support/harness.h"
 #include "support/scratch.h"

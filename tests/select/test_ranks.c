@@ -1,5 +1,5 @@
 /* Scores of rows that are spread over several ranks, played here by threads. */
-#include "select/metrics.h"
+#include "select/class_scores.h"
 #include "support/harness.h"
 #include "support/ranks.h"
 

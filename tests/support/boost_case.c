@@ -1,7 +1,7 @@
 /* The forest's columns, with targets that every kind of split helps to explain. */
 #include "support/boost_case.h"
 
-#include "boost/options.h"
+#include "boost/purpose.h"
 #include "core/random.h"
 #include "support/gpu_array.h"
 #include "support/harness.h"

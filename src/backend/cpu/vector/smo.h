@@ -88,7 +88,7 @@ INLINE int64_t pick_falling(const smo_state *state, int side, int64_t i, const h
     return -least(steepest) < tol ? NO_VARIABLE : best_variable(best);
 }
 
-/* hr_dual_curvature(), in either precision. */
+/* The second derivative along the step of a pair. */
 INLINE hr_real curvature_of(hr_real k_ii, hr_real k_jj, hr_real k_ij) {
     const hr_real bend = (k_ii - k_ij) + (k_jj - k_ij);
     return bend > HR_DUAL_MIN_CURVATURE ? bend : HR_DUAL_MIN_CURVATURE;

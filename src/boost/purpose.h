@@ -1,4 +1,4 @@
-/* What the options of boosting say about its loss. */
+/* What the options of boosting ask it to learn: a task, by a loss. */
 #pragma once
 
 #include "boost/loss_kind.h"

@@ -1,26 +1,16 @@
 /* A classifier's scores of its predicted classes. */
-#include "select/metrics.h"
+#include "select/class_scores.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "core/memory.h"
 #include "core/ranks.h"
+#include "select/total_weight.h"
 
 /* The matrix grows with the square of the labels, of which a test set may have any number. */
 enum { MOST_CONFUSED_CLASSES = 2048 };
 
 static double ratio(double part, double whole) { return whole > 0.0 ? part / whole : 0.0; }
-
-hr_status hr_check_total_weight(hr_context *ctx, double total) {
-    if (isinf(total)) return hr_fail(ctx, HR_ERR_NUMERIC, "the sum of the row weights overflows");
-    if (total == 0.0) return hr_fail(ctx, HR_ERR_DATA, "every row to score has a weight of 0");
-    return HR_OK;
-}
-
-hr_status hr_put_score(hr_context *ctx, hr_arrays *scores, const char *name, double value) {
-    return hr_arrays_put(ctx, scores, name, HR_F64, HR_SCALAR, &value);
-}
 
 /* The weights of a class's rows: those that are rightly predicted, those that have it, and those
  * that are said to. */
@@ -35,7 +25,7 @@ static hr_status add_accuracy(hr_context *ctx, tally *tallies, int64_t k, hr_arr
         total += tallies[c][ACTUAL];
     }
     HR_CHECK(hr_check_total_weight(ctx, total));
-    return hr_put_score(ctx, scores, "accuracy", right / total);
+    return hr_arrays_put_real(ctx, scores, "accuracy", right / total);
 }
 
 static hr_status add_class_scores(hr_context *ctx, tally *tallies, int64_t k, hr_arrays *scores) {
