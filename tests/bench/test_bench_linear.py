@@ -1,6 +1,5 @@
 """Linear workloads run at a small size, and LIBLINEAR's time is that of the right solver."""
 
-import os
 from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
@@ -15,8 +14,7 @@ from bench.__main__ import _expand
 from bench.measure import Job, Result
 from bench.report import Report
 from bench.workloads import TABLES, WORKLOADS
-
-DEVICE = os.environ.get("HEDGEROW_TEST_DEVICE", "cpu")
+from tests.support.environment import DEVICE
 
 
 def judged(*results):

@@ -1,14 +1,13 @@
 """The search workloads run at a small size, and are held to the scores of separate fits."""
 
-import os
 from dataclasses import replace
 
 from bench import search
 from bench.measure import Job, Result
 from bench.report import Report
 from bench.workloads import WORKLOADS
+from tests.support.environment import DEVICE
 
-DEVICE = os.environ.get("HEDGEROW_TEST_DEVICE", "cpu")
 TOY = replace(WORKLOADS["search-letter"], dataset="iris")
 
 

@@ -12,11 +12,10 @@ import numpy as np
 import pytest
 from sklearn.datasets import dump_svmlight_file, make_blobs
 
-PROGRAM = Path(os.environ.get("HEDGEROW_BUILD", "build")).resolve() / "hedgerow"
-DEVICE = os.environ.get("HEDGEROW_TEST_DEVICE", "cpu")
+from tests.support.environment import DEVICE, PATIENCE, PROGRAM
+
 LEARNERS = ("svm", "linear", "forest", "boost")
 TRAININGS = [[command, learner] for command in ("train", "cv", "tune") for learner in LEARNERS]
-PATIENCE = 120  # Seconds after which a process counts as hung.
 
 
 def refuse_constant(name):

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-MODULE = Path(os.environ.get("HEDGEROW_BUILD", "build")).resolve() / "libhedgerow_cuda.so"
+from tests.support.environment import BUILD
+
+MODULE = BUILD / "libhedgerow_cuda.so"
 # The first thing that the CUDA runtime asks of a driver, and all that it asks of an old one.
 OLD_DRIVER = "int cuDriverGetVersion(int *version) { *version = 11040; return 0; }"
 BOTH_VERSIONS = r"driver is too old: it supports CUDA 11\.4, and this build needs CUDA 1[2-9]\.0"

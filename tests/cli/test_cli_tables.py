@@ -14,6 +14,7 @@ from sklearn import metrics, svm
 from sklearn.model_selection import KFold, LeaveOneGroupOut, cross_val_predict
 
 from tests.python.houses import houses, regression
+from tests.support.environment import real_data
 
 LEARNERS = ["svm", "linear", "forest", "boost"]
 TRAIN = "train {} houses.csv --target price -o model.hr"
@@ -205,11 +206,9 @@ def test_new_rows_that_do_not_suit_the_model_are_refused_with_the_cause(hedgerow
     ],
 )
 def test_real_tables_need_no_flag_but_the_target(hedgerow, learner, least_accuracy, most_rmse):
-    if not os.environ.get("HEDGEROW_DATA"):
-        pytest.skip("HEDGEROW_DATA is not set")
 
     def scores(name, target):
-        stem = Path(os.environ["HEDGEROW_DATA"]) / name
+        stem = real_data(name)
         line = f"train {learner} --target {target} -o model.hr"
         assert hedgerow.json(line, f"{stem}.train.csv.xz")["warnings"] == []
         return hedgerow.json("eval model.hr", f"{stem}.test.csv.xz")

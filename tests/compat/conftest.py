@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from record import record
 
+from tests.python.conftest import device  # noqa: F401
+
 RELEASES = sorted((Path(__file__).parent / "releases").iterdir())
 assert RELEASES
 

@@ -1,14 +1,14 @@
 """docs/model-file.md and the models that a release records agree, array for array."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
 
 from hedgerow._options import option_table
+from tests.support.environment import ROOT
 
-MANUAL = Path(__file__).parents[2] / "docs" / "model-file.md"
+MANUAL = ROOT / "docs" / "model-file.md"
 TYPES = {"float32": "F32", "float64": "F64", "int32": "I32", "int64": "I64", "uint8": "text"}
 SECTIONS = {
     "svm": ["a kernel SVM"],

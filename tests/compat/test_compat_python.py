@@ -1,7 +1,6 @@
 """Python opens, whole, the model files and the pickles of every release."""
 
 import json
-import os
 import pickle
 
 import compat_pickles
@@ -10,26 +9,13 @@ import pytest
 from sklearn.datasets import load_svmlight_file
 
 import hedgerow
-
-DEVICE = os.environ.get("HEDGEROW_TEST_DEVICE", "cpu")
-
-
-@pytest.fixture
-def device():
-    if DEVICE != "cpu" and len(hedgerow.devices()) == 1:
-        pytest.skip(f"HEDGEROW_TEST_DEVICE={DEVICE} needs a GPU")
-    return DEVICE
+from tests.support import model_bytes
 
 
 def arrays_in(path):
     """Each array's type, shape and bytes. Not by safetensors, which a GPU machine may lack."""
-    content = path.read_bytes()
-    start = 8 + int.from_bytes(content[:8], "little")
-    header, values = json.loads(content[8:start]), content[start:]
-    del header["__metadata__"], header["checksum"]
-    return {
-        k: (v["dtype"], v["shape"], values[slice(*v["data_offsets"])]) for k, v in header.items()
-    }
+    arrays = model_bytes.arrays(path.read_bytes())
+    return {k: (v.dtype, v.shape, v.tobytes()) for k, v in arrays.items() if k != "checksum"}
 
 
 def test_a_model_that_is_loaded_and_saved_again_loses_nothing(release, tmp_path):

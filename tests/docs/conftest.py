@@ -4,14 +4,14 @@ import lzma
 import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import dump_svmlight_file
 
-BUILD = Path(os.environ.get("HEDGEROW_BUILD", "build")).resolve()
+from tests.support.environment import BUILD
+
 N_ROWS = 60
 
 RANDOM = np.random.default_rng(0)

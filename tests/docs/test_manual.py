@@ -7,15 +7,14 @@ a page run in order, in one folder, which conftest.py stocks.
 import re
 import subprocess
 from functools import cache
-from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 
-ROOT = Path(__file__).resolve().parents[2]
+from tests.support.environment import PATIENCE, ROOT
+
 MANUAL = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
 MARKDOWN = MarkdownIt().enable("table")
-PATIENCE = 120  # Seconds after which an example counts as hung.
 
 # Why a block is skipped, and a pattern that a line of it then has.
 NOT_RUN = {

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.conftest import PATIENCE, PROGRAM, Command, gpus, hedgerow, write  # noqa: F401
+from tests.cli.conftest import Command, gpus, hedgerow, write  # noqa: F401
 from tests.exchange.conftest import peer_folder, problem  # noqa: F401
+from tests.support.environment import PATIENCE, PROGRAM
 
 
 class Tools:

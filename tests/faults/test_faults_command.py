@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.cli.conftest import DEVICE, PATIENCE, PROGRAM
+from tests.support.environment import DEVICE, PATIENCE, PROGRAM
 
 pytestmark = pytest.mark.skipif(DEVICE != "cpu", reason="files are written alike on every device")
 

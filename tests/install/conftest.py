@@ -2,11 +2,10 @@
 
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
 
-BUILD = Path(os.environ.get("HEDGEROW_BUILD") or Path(__file__).parents[2] / "build").resolve()
+from tests.support.environment import BUILD
 
 
 def run(*command, **env):

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from tests.support.environment import ROOT
 
 CMAKE_PROJECT = """
 cmake_minimum_required(VERSION 3.22)

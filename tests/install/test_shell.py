@@ -10,7 +10,7 @@ import tty
 
 import pytest
 
-PATIENCE = 120  # Seconds after which a shell counts as hung.
+from tests.support.environment import PATIENCE
 
 # What is typed before a tab, and the line that results.
 COMPLETIONS = {

@@ -3,7 +3,6 @@
 import gzip
 import json
 import lzma
-import os
 import struct
 import subprocess
 import zlib
@@ -12,7 +11,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-PROGRAM = Path(os.environ.get("HEDGEROW_BUILD", "build")).resolve() / "hedgerow"
+from tests.support import model_bytes
+from tests.support.environment import PROGRAM
+
 CAPS = ["prlimit", f"--as={512 << 20}", "--cpu=20"]
 LINE, COLUMNS, NPY_HEADER, MODEL_HEADER, WINDOW = 2**27, 2**22, 2**20, 2**18, 2**27
 LONG_LINE = f"a line may have at most {LINE} bytes"
@@ -186,11 +187,8 @@ def test_a_wide_window_needs_a_budget_that_holds_it(name, pack):
 def rewrite_header(change):
     """Trains m.hr, and gives it another header with a right length and checksum."""
     accepted(train("two.svm"))
-    file = Path("m.hr").read_bytes()
-    end = 8 + int.from_bytes(file[:8], "little")
-    header = change(file[8:end])
-    body = struct.pack("<Q", len(header)) + header + file[end:-4]
-    Path("m.hr").write_bytes(body + struct.pack("<I", zlib.crc32(body)))
+    header, body = model_bytes.split_text(Path("m.hr").read_bytes())
+    Path("m.hr").write_bytes(model_bytes.join_text(change(header), body))
 
 
 def with_metadata(value):

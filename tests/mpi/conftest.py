@@ -11,10 +11,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-BUILD = Path(os.environ.get("HEDGEROW_BUILD", "build")).resolve()
-PACKAGE = Path(__file__).parents[2] / "python"
-DEVICE = os.environ.get("HEDGEROW_TEST_DEVICE", "cpu")
-PATIENCE = 120  # Seconds after which a job counts as hung.
+from tests.support.environment import BUILD, DEVICE, PATIENCE, PROGRAM, ROOT
+
+PACKAGE = ROOT / "python"
 
 # Open MPI, on this machine alone, with any number of ranks and as any user.
 MPIRUN = ["mpirun", "-q", "--oversubscribe", "--bind-to", "none", "--timeout", str(PATIENCE)]
@@ -41,7 +40,7 @@ class Ranks:
         return subprocess.Popen(argv, env=os.environ | ENVIRONMENT, text=True, **pipes | streams)
 
     def start(self, n_ranks, line, **streams):
-        argv = [BUILD / "hedgerow", *line.split()]
+        argv = [PROGRAM, *line.split()]
         if not line.startswith("info"):
             argv.append(f"--device={DEVICE}")
         if n_ranks:
@@ -58,7 +57,7 @@ class Ranks:
 
     def run_in(self, folders, line):
         """With a rank in each folder."""
-        command = [BUILD / "hedgerow", *line.split(), "--mpi"]
+        command = [PROGRAM, *line.split(), "--mpi"]
         argv = [
             word
             for name in folders

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 from cases import LEARNERS
-from interfaces import DEVICE, INTERFACES
+from interfaces import INTERFACES
 
 import hedgerow
+from tests.support.environment import DEVICE
 
 
 def pytest_generate_tests(metafunc):

@@ -21,7 +21,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import ClassVar
 
-import model_bytes
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -30,9 +29,8 @@ import hedgerow
 from hedgerow._built import built_file
 from hedgerow._context import Context
 from hedgerow._library import DTYPE_CODES, PROTOTYPES, STRING, Column, Status, c_texts
-
-DEVICE = os.environ.get("HEDGEROW_TEST_DEVICE", "cpu")
-PATIENCE = 120  # Seconds after which work counts as hung.
+from tests.support import model_bytes
+from tests.support.environment import DEVICE, PATIENCE
 
 # What makes each learner quick, and what gives it probabilities.
 QUICK = {"forest": {"n_estimators": 4, "bootstrap": False}, "boost": {"budget": 0.5}}

@@ -15,6 +15,8 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from tests.support.layouts import unsorted_csr
+
 
 def test_classes_are_sorted_whichever_row_comes_first(via):
     X = column([1, -1] * 15)
@@ -100,11 +102,6 @@ def test_a_refit_equals_a_fresh_fit_and_a_failed_one_changes_nothing(via, estima
     assert vars(estimator).keys() == vars(fresh).keys()
     assert via.dump(estimator) == via.dump(fresh)
     assert_array_equal(estimator.predict(X), fresh.predict(X))
-
-
-def unsorted_csr(X):
-    flipped = sparse.csr_array(X[:, ::-1])
-    return sparse.csr_array((flipped.data, X.shape[1] - 1 - flipped.indices, flipped.indptr))
 
 
 def in_protected_memory(array):

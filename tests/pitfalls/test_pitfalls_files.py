@@ -9,9 +9,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cases import MARGINS, TREES, blobs, column, only, refused, write
-from interfaces import DEVICE, libsvm_text
+from interfaces import libsvm_text
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+
+from tests.support.environment import DEVICE
 
 readers = only("c", "command")
 

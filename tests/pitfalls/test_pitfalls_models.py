@@ -3,7 +3,6 @@
 import pickle
 from pathlib import Path
 
-import model_bytes
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +10,8 @@ from cases import TREES, blobs, column, only, refused, refused_or_not, write
 from interfaces import Library, Model, libsvm_text
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from scipy import sparse
+
+from tests.support import model_bytes
 
 
 def text_file(X):

@@ -10,8 +10,9 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from cases import blobs, only, refused, refused_or_not
-from interfaces import PATIENCE
 from numpy.testing import assert_array_equal
+
+from tests.support.environment import PATIENCE
 
 in_process = only("c", "python")
 

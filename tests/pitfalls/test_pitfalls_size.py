@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cases import TREES, blobs, column, only, refused
-from interfaces import DEVICE, Refusal
+from interfaces import Refusal
 from numpy.testing import assert_array_equal
 from scipy import sparse
+
+from tests.support.environment import DEVICE
 
 WIDTH = 2_000_000_000
 

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from cases import TREES, column, only, warned
-from interfaces import DEVICE
 from numpy.testing import assert_allclose
 from scipy import sparse
+
+from tests.support.environment import DEVICE
 
 NAN = np.nan
 

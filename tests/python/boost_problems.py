@@ -1,12 +1,10 @@
 """Seeded problems for the tests of boosting, and ways to look at a fitted model."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
-import pytest
 from sklearn.datasets import make_friedman1
+
+from tests.support.environment import real_data
 
 
 def friedman(n_rows, seed=0, noise=1.0, n_cols=6):
@@ -38,9 +36,7 @@ def queries(n_queries, seed=0, size=12):
 
 
 def california(part):
-    if not os.environ.get("HEDGEROW_DATA"):
-        pytest.skip("HEDGEROW_DATA is not set")
-    frame = pd.read_csv(Path(os.environ["HEDGEROW_DATA"]) / f"california.{part}.csv.xz")
+    frame = pd.read_csv(real_data(f"california.{part}.csv.xz"))
     return frame, frame.pop("median_house_value").to_numpy()
 
 

@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 from functools import partial
-from pathlib import Path
 
 import pytest
 from sklearn.datasets import load_iris
@@ -12,8 +11,7 @@ from sklearn.datasets import load_iris
 import hedgerow
 import hedgerow.ensemble
 import hedgerow.linear
-
-ROOT = Path(__file__).resolve().parents[2]
+from tests.support.environment import DEVICE, PATIENCE, ROOT
 
 
 def skip_without_a_gpu(what):
@@ -28,10 +26,9 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(scope="session")
 def device():
-    name = os.environ.get("HEDGEROW_TEST_DEVICE", "cpu")
-    if name != "cpu":
-        skip_without_a_gpu(f"HEDGEROW_TEST_DEVICE={name}")
-    return name
+    if DEVICE != "cpu":
+        skip_without_a_gpu(f"HEDGEROW_TEST_DEVICE={DEVICE}")
+    return DEVICE
 
 
 @pytest.fixture(scope="session")
@@ -112,7 +109,7 @@ def python():
             env={**os.environ, "PYTHONPATH": os.pathsep.join(paths), **environment},
             capture_output=True,
             text=True,
-            timeout=120,
+            timeout=PATIENCE,
         )
         assert done.returncode == 0 or not check, done.stderr
         return done

@@ -8,6 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 
+from tests.support.layouts import unsorted_csr
+
 N_ROWS = 4200  # Enough that a frame is read by column.
 NAMES = list("abcdef")
 
@@ -38,11 +40,6 @@ def csr_with(index_dtype):
         return csr
 
     return make
-
-
-def unsorted_csr(X):
-    flipped = sparse.csr_array(X[:, ::-1])
-    return sparse.csr_array((flipped.data, X.shape[1] - 1 - flipped.indices, flipped.indptr))
 
 
 def csr_with_repeats(X):

@@ -4,12 +4,12 @@ import ctypes
 import os
 import re
 import subprocess
-from pathlib import Path
 
 import hedgerow
 from hedgerow import _library
+from tests.support.environment import ROOT
 
-HEADER = Path(__file__).resolve().parents[2] / "include" / "hedgerow.h"
+HEADER = ROOT / "include" / "hedgerow.h"
 STRUCTS = {
     "hr_progress": _library.Progress,
     "hr_device": _library.DeviceInfo,

@@ -1,9 +1,7 @@
 """Linear models reach the least objective, as LIBLINEAR, LIBSVM and scikit-learn find it."""
 
 import lzma
-import os
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -28,6 +26,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.multiclass import OneVsRestClassifier
 
 import hedgerow
+from tests.support.environment import real_data
 
 pytestmark = pytest.mark.filterwarnings(
     "error::sklearn.exceptions.ConvergenceWarning",
@@ -172,9 +171,7 @@ def test_one_class_is_libsvms_with_a_linear_kernel(device, nu, form):
 
 @pytest.mark.parametrize(("loss", "solver"), [("squared_hinge", "auto"), ("hinge", "bb")])
 def test_unscaled_shuttle_converges_or_warns(device, loss, solver):
-    if not os.environ.get("HEDGEROW_DATA"):
-        pytest.skip("HEDGEROW_DATA is not set")
-    with lzma.open(Path(os.environ["HEDGEROW_DATA"]) / "shuttle.train.svm.xz") as file:
+    with lzma.open(real_data("shuttle.train.svm.xz")) as file:
         X, y = load_svmlight_file(file)
     X, y = X[:4000].toarray(), y[:4000]
     model = hedgerow.LinearSVC(loss=loss, solver=solver, tol=TOL, max_iter=200, device=device)

@@ -9,18 +9,26 @@ import numpy as np
 DTYPES = {"F32": "<f4", "F64": "<f8", "I32": "<i4", "I64": "<i8", "U8": "u1"}
 
 
-def split(content):
-    """The header, and the bytes of the arrays."""
+def split_text(content):
+    """The header's text, and the bytes of the arrays."""
     end = 8 + struct.unpack_from("<Q", content)[0]
-    return json.loads(content[8:end]), content[end:]
+    return content[8:end], content[end:]
+
+
+def split(content):
+    text, body = split_text(content)
+    return json.loads(text), body
+
+
+def join_text(text, body):
+    """A file whose length of the header and checksum are right, whatever else is."""
+    content = struct.pack("<Q", len(text)) + text + body[:-4]
+    return content + struct.pack("<I", zlib.crc32(content))
 
 
 def join(header, body):
-    """A file whose checksum is right, whatever else is."""
     text = json.dumps(header, separators=(",", ":")).encode()
-    text += b" " * (-len(text) % 8)
-    content = struct.pack("<Q", len(text)) + text + body[:-4]
-    return content + struct.pack("<I", zlib.crc32(content))
+    return join_text(text + b" " * (-len(text) % 8), body)
 
 
 def arrays(content):
