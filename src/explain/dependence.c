@@ -8,7 +8,7 @@
 typedef struct job {
     const hr_explainer *e;
     hr_wanted wanted;
-    hr_grid grid;
+    hr_dependence_grid grid;
     int64_t n_outputs;
     int64_t *answers; /* Where each output is among a row's answers. */
     double *values;

@@ -19,7 +19,7 @@ typedef struct job {
     hr_match match; /* Empty if the features are the columns. */
     int64_t most;   /* Points of a column. */
     level *levels;
-    hr_grid *grid;
+    hr_dependence_grid *grid;
     hr_strings kinds, labels;
 } job;
 
@@ -155,7 +155,7 @@ static hr_status lay(job *j, const int64_t *columns, int64_t n_columns) {
 }
 
 hr_status hr_grid_lay(const hr_explainer *e, const int64_t *columns, int64_t n_columns,
-                      hr_grid *grid) {
+                      hr_dependence_grid *grid) {
     const int64_t resolution = (int64_t)e->settings[HR_EXPLAIN_GRID_RESOLUTION].number;
     job j = {.e = e, .most = hr_min(resolution, e->n_rows), .grid = grid};
     const hr_status status = lay(&j, columns, n_columns);

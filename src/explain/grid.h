@@ -9,12 +9,12 @@ typedef struct hr_grid_point {
 } hr_grid_point;
 
 /* All zeros is empty. */
-typedef struct hr_grid {
+typedef struct hr_dependence_grid {
     int64_t n;
     hr_grid_point *points; /* Column by column, and rising within each. */
-} hr_grid;
+} hr_dependence_grid;
 
 /* Also adds the arrays that describe the points to the results. The caller frees the points, also
  * on failure. */
 hr_status hr_grid_lay(const hr_explainer *e, const int64_t *columns, int64_t n_columns,
-                      hr_grid *grid);
+                      hr_dependence_grid *grid);

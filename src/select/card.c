@@ -41,14 +41,14 @@ hr_status hr_card_fail(hr_context *ctx, hr_card *card, int64_t s, hr_status fail
     return hr_strdup(ctx, hr_context_message(ctx), &card->message);
 }
 
-hr_summary hr_card_summarise(const hr_card *card, hr_metric metric) {
-    hr_summary summary = {0.0, 0.0, 0};
+hr_score_summary hr_card_summarise(const hr_card *card, hr_metric metric) {
+    hr_score_summary summary = {0.0, 0.0, 0};
     for (int64_t s = 0; s < card->n_splits; s++) {
         const double score = card->scores[s * HR_N_METRICS + metric];
         summary.mean += isnan(score) ? 0.0 : score;
         summary.n += !isnan(score);
     }
-    if (summary.n == 0 || card->failure != HR_OK) return (hr_summary){NAN, NAN, 0};
+    if (summary.n == 0 || card->failure != HR_OK) return (hr_score_summary){NAN, NAN, 0};
     summary.mean /= (double)summary.n;
     for (int64_t s = 0; s < card->n_splits; s++) {
         const double score = card->scores[s * HR_N_METRICS + metric];

@@ -38,13 +38,13 @@ static inline bool hr_card_is_pending(const hr_card *card) {
     return card->failure == HR_OK && !hr_card_is_complete(card);
 }
 
-typedef struct hr_summary {
+typedef struct hr_score_summary {
     double mean, std;
     int64_t n;
-} hr_summary;
+} hr_score_summary;
 
 /* Of a metric over the `n` splits that have it. NaN without any, or after a failure. */
-hr_summary hr_card_summarise(const hr_card *card, hr_metric metric);
+hr_score_summary hr_card_summarise(const hr_card *card, hr_metric metric);
 
 /* The mean time of the splits that are scored, or 0. */
 double hr_card_pace(const hr_card *card);

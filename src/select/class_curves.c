@@ -30,7 +30,7 @@ static hr_status add_roc(hr_context *ctx, const answers *a, hr_arrays *curves) {
     hr_status status = HR_OK;
     double *rates = NULL;
     double *areas = NULL;
-    hr_point *points = NULL;
+    hr_curve_point *points = NULL;
     HR_TRY(hr_arrays_add(ctx, curves, "roc", HR_F64, shape, &rates));
     HR_TRY(hr_arrays_add(ctx, curves, "roc_auc", HR_F64, HR_VECTOR(a->n_classes), &areas));
     HR_TRY(HR_ALLOC(ctx, &points, 2 * a->data->matrix.n_rows));
@@ -41,7 +41,7 @@ static hr_status add_roc(hr_context *ctx, const answers *a, hr_arrays *curves) {
             const double weight = hr_row_weight(a->data, row);
             if (weight == 0.0) continue;
             points[n++] =
-                (hr_point){value_of(a, row, c), a->row_class[row] == c ? weight : -weight};
+                (hr_curve_point){value_of(a, row, c), a->row_class[row] == c ? weight : -weight};
         }
         areas[c] = hr_curve_trace(points, n, ROC_STEPS, rates + c * (ROC_STEPS + 1) * 2);
     }

@@ -3,10 +3,11 @@
 
 #include <math.h>
 
-static void merge(const hr_point *from, int64_t first, int64_t middle, int64_t last, hr_point *to) {
+static void merge(const hr_curve_point *from, int64_t first, int64_t middle, int64_t last,
+                  hr_curve_point *to) {
     int64_t a = first;
     int64_t b = middle;
-    hr_point *out = to + first;
+    hr_curve_point *out = to + first;
     while (a < middle && b < last) {
         const bool second = from[b].score > from[a].score;
         *out++ = from[second ? b : a];
@@ -19,12 +20,12 @@ static void merge(const hr_point *from, int64_t first, int64_t middle, int64_t l
 
 /* Highest score first, in either half of the room. Unlike qsort() it is stable, which fixes the
  * order of the sums, and does not branch on the scores. */
-static const hr_point *sort(hr_point *points, int64_t n) {
-    hr_point *spare = points + n;
+static const hr_curve_point *sort(hr_curve_point *points, int64_t n) {
+    hr_curve_point *spare = points + n;
     for (int64_t run = 1; run < n; run *= 2) {
         for (int64_t first = 0; first < n; first += 2 * run)
             merge(points, first, hr_min(first + run, n), hr_min(first + 2 * run, n), spare);
-        hr_point *merged = spare;
+        hr_curve_point *merged = spare;
         spare = points;
         points = merged;
     }
@@ -32,7 +33,7 @@ static const hr_point *sort(hr_point *points, int64_t n) {
 }
 
 /* Adds the weights of the rows that tie with `first`, and returns the row after them. */
-static int64_t pass_ties(const hr_point *sorted, int64_t n, int64_t first, double *hits,
+static int64_t pass_ties(const hr_curve_point *sorted, int64_t n, int64_t first, double *hits,
                          double *misses) {
     int64_t i = first;
     do {
@@ -43,7 +44,7 @@ static int64_t pass_ties(const hr_point *sorted, int64_t n, int64_t first, doubl
     return i;
 }
 
-static hr_areas areas_of(const hr_point *sorted, int64_t n) {
+static hr_areas areas_of(const hr_curve_point *sorted, int64_t n) {
     double all_hits = 0.0;
     for (int64_t i = 0; i < n; i++) all_hits += sorted[i].weight > 0.0 ? sorted[i].weight : 0.0;
     if (all_hits == 0.0) return (hr_areas){NAN, NAN};
@@ -61,10 +62,10 @@ static hr_areas areas_of(const hr_point *sorted, int64_t n) {
     return (hr_areas){misses > 0.0 ? sums.roc / misses : NAN, sums.precision_recall / all_hits};
 }
 
-hr_areas hr_curve_areas(hr_point *points, int64_t n) { return areas_of(sort(points, n), n); }
+hr_areas hr_curve_areas(hr_curve_point *points, int64_t n) { return areas_of(sort(points, n), n); }
 
-double hr_curve_trace(hr_point *points, int64_t n, int64_t n_steps, double *rates) {
-    const hr_point *sorted = sort(points, n);
+double hr_curve_trace(hr_curve_point *points, int64_t n, int64_t n_steps, double *rates) {
+    const hr_curve_point *sorted = sort(points, n);
     const double area = areas_of(sorted, n).roc;
     for (int64_t i = 0; i < 2 * (n_steps + 1); i++) rates[i] = NAN;
     if (isnan(area)) return area;

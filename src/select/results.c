@@ -66,7 +66,7 @@ static hr_status add_summaries(hr_context *ctx, const hr_contest *contest, const
         n_rows[c] = card->n_scored > 0 ? card->n_rows : 0;
         n_unconverged[c] = card->n_unconverged;
         for (int64_t m = 0; m < shown->n; m++) {
-            const hr_summary summary = hr_card_summarise(card, shown->metrics[m]);
+            const hr_score_summary summary = hr_card_summarise(card, shown->metrics[m]);
             *mean++ = summary.mean;
             *std++ = summary.std;
         }

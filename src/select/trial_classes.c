@@ -114,11 +114,12 @@ static columns orders_of(const test *t) {
     return decisions;
 }
 
-static hr_areas areas_of_class(const test *t, columns order, int64_t positive, hr_point *points) {
+static hr_areas areas_of_class(const test *t, columns order, int64_t positive,
+                               hr_curve_point *points) {
     int64_t n = 0;
     for (int64_t i = 0; i < t->split->n_test; i++) {
         const double weight = true_class(t, i) == positive ? weight_of(t, i) : -weight_of(t, i);
-        if (weight != 0.0) points[n++] = (hr_point){order.values[i * order.width], weight};
+        if (weight != 0.0) points[n++] = (hr_curve_point){order.values[i * order.width], weight};
     }
     return hr_curve_areas(points, n);
 }
@@ -126,7 +127,7 @@ static hr_areas areas_of_class(const test *t, columns order, int64_t positive, h
 /* The means are over the classes that have an area. */
 static hr_status score_curves(hr_context *ctx, const test *t, double *scores) {
     hr_status status = HR_OK;
-    hr_point *points = NULL;
+    hr_curve_point *points = NULL;
     hr_areas sums = {0.0, 0.0};
     hr_areas counts = {0.0, 0.0};
     columns order = orders_of(t);

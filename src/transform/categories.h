@@ -10,7 +10,8 @@ typedef struct hr_category {
 } hr_category;
 
 typedef struct hr_dictionary {
-    int64_t column, n;
+    int64_t column; /* First, for hr_by_int64(). */
+    int64_t n;
     const hr_category *by_name;
 } hr_dictionary;
 

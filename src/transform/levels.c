@@ -1,6 +1,7 @@
 /* Choosing the levels of categorical columns that a model knows by name. */
 #include "transform/levels.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +9,6 @@
 #include "core/memory.h"
 #include "core/ranks.h"
 #include "transform/categories.h"
-#include "transform/summary.h"
 
 enum {
     MANY_LEVELS = 100, /* A column with more pools its rare ones, */

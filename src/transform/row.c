@@ -1,17 +1,12 @@
 /* Transforming one row. */
 #include <stdlib.h>
 
+#include "core/order.h"
 #include "transform/transform.h"
-
-static int by_column(const void *column, const void *dictionary) {
-    const int64_t a = *(const int64_t *)column;
-    const int64_t b = ((const hr_dictionary *)dictionary)->column;
-    return (a > b) - (a < b);
-}
 
 double hr_transform_code(const hr_transform *transform, int64_t column, const char *name) {
     const hr_dictionaries *all = &transform->dictionaries;
-    const hr_dictionary *d = bsearch(&column, all->columns, all->n, sizeof *d, by_column);
+    const hr_dictionary *d = bsearch(&column, all->columns, all->n, sizeof *d, hr_by_int64);
     const hr_category *found = hr_dictionary_find(d, name);
     if (found) return (double)found->code;
     return transform->n_pooled && transform->n_pooled[d - all->columns] > 0 ? (double)d->n : NAN;

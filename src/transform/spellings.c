@@ -1,11 +1,9 @@
-/* Warning of categories that look like one word spelt in two ways, as "Oslo" and "OSLO" do,
- * and of those that a model does not know. */
+/* Two names are twins if they are the same once loosely folded. */
 #include "transform/spellings.h"
 
 #include "core/context.h"
 #include "core/memory.h"
 #include "io/table/levels.h"
-#include "transform/summary.h"
 
 /* More categories are codes or free text, which resemble each other by chance. */
 enum { MOST_CATEGORIES = 1000 };

@@ -17,7 +17,6 @@
 #include "data/digest.h"
 #include "io/table/dates.h"
 #include "transform/match.h"
-#include "transform/summary.h"
 
 enum {
     LEAST_ROWS = 50,

@@ -41,7 +41,7 @@ static void sorts_stably_at_every_size_and_span(void **state) {
 }
 
 static void assert_ranks(const float *x, int64_t n) {
-    hr_cell *cells = SCRATCH(hr_cell, n);
+    hr_rank_cell *cells = SCRATCH(hr_rank_cell, n);
     float *values = SCRATCH(float, n + 1);
     bool *used = SCRATCH(bool, n + 1);
     for (int64_t i = 0; i < n; i++) cells[i].value = x[i];
@@ -79,7 +79,7 @@ static void ranks_follow_the_values(void **state) {
 static void infinite_values_are_reported(void **state) {
     (void)state;
     for (int sign = -1; sign <= 1; sign += 2) {
-        hr_cell cells[] = {{1.0F}, {NAN}, {(float)sign * INFINITY}};
+        hr_rank_cell cells[] = {{1.0F}, {NAN}, {(float)sign * INFINITY}};
         assert_true(hr_rank(cells, 3, keys_for(3), SCRATCH(float, 4)).has_infinite);
     }
 }

@@ -3,12 +3,12 @@
 
 #include "backend/cpu/forest/categories.h"
 
-static float value_of(const hr_reading *r, uint32_t rank) {
+static float value_of(const hr_column_reading *r, uint32_t rank) {
     return r->is_categorical ? (float)rank : r->values[rank];
 }
 
 /* Returns whether the column varies. Rows without an entry have the rank `*rest`. */
-static bool find_entries(hr_grower *g, bool every_row, hr_reading *r, uint32_t *rest) {
+static bool find_entries(hr_grower *g, bool every_row, hr_column_reading *r, uint32_t *rest) {
     if (!g->plan->sparse) {
         const hr_dense_column *column = &g->ground->dense.columns[r->column];
         r->missing = column->missing;
@@ -34,13 +34,13 @@ static void fill_in_rows(hr_keys *ranks, int64_t n_rows, uint32_t rest) {
     ranks->n = n_rows;
 }
 
-static void add_rest(hr_reading *r, uint32_t rank) {
+static void add_rest(hr_column_reading *r, uint32_t rank) {
     *--r->ranks.items = hr_keyed_of(rank, HR_REST);
     r->ranks.n++;
     r->has_rest = true;
 }
 
-static bool read_ranks(hr_grower *g, int64_t n_rows, bool every_row, hr_reading *r) {
+static bool read_ranks(hr_grower *g, int64_t n_rows, bool every_row, hr_column_reading *r) {
     hr_keys *ranks = &r->ranks;
     ranks->items = g->keys.items + 1; /* With room for the rest. */
     ranks->spare = g->keys.spare;
@@ -53,7 +53,7 @@ static bool read_ranks(hr_grower *g, int64_t n_rows, bool every_row, hr_reading 
     return true;
 }
 
-static uint32_t highest_present(const hr_reading *r) {
+static uint32_t highest_present(const hr_column_reading *r) {
     if (!r->has_missing) return r->ranks.high;
     uint32_t high = 0;
     for (int64_t i = 0; i < r->ranks.n; i++) {
@@ -65,7 +65,7 @@ static uint32_t highest_present(const hr_reading *r) {
 
 /* A rank that parts the items as a threshold does; `top` is the highest present one. Each step of a
  * search waits for the last, so a few items are quicker to look up, all at once. */
-static uint32_t rank_at(const hr_reading *r, uint32_t top, float threshold) {
+static uint32_t rank_at(const hr_column_reading *r, uint32_t top, float threshold) {
     enum { ITEMS_PER_STEP = 6 };
     if (r->is_categorical) return (uint32_t)fmin(threshold, top);
     uint32_t rank = r->ranks.low;
@@ -84,7 +84,7 @@ static uint32_t rank_at(const hr_reading *r, uint32_t top, float threshold) {
 }
 
 /* Makes one side the rest, and leaves items for just the other. */
-static void keep_one_side(hr_reading *r, hr_right_ranks right) {
+static void keep_one_side(hr_column_reading *r, hr_right_ranks right) {
     const bool rest_right = r->has_rest && hr_goes_right(right, r->ranks.items[0]);
     hr_keyed *entries = r->ranks.items + r->has_rest;
     int64_t n_kept = 0;
@@ -99,7 +99,7 @@ static void keep_one_side(hr_reading *r, hr_right_ranks right) {
 }
 
 /* Draws the column's one cut, and replaces each rank by its side. */
-static void draw_cut(const hr_node *node, bool every_row, hr_reading *r) {
+static void draw_cut(const hr_node *node, bool every_row, hr_column_reading *r) {
     const uint64_t key = hr_column_key(node->key, r->column);
     const uint32_t top = highest_present(r);
     const float low = value_of(r, r->ranks.low);
@@ -121,7 +121,7 @@ static void draw_cut(const hr_node *node, bool every_row, hr_reading *r) {
 }
 
 bool hr_read_column(hr_grower *g, const hr_node *node, int64_t column, bool every_row,
-                    hr_reading *reading) {
+                    hr_column_reading *reading) {
     const hr_forest_plan *plan = g->plan;
     reading->column = column;
 
@@ -136,7 +136,7 @@ bool hr_read_column(hr_grower *g, const hr_node *node, int64_t column, bool ever
     return true;
 }
 
-float hr_cut_threshold(const hr_reading *reading, const hr_cut *cut) {
+float hr_cut_threshold(const hr_column_reading *reading, const hr_cut *cut) {
     if (reading->is_drawn) return reading->drawn_threshold;
     if (cut->high == reading->missing) return HR_ABOVE_ALL;
     return hr_threshold_between(value_of(reading, cut->low), value_of(reading, cut->high));

@@ -8,7 +8,7 @@
  */
 #define HR_REST UINT32_MAX
 
-typedef struct hr_reading {
+typedef struct hr_column_reading {
     int64_t column;
     hr_keys ranks; /* With exact bounds, and the positions of their tallies. */
     const hr_tally *tallies;
@@ -23,7 +23,7 @@ typedef struct hr_reading {
 
     bool is_drawn, drawn_missing_right;
     float drawn_threshold;
-} hr_reading;
+} hr_column_reading;
 
 /* The ranks on the right of a cut are one range, which holds the missing one or stops short of it.
  */
@@ -31,7 +31,7 @@ typedef struct hr_right_ranks {
     uint32_t first, n;
 } hr_right_ranks;
 
-static inline hr_right_ranks hr_ranks_above(const hr_reading *reading, uint32_t low,
+static inline hr_right_ranks hr_ranks_above(const hr_column_reading *reading, uint32_t low,
                                             bool missing_right) {
     return (hr_right_ranks){low + 1, reading->missing + missing_right - (low + 1)};
 }
@@ -43,6 +43,6 @@ static inline bool hr_goes_right(hr_right_ranks right, hr_keyed item) {
 /* Returns whether the column varies in the node; if not, the reading is of no use. It lasts until
  * the grower's next. With `every_row`, item i is row i's. */
 bool hr_read_column(hr_grower *g, const hr_node *node, int64_t column, bool every_row,
-                    hr_reading *reading);
+                    hr_column_reading *reading);
 
-float hr_cut_threshold(const hr_reading *reading, const hr_cut *cut);
+float hr_cut_threshold(const hr_column_reading *reading, const hr_cut *cut);

@@ -37,7 +37,7 @@ void hr_grower_carve(hr_grower *g, hr_arena *arena) {
 }
 
 /* Lists the categories on the side that missing values do not take. */
-static hr_status add_set(hr_grower *g, const hr_reading *column, hr_split *split) {
+static hr_status add_set(hr_grower *g, const hr_column_reading *column, hr_split *split) {
     const float threshold = split->threshold;
     const bool listed_right = !hr_split_missing_side(*split);
     hr_draft *draft = &g->draft;
@@ -45,7 +45,7 @@ static hr_status add_set(hr_grower *g, const hr_reading *column, hr_split *split
     split->set = (int32_t)draft->n_set_words;
     int32_t *set = draft->sets + draft->n_set_words;
     set[0] = 0;
-    for (const hr_category *c = g->categories; c < g->categories + column->n_categories; c++)
+    for (const hr_node_category *c = g->categories; c < g->categories + column->n_categories; c++)
         if (((float)c->place > threshold) == listed_right)
             set[++set[0]] = (int32_t)column->values[c->rank];
     draft->n_set_words += 1 + set[0];
@@ -55,7 +55,7 @@ static hr_status add_set(hr_grower *g, const hr_reading *column, hr_split *split
 static hr_status add_split(hr_grower *g, const hr_node *node, const hr_cut *cut, float gain,
                            hr_node children[2]) {
     hr_draft *draft = &g->draft;
-    hr_reading column;
+    hr_column_reading column;
     hr_read_column(g, node, cut->column, true, &column);
     hr_rows_part(g, node, &column, cut, children);
 

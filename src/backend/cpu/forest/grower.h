@@ -26,12 +26,12 @@ typedef struct hr_ground {
 } hr_ground;
 
 /* A category that a node has. */
-typedef struct hr_category {
+typedef struct hr_node_category {
     double mean;
     uint32_t rank;
     int32_t first, n_rows; /* Among the node's rows, sorted by rank. */
     int32_t place;
-} hr_category;
+} hr_node_category;
 
 typedef struct hr_grower {
     const hr_ground *ground;
@@ -63,7 +63,7 @@ typedef struct hr_grower {
     void *cells;      /* A histogram; zero between uses. */
     hr_tally *merged; /* Those of its cells that were not empty. */
     int64_t n_cells;
-    hr_category *categories;
+    hr_node_category *categories;
 } hr_grower;
 
 /* Sizes or, in an arena with memory, sets up a grower that has its ground and nothing else. */

@@ -17,7 +17,7 @@ void hr_histogram_carve(hr_grower *g, hr_arena *arena) {
     if (arena->memory) memset(g->cells, 0, g->n_cells * size);
 }
 
-bool hr_histogram_pays(const hr_grower *g, const hr_node *node, const hr_reading *reading) {
+bool hr_histogram_pays(const hr_grower *g, const hr_node *node, const hr_column_reading *reading) {
     const int64_t n_ranks = reading->ranks.high - reading->ranks.low + 1;
     const int64_t n_cells = n_ranks * hr_max(1, node->n_slots);
     return n_cells <= hr_min(g->n_cells, CELLS_PER_ROW * reading->ranks.n);
@@ -72,7 +72,7 @@ static int64_t merge_sums(const hr_grower *g, hr_keys ranks, const hr_tally *tal
     return n;
 }
 
-void hr_histogram_merge(hr_grower *g, const hr_node *node, hr_reading *reading) {
+void hr_histogram_merge(hr_grower *g, const hr_node *node, hr_column_reading *reading) {
     hr_keys entries = reading->ranks;
     entries.items += reading->has_rest;
     entries.n -= reading->has_rest;

@@ -137,7 +137,7 @@ bool hr_rows_open(hr_grower *g, hr_node *node) {
 
 /* ---- Children ---- */
 
-void hr_rows_part(const hr_grower *g, const hr_node *node, const hr_reading *column,
+void hr_rows_part(const hr_grower *g, const hr_node *node, const hr_column_reading *column,
                   const hr_cut *cut, hr_node children[2]) {
     const int64_t first = node->rows - g->rows[node->depth % 2];
     int32_t *to_rows = g->rows[(node->depth + 1) % 2] + first;

@@ -12,5 +12,5 @@ hr_node hr_rows_draw(hr_grower *g);
 bool hr_rows_open(hr_grower *g, hr_node *node);
 
 /* Makes copies of the node one level down, each with the rows on its side of a cut. */
-void hr_rows_part(const hr_grower *g, const hr_node *node, const hr_reading *column,
+void hr_rows_part(const hr_grower *g, const hr_node *node, const hr_column_reading *column,
                   const hr_cut *cut, hr_node children[2]);

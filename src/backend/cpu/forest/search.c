@@ -15,7 +15,8 @@ static bool is_unbeatable(const hr_grower *g, const hr_node *node, const hr_cut 
     return weight < EXACT_WEIGHT && cut->score == (double)weight;
 }
 
-static void search_column(hr_grower *g, const hr_node *node, hr_reading *column, hr_cut *best) {
+static void search_column(hr_grower *g, const hr_node *node, hr_column_reading *column,
+                          hr_cut *best) {
     if (hr_histogram_pays(g, node, column)) hr_histogram_merge(g, node, column);
     else hr_keys_sort(&column->ranks);
     hr_sweep_column(g, node, column, best);
@@ -34,7 +35,7 @@ hr_cut hr_best_cut(hr_grower *g, const hr_node *node) {
         const int64_t column = plan->sparse ? hr_sparse_next(&g->sparse, &position)
                                             : hr_column_at(g->ground->grid, node->key, position);
         if (position >= end) break;
-        hr_reading reading;
+        hr_column_reading reading;
         const bool varies = hr_read_column(g, node, column, false, &reading);
         if (hr_grower_dropped(g, hr_mass_rows(node->mass))) return none;
         if (n_varying + varies == 0 && !plan->sparse && hr_dense_exhausted(&g->dense)) break;

@@ -91,7 +91,7 @@ static int64_t intersect(const hr_sparse_reader *reader, int64_t list, hr_keyed 
     const int64_t start = reader->ranks->starts[list];
     const int64_t length = reader->ranks->starts[list + 1] - start;
     const int32_t *list_rows = reader->ranks->rows + start;
-    const hr_cell *cells = reader->ranks->cells + start;
+    const hr_rank_cell *cells = reader->ranks->cells + start;
     const int32_t *rows = reader->node->rows;
     const int64_t n = hr_mass_rows(reader->node->mass);
     int64_t n_found = 0;

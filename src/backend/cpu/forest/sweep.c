@@ -11,7 +11,7 @@
 typedef struct sweep {
     hr_grower *g;
     const hr_node *node;
-    const hr_reading *column;
+    const hr_column_reading *column;
     hr_cut *best;
     const hr_keyed *from, *pivot;
     const hr_keyed *early; /* Missing rows that are passed first. */
@@ -156,7 +156,8 @@ static void run_from(sweep *s, const hr_keyed *from, int64_t n_early) {
     if (from != s->pivot) run(s);
 }
 
-void hr_sweep_column(hr_grower *g, const hr_node *node, const hr_reading *reading, hr_cut *best) {
+void hr_sweep_column(hr_grower *g, const hr_node *node, const hr_column_reading *reading,
+                     hr_cut *best) {
     const hr_keyed *sorted = reading->ranks.items;
     const int64_t n = reading->ranks.n;
     int64_t n_present = n;

@@ -5,4 +5,5 @@
 
 /* Replaces `best`, which is of an earlier column, by any
  * allowed cut that beats it. */
-void hr_sweep_column(hr_grower *g, const hr_node *node, const hr_reading *reading, hr_cut *best);
+void hr_sweep_column(hr_grower *g, const hr_node *node, const hr_column_reading *reading,
+                     hr_cut *best);

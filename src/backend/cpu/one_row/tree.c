@@ -25,7 +25,7 @@ static void spread_row(const hr_tree_walker *w, const double *row) {
         if (w->others[c] == HR_NO_TABLE) continue;
         const uint32_t code = row[c] < w->others[c] ? (uint32_t)row[c] : (uint32_t)w->others[c];
         w->cells[2 * c] = w->cells[2 * c + 1] =
-            (hr_cell){code / HR_TABLE_BITS, 1U << code % HR_TABLE_BITS};
+            (hr_walker_cell){code / HR_TABLE_BITS, 1U << code % HR_TABLE_BITS};
     }
 }
 
@@ -37,7 +37,7 @@ HR_SPECIALISED int side_of(const hr_tree_walker *w, const hr_split *split, int64
     if (how == TABLES_OR_SEARCH && w->others[column] == HR_NO_TABLE)
         return hr_category_side(*split, w->trees->sets + w->trees->starts[tree].set_word,
                                 w->codes[column]);
-    const hr_cell *cell = &w->cells[split->test];
+    const hr_walker_cell *cell = &w->cells[split->test];
     return above | ((w->tables[w->table_starts[at] + cell->word] & cell->bit) != 0);
 }
 

@@ -9,17 +9,17 @@
 
 enum { HR_TABLE_BITS = 32, HR_NO_TABLE = -1 };
 
-typedef struct hr_cell {
+typedef struct hr_walker_cell {
     uint32_t word, bit; /* The code's place in a table. Both are 0 if it has none. */
-} hr_cell;
+} hr_walker_cell;
 
 struct hr_tree_walker {
     const hr_ensemble *trees;
     float *numbers; /* For each test. */
 
     /* The rest is only for categorical columns. */
-    hr_cell *cells; /* For each test. */
-    float *codes;   /* For each column, the row's. */
+    hr_walker_cell *cells; /* For each test. */
+    float *codes;          /* For each column, the row's. */
 
     /* For each column, the first code that is in no set and stands for all such; or HR_NO_TABLE
      * where tables would be too large, and sets are searched. */

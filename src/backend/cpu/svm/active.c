@@ -133,7 +133,7 @@ static hr_moves take_moves(hr_active *active) {
 void hr_active_restore(hr_active *active, hr_gram *gram, hr_member *self) {
     while (active->n_shrinkings > 0) {
         const int64_t n_before = active->n_before[--active->n_shrinkings];
-        const hr_variables settled = {active->order + active->n, n_before - active->n};
+        const hr_gram_variables settled = {active->order + active->n, n_before - active->n};
         hr_gram_update(gram, self, take_moves(active), settled, active->point.f);
         active->n = n_before;
     }

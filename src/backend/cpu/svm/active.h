@@ -44,8 +44,8 @@ void hr_active_carve(hr_active *active, hr_arena *arena, int64_t n_variables, bo
 /* Starts on a problem, with all of its variables active. */
 void hr_active_start(hr_active *active, hr_point point);
 
-static inline hr_variables hr_active_variables(const hr_active *active) {
-    return (hr_variables){active->order, active->n};
+static inline hr_gram_variables hr_active_variables(const hr_active *active) {
+    return (hr_gram_variables){active->order, active->n};
 }
 
 static inline int hr_active_side(const hr_active *active, int32_t variable) {

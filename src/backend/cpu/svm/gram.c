@@ -47,17 +47,17 @@ typedef struct product {
     const hr_gram *gram;
     hr_row_list packed;
     hr_panels panels;
-    hr_variables targets;
+    hr_gram_variables targets;
     int64_t block;
 } product;
 
-static hr_row_list list_rows(const hr_gram *gram, hr_variables variables, int32_t *ids) {
+static hr_row_list list_rows(const hr_gram *gram, hr_gram_variables variables, int32_t *ids) {
     for (int64_t i = 0; i < variables.n; i++) ids[i] = gram->row_of[variables.at[i]];
     return (hr_row_list){gram->rows, ids, variables.n};
 }
 
-static hr_variables part_of(hr_variables variables, int64_t first, int64_t n) {
-    return (hr_variables){variables.at + first, hr_min(n, variables.n - first)};
+static hr_gram_variables part_of(hr_gram_variables variables, int64_t first, int64_t n) {
+    return (hr_gram_variables){variables.at + first, hr_min(n, variables.n - first)};
 }
 
 static void pack_piece(hr_member *self, void *job, int64_t index) {
@@ -79,7 +79,7 @@ static int64_t block_size(const hr_member *self, const hr_rows *rows, int64_t n_
 }
 
 /* Packs `variables`, and runs `piece` on each block of the targets. `work` begins the job. */
-static void multiply(hr_member *self, product *work, hr_variables variables, hr_task *piece) {
+static void multiply(hr_member *self, product *work, hr_gram_variables variables, hr_task *piece) {
     const hr_gram *gram = work->gram;
     const int64_t cost = hr_rows_cost(gram->rows);
     int32_t ids[HR_MAX_WORKING_SET];
@@ -93,7 +93,7 @@ static void multiply(hr_member *self, product *work, hr_variables variables, hr_
     hr_panels_erase(&work->panels, work->packed);
 }
 
-static hr_variables block_of(const product *work, int64_t index) {
+static hr_gram_variables block_of(const product *work, int64_t index) {
     return part_of(work->targets, index * work->block, work->block);
 }
 
@@ -136,7 +136,8 @@ static void mirror_piece(hr_member *self, void *untyped, int64_t index) {
     }
 }
 
-void hr_gram_tile(hr_gram *gram, hr_member *self, hr_variables set, hr_real *tile, int64_t stride) {
+void hr_gram_tile(hr_gram *gram, hr_member *self, hr_gram_variables set, hr_real *tile,
+                  int64_t stride) {
     tiling job = {.work = {.gram = gram, .targets = set}, .stride = stride};
     job.tile = tile;
     job.mirrors = hr_gram_wants_cache(gram->rows);
@@ -156,7 +157,7 @@ static void update_piece(hr_member *self, void *untyped, int64_t index) {
     (void)self;
     const update *job = untyped;
     const hr_gram *gram = job->work.gram;
-    const hr_variables targets = block_of(&job->work, index);
+    const hr_gram_variables targets = block_of(&job->work, index);
     int32_t ids[MAX_ENTRY_BLOCK];
     _Alignas(HR_ARENA_ALIGNMENT) double scratch[MAX_ENTRY_BLOCK * HR_MAX_LANES / 2];
     double sums[MAX_ENTRY_BLOCK];
@@ -165,11 +166,11 @@ static void update_piece(hr_member *self, void *untyped, int64_t index) {
     for (int64_t i = 0; i < targets.n; i++) job->f[targets.at[i]] += sums[i];
 }
 
-void hr_gram_update(hr_gram *gram, hr_member *self, hr_moves moves, hr_variables targets,
+void hr_gram_update(hr_gram *gram, hr_member *self, hr_moves moves, hr_gram_variables targets,
                     double *f) {
     const int64_t chunk = gram->tile_size;
     for (int64_t first = 0; first < moves.variables.n && !hr_team_stopped(self); first += chunk) {
-        const hr_variables moved = part_of(moves.variables, first, chunk);
+        const hr_gram_variables moved = part_of(moves.variables, first, chunk);
         update job = {.work = {.gram = gram, .targets = targets}};
         job.f = f;
         memcpy(job.weights, moves.delta + first, moved.n * sizeof(double));
@@ -228,7 +229,7 @@ static void add_panel(const cached_update *job, int64_t first, hr_row_list targe
 static void cached_update_piece(hr_member *self, void *untyped, int64_t index) {
     const cached_update *job = untyped;
     const product *work = &job->work;
-    const hr_variables targets = block_of(work, index);
+    const hr_gram_variables targets = block_of(work, index);
     int32_t ids[MAX_ENTRY_BLOCK];
     const hr_row_list list = list_rows(work->gram, targets, ids);
     _Alignas(HR_ARENA_ALIGNMENT) double sums[MAX_ENTRY_BLOCK];
@@ -242,8 +243,8 @@ static void cached_update_piece(hr_member *self, void *untyped, int64_t index) {
     for (int64_t i = 0; i < targets.n; i++) job->f[targets.at[i]] += sums[i];
 }
 
-void hr_gram_update_cached(hr_gram *gram, hr_member *self, hr_moves moves, hr_variables targets,
-                           double *f) {
+void hr_gram_update_cached(hr_gram *gram, hr_member *self, hr_moves moves,
+                           hr_gram_variables targets, double *f) {
     if (!hr_gram_wants_cache(gram->rows)) {
         hr_gram_update(gram, self, moves, targets, f);
         return;
@@ -263,5 +264,5 @@ void hr_gram_update_cached(hr_gram *gram, hr_member *self, hr_moves moves, hr_va
         job.lacking[n_lacking] = j;
         lacking[n_lacking++] = moved[j];
     }
-    multiply(self, &job.work, (hr_variables){lacking, n_lacking}, cached_update_piece);
+    multiply(self, &job.work, (hr_gram_variables){lacking, n_lacking}, cached_update_piece);
 }

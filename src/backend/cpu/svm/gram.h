@@ -8,14 +8,14 @@
 #include "backend/cpu/svm/panels.h"
 #include "backend/cpu/team.h"
 
-typedef struct hr_variables {
+typedef struct hr_gram_variables {
     const int32_t *at;
     int64_t n;
-} hr_variables;
+} hr_gram_variables;
 
 /* How far some variables have moved. */
 typedef struct hr_moves {
-    hr_variables variables;
+    hr_gram_variables variables;
     const double *delta;
 } hr_moves;
 
@@ -51,15 +51,16 @@ void hr_gram_bind(hr_gram *gram, const hr_rows *rows, hr_panel_shape shape, hr_k
                   const int32_t *row_of, int64_t tile_size);
 
 /* tile[i * stride + j] = K(set[i], set[j]), with rows padded to whole vectors. */
-void hr_gram_tile(hr_gram *gram, hr_member *self, hr_variables set, hr_real *tile, int64_t stride);
+void hr_gram_tile(hr_gram *gram, hr_member *self, hr_gram_variables set, hr_real *tile,
+                  int64_t stride);
 
 /* f[t] += the sum over the moves of delta K(variable, t), for every t of `targets`. */
-void hr_gram_update(hr_gram *gram, hr_member *self, hr_moves moves, hr_variables targets,
+void hr_gram_update(hr_gram *gram, hr_member *self, hr_moves moves, hr_gram_variables targets,
                     double *f);
 
 /* The same for at most a tile's worth of moves, keeping the kernel values if that pays. Every call
  * must have the same targets, until hr_gram_retarget() announces others. The sums do not depend on
  * what the cache holds. */
-void hr_gram_update_cached(hr_gram *gram, hr_member *self, hr_moves moves, hr_variables targets,
-                           double *f);
+void hr_gram_update_cached(hr_gram *gram, hr_member *self, hr_moves moves,
+                           hr_gram_variables targets, double *f);
 void hr_gram_retarget(hr_gram *gram, int64_t n_targets);

@@ -30,7 +30,7 @@ typedef struct prediction {
     const hr_machine_layout *layout;
     const hr_svm_query *query;
     bool streamed;
-    hr_stream stream;
+    hr_vector_stream stream;
     int64_t ballot_size;
     int64_t cost; /* Of one row and one vector, in columns. */
     int64_t block;
@@ -198,7 +198,7 @@ hr_status hr_cpu_svm_predict(const hr_worker *worker, const hr_svm_machine *mach
     hr_status status = HR_OK;
     void *owned = NULL;
     HR_TRY(hr_machine_layout_get(ctx, isa, machine, &job.layout, &owned));
-    job.stream = (hr_stream){.machine = machine, .layout = job.layout, .query = query};
+    job.stream = (hr_vector_stream){.machine = machine, .layout = job.layout, .query = query};
     HR_TRY(run_blocks(ctx, &job));
 done:
     hr_free(ctx, owned);

@@ -65,7 +65,7 @@ static double centre_of(const hr_active *active, int side) {
 /* Takes steps among the working set, and leaves the variables' new values in `beta`. */
 static void descend(const run *job, double gap, double *beta) {
     hr_solver *solver = job->solver;
-    const hr_variables set = {solver->set.variables, solver->set.n};
+    const hr_gram_variables set = {solver->set.variables, solver->set.n};
     const hr_point point = solver->active.point;
     const int64_t stride = hr_odd_stride(set.n);
     hr_gram_tile(&solver->gram, job->self, set, solver->tile, stride);

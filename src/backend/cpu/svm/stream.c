@@ -8,18 +8,18 @@
 
 enum { STRETCH = 8 * HR_STRIP_ROWS }; /* Vectors whose values stay in the first-level cache. */
 
-void hr_stream_shape(hr_stream *stream, int64_t block) {
+void hr_stream_shape(hr_vector_stream *stream, int64_t block) {
     const hr_sparse *sparse = stream->machine->vectors.sparse ? stream->query->sparse : NULL;
     hr_rows queries = sparse ? hr_rows_over(sparse, false) : (hr_rows){.form = HR_FORM_TABLE};
     if (sparse) queries.n_entries = hr_count_entries(sparse);
     stream->shape = hr_panel_shape_of(stream->layout->isa, &queries, block);
 }
 
-static int64_t sums_stride(const hr_stream *stream) {
+static int64_t sums_stride(const hr_vector_stream *stream) {
     return hr_round_up(stream->shape.width, HR_MAX_LANES);
 }
 
-void hr_stream_carve(const hr_stream *stream, hr_stream_desk *desk, hr_arena *arena,
+void hr_stream_carve(const hr_vector_stream *stream, hr_stream_desk *desk, hr_arena *arena,
                      int64_t block) {
     const hr_svm_machine *machine = stream->machine;
     const hr_panel_shape shape = stream->shape;
@@ -29,8 +29,9 @@ void hr_stream_carve(const hr_stream *stream, hr_stream_desk *desk, hr_arena *ar
 }
 
 /* Adds vectors [first, first + n) to the desk's sums. */
-static void add_stretch(const hr_stream *stream, const hr_stream_desk *desk, const hr_rows *vectors,
-                        const hr_panels *queries, int64_t first, int64_t n) {
+static void add_stretch(const hr_vector_stream *stream, const hr_stream_desk *desk,
+                        const hr_rows *vectors, const hr_panels *queries, int64_t first,
+                        int64_t n) {
     const hr_svm_machine *machine = stream->machine;
     const hr_tile_routines *routines = stream->layout->isa->tile;
     int32_t ids[STRETCH];
@@ -54,7 +55,7 @@ static void add_stretch(const hr_stream *stream, const hr_stream_desk *desk, con
     }
 }
 
-static void sum_classes(hr_member *self, const hr_stream *stream, const hr_stream_desk *desk,
+static void sum_classes(hr_member *self, const hr_vector_stream *stream, const hr_stream_desk *desk,
                         const hr_rows *vectors, const hr_panels *queries, int64_t n_queries,
                         double *ballots) {
     const hr_svm_machine *machine = stream->machine;
@@ -77,7 +78,7 @@ typedef struct operands {
     hr_rows vectors, queries;
 } operands;
 
-static bool read_sparse(const hr_stream *stream, int64_t first, int64_t n, operands *both) {
+static bool read_sparse(const hr_vector_stream *stream, int64_t first, int64_t n, operands *both) {
     const hr_svm_source *source = &stream->machine->vectors;
     const bool chi2 = hr_kernel_is_chi2(source->kernel.kind);
     both->vectors = hr_rows_over(source->sparse, chi2);
@@ -88,7 +89,7 @@ static bool read_sparse(const hr_stream *stream, int64_t first, int64_t n, opera
     return hr_add_extra(stream->query, first, n, stream->norms + first);
 }
 
-static bool read_table(const hr_stream *stream, const hr_stream_desk *desk, int64_t first,
+static bool read_table(const hr_vector_stream *stream, const hr_stream_desk *desk, int64_t first,
                        int64_t n, operands *both) {
     const hr_svm_source *source = &stream->machine->vectors;
     const int64_t n_cols = source->matrix->n_cols;
@@ -105,7 +106,7 @@ static bool read_table(const hr_stream *stream, const hr_stream_desk *desk, int6
     return hr_all_finite(desk->lines, n * n_cols);
 }
 
-bool hr_stream_sum(hr_member *self, const hr_stream *stream, const hr_stream_desk *desk,
+bool hr_stream_sum(hr_member *self, const hr_vector_stream *stream, const hr_stream_desk *desk,
                    int64_t first, int64_t n, double *ballots) {
     const hr_svm_source *source = &stream->machine->vectors;
     const hr_isa *isa = stream->layout->isa;

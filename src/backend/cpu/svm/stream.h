@@ -11,13 +11,13 @@ static inline bool hr_stream_serves(const hr_svm_machine *machine) {
 }
 
 /* What the threads of a prediction share. */
-typedef struct hr_stream {
+typedef struct hr_vector_stream {
     const hr_svm_machine *machine;
     const hr_machine_layout *layout;
     const hr_svm_query *query;
     hr_real *norms;       /* Room for one for each sparse query. */
     hr_panel_shape shape; /* Its width is the most that a block may have. */
-} hr_stream;
+} hr_vector_stream;
 
 /* A thread's memory. */
 typedef struct hr_stream_desk {
@@ -27,11 +27,12 @@ typedef struct hr_stream_desk {
 } hr_stream_desk;
 
 /* Sets the shape, for blocks of up to `block` rows. */
-void hr_stream_shape(hr_stream *stream, int64_t block);
+void hr_stream_shape(hr_vector_stream *stream, int64_t block);
 
-void hr_stream_carve(const hr_stream *stream, hr_stream_desk *desk, hr_arena *arena, int64_t block);
+void hr_stream_carve(const hr_vector_stream *stream, hr_stream_desk *desk, hr_arena *arena,
+                     int64_t block);
 
 /* Writes the sums of svm/vote.h for rows [first, first + n) of the query, one row's after
  * another's. False if a row is not finite. */
-bool hr_stream_sum(hr_member *self, const hr_stream *stream, const hr_stream_desk *desk,
+bool hr_stream_sum(hr_member *self, const hr_vector_stream *stream, const hr_stream_desk *desk,
                    int64_t first, int64_t n, double *ballots);

@@ -32,7 +32,7 @@ static int64_t carve_rankers(const ranking *job, int n_threads) {
     return hr_rankers_carve(job->rankers, n_threads, job->group * job->stride, job->matrix->n_rows);
 }
 
-static void read_cells(const hr_matrix *m, hr_span rows, int64_t column, hr_cell *cells) {
+static void read_cells(const hr_matrix *m, hr_span rows, int64_t column, hr_rank_cell *cells) {
     if (m->layout == HR_DENSE && m->dtype == HR_F32 && !m->rows) {
         const float *x = (const float *)m->values + column * m->col_stride;
         for (int64_t row = rows.first, stride = m->row_stride; row < rows.last; row++)
@@ -45,7 +45,7 @@ static void read_cells(const hr_matrix *m, hr_span rows, int64_t column, hr_cell
 }
 
 /* Judged by a sample, since it changes no tree. `counts` is scratch, for each present rank. */
-static uint32_t find_common(const hr_cell *cells, int64_t n_rows, uint32_t missing,
+static uint32_t find_common(const hr_rank_cell *cells, int64_t n_rows, uint32_t missing,
                             hr_keyed *counts) {
     const int64_t step = hr_ceil_div(n_rows, SAMPLED_ROWS);
     memset(counts, 0, missing * sizeof *counts);
@@ -60,7 +60,7 @@ static uint32_t find_common(const hr_cell *cells, int64_t n_rows, uint32_t missi
     return common;
 }
 
-static hr_status rank_column(const ranking *job, const hr_ranker *mine, hr_cell *cells,
+static hr_status rank_column(const ranking *job, const hr_ranker *mine, hr_rank_cell *cells,
                              hr_dense_column *column) {
     const int64_t n_rows = job->matrix->n_rows;
     const hr_ranking found = hr_rank(cells, n_rows, mine->scratch, mine->values);
@@ -113,7 +113,7 @@ static int divide_work(ranking *job) {
     int n_threads = (int)hr_min(m->n_cols, hr_team_size(job->ctx, seconds));
     job->stride =
         (hr_ceil_div(m->n_rows, CELLS_PER_LINE) | 1) * CELLS_PER_LINE; /* Spreads cache sets. */
-    job->group = hr_min(MOST_GROUP, hr_ceil_div(GROUP_BYTES / sizeof(hr_cell), m->n_rows));
+    job->group = hr_min(MOST_GROUP, hr_ceil_div(GROUP_BYTES / sizeof(hr_rank_cell), m->n_rows));
     job->group = hr_min(job->group, hr_ceil_div(m->n_cols, n_threads * GROUPS_PER_THREAD));
     while (!hr_team_affords(job->ctx, n_threads, SHARE * carve_rankers(job, n_threads))) {
         if (job->group > 1) job->group /= 2;

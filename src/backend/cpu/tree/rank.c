@@ -24,12 +24,12 @@ static bool make_keys(uint32_t *bits, int64_t n) {
 }
 
 static float value_of(uint32_t key) {
-    return (hr_cell){.rank = key < SIGN ? SIGN + (SIGN - key) : key - SIGN}.value;
+    return (hr_rank_cell){.rank = key < SIGN ? SIGN + (SIGN - key) : key - SIGN}.value;
 }
 
 /* Lists the distinct keys, each with its place in the list, and replaces cells by those places.
  * If there are too many keys or collisions it stops, and returns how far it came. */
-static int64_t list_distinct(hr_cell *cells, int64_t n, hr_keys *list) {
+static int64_t list_distinct(hr_rank_cell *cells, int64_t n, hr_keys *list) {
     const int n_bits = (int)hr_min(MOST_TABLE_BITS, 63 - __builtin_clzll(n));
     const uint32_t mask = (1U << n_bits) - 1;
     hr_keyed *table = memset(list->spare, 0, (mask + 1) * sizeof *table);
@@ -52,7 +52,7 @@ static int64_t list_distinct(hr_cell *cells, int64_t n, hr_keys *list) {
 }
 
 /* The same with an item for every cell, after list_distinct() has replaced `n_done` of them. */
-static void list_all(hr_cell *cells, int64_t n, int64_t n_done, hr_keys *list) {
+static void list_all(hr_rank_cell *cells, int64_t n, int64_t n_done, hr_keys *list) {
     for (int64_t i = 0; i < n; i++) {
         const uint32_t key = i < n_done ? hr_keyed_key(list->items[cells[i].rank]) : cells[i].rank;
         list->spare[i] = hr_keyed_of(key, i);
@@ -62,7 +62,7 @@ static void list_all(hr_cell *cells, int64_t n, int64_t n_done, hr_keys *list) {
     list->n = n;
 }
 
-hr_ranking hr_rank(hr_cell *cells, int64_t n, hr_keys scratch, float *values) {
+hr_ranking hr_rank(hr_rank_cell *cells, int64_t n, hr_keys scratch, float *values) {
     if (make_keys(&cells->rank, n)) return (hr_ranking){.has_infinite = true};
     hr_keys list = scratch;
     const int64_t n_done = list_distinct(cells, n, &list);

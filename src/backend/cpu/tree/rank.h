@@ -4,10 +4,10 @@
 
 #include "backend/cpu/tree/sort.h"
 
-typedef union hr_cell {
+typedef union hr_rank_cell {
     float value;
     uint32_t rank;
-} hr_cell;
+} hr_rank_cell;
 
 typedef struct hr_ranking {
     uint32_t missing; /* At most the number of cells. */
@@ -16,11 +16,11 @@ typedef struct hr_ranking {
 
 /* Turns one or more cells from values into ranks, using `scratch` for as many items. `values` gets
  * the value of each rank up to the missing one. If a value is infinite, nothing else is of use. */
-hr_ranking hr_rank(hr_cell *cells, int64_t n, hr_keys scratch, float *values);
+hr_ranking hr_rank(hr_rank_cell *cells, int64_t n, hr_keys scratch, float *values);
 
 /* A thread's memory for that. */
 typedef struct hr_ranker {
-    hr_cell *cells;
+    hr_rank_cell *cells;
     float *values;
     hr_keys scratch;
 } hr_ranker;

@@ -78,7 +78,7 @@ static void rank_lists(hr_member *self, void *untyped, int64_t index) {
     const hr_ranker *mine = &job->rankers[hr_member_index(self)];
     const int64_t last = hr_min(ranks->used.n, (index + 1) * LISTS_PER_TASK);
     for (int64_t list = index * LISTS_PER_TASK; list < last; list++) {
-        hr_cell *entries = ranks->cells + ranks->starts[list];
+        hr_rank_cell *entries = ranks->cells + ranks->starts[list];
         const int64_t n = ranks->starts[list + 1] - ranks->starts[list];
         memcpy(mine->cells, entries, n * sizeof *entries);
         mine->cells[n].value = 0.0F;

@@ -11,7 +11,7 @@ typedef struct hr_sparse_ranks {
 
     int64_t *starts;           /* Of each list's entries, and then their end. */
     int32_t *rows;             /* They rise within a list. */
-    hr_cell *cells;            /* Their ranks. */
+    hr_rank_cell *cells;       /* Their ranks. */
     uint32_t *zeros, *missing; /* For each list, the ranks of those. */
     float *values;             /* See hr_sparse_ranks_values(). */
 
