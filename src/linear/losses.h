@@ -95,8 +95,10 @@ HR_FORMULA double hr_claim(const hr_cell *cell, hr_shares shares, int64_t c) {
 HR_FORMULA hr_shares hr_share_by_claims(const hr_cell *cell, hr_shares shares) {
     shares.scale = 1.0 / cell->knobs.softness;
     shares.level = -INFINITY;
-    for (int32_t c = 0; c < cell->loss.span; c++)
-        shares.loss = fmax(shares.loss, hr_excess(cell, shares, c));
+    for (int32_t c = 0; c < cell->loss.span; c++) {
+        const double excess = hr_excess(cell, shares, c);
+        if (excess > shares.loss) shares.loss = excess; /* fmax() here crashes GCC 12 for arm64. */
+    }
     for (int32_t n_before = INT32_MAX;;) {
         int32_t n = 0;
         double sum = 0.0;
