@@ -36,7 +36,8 @@ def fit_in_a_file(classes: NDArray[Any]) -> bool:
 
 def _distinct(y: NDArray[Any]) -> NDArray[Any]:
     if y.dtype.kind != "O":
-        return np.unique(y)
+        # With counts NumPy sorts, which for a few classes is many times faster than its hashing.
+        return np.unique(y, return_counts=True)[0] if y.dtype.kind in "iu" else np.unique(y)
     labels = y.ravel().tolist()
     for position, label in enumerate(labels):
         if not isinstance(label, str):
