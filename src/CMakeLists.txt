@@ -12,7 +12,7 @@ target_compile_definitions(hedgerow_internal INTERFACE HR_VERSION="${PROJECT_VER
 # Trees are the same on every processor only if no compiler fuses a product with a sum.
 target_compile_options(hedgerow_internal INTERFACE -ffp-contract=off)
 target_link_libraries(hedgerow_internal INTERFACE OpenMP::OpenMP_C Threads::Threads
-                      PkgConfig::JSON_C PkgConfig::CODECS BZip2::BZip2 ${CMAKE_DL_LIBS} m)
+                      PkgConfig::CODECS BZip2::BZip2 ${CMAKE_DL_LIBS} m)
 
 # Tests link this archive, to reach what the shared library hides.
 file(GLOB sources CONFIGURE_DEPENDS

@@ -36,5 +36,6 @@ target_link_libraries(test_support PUBLIC ${LIBSVM_LIBRARY})
 add_subdirectory(faults)
 add_subdirectory(fuzz)
 
+target_link_libraries(test_compat_models PRIVATE PkgConfig::JSON_C)
 set_tests_properties(compat/models compat/models@cuda PROPERTIES
                      WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
