@@ -8,6 +8,7 @@
 #include "process.h"
 #include "records.h"
 #include "search.h"
+#include "search_results.h"
 
 /* A record for each, the best first. */
 static json_object *report_learners(const hr_arrays *results) {

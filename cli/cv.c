@@ -4,6 +4,7 @@
 #include "records.h"
 #include "report.h"
 #include "search.h"
+#include "search_results.h"
 
 static void print_metrics(json_object *metrics) {
     json_object *rows = report_list();

@@ -10,7 +10,7 @@
 #include "model_report.h"
 #include "process.h"
 #include "records.h"
-#include "search.h"
+#include "search_results.h"
 
 void report_candidate_options(json_object *options, const char *learner, const hr_arrays *results,
                               int64_t candidate) {

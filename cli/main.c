@@ -6,6 +6,7 @@
 
 #include "completion.h"
 #include "dropin/dropin.h"
+#include "help.h"
 #include "manual.h"
 #include "parse.h"
 #include "process.h"

@@ -9,7 +9,8 @@
 #include "dropin/dropin.h"
 #include "dropin/tool.h"
 #include "flags.h"
-#include "parse.h"
+#include "help.h"
+#include "process.h"
 
 static const char description[] =
     ".SH NAME\n"

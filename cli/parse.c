@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "core/number.h"
-#include "flag_help.h"
 #include "flags.h"
+#include "help.h"
 #include "process.h"
 
 typedef struct parser {
@@ -20,16 +20,6 @@ bool is_help_flag(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
-char *learner_names(void) {
-    char *names = formatted("%s", hr_learner_name(0));
-    for (int64_t i = 1; hr_learner_name(i); i++) {
-        char *longer = formatted("%s, %s", names, hr_learner_name(i));
-        free(names);
-        names = longer;
-    }
-    return names;
-}
-
 /* The learner decides which flags there are, so it comes before them all. */
 static const char *find_learner(const command *cmd, const char *word) {
     if (!word || word[0] == '-')
@@ -37,38 +27,6 @@ static const char *find_learner(const command *cmd, const char *word) {
     for (int64_t i = 0; hr_learner_name(i); i++)
         if (strcmp(word, hr_learner_name(i)) == 0) return word;
     fail(EXIT_USAGE, "unknown learner '%s'; the learners are: %s", word, learner_names());
-}
-
-/* Once a learner is named, the examples of the others are left out. */
-static void print_details(const parser *p) {
-    static const char example[] = "  hedgerow ";
-    for (const char *line = p->cmd->details; *line; line = strchr(line, '\n') + 1) {
-        const bool is_example = strncmp(line, example, strlen(example)) == 0;
-        if (!is_example || strncmp(line + 2, p->title, strlen(p->title)) == 0)
-            printf("%.*s\n", (int)strcspn(line, "\n"), line);
-    }
-}
-
-char *operands_of(const command *cmd, const char *learner) {
-    return formatted("%s%s%s%s%s", (cmd->takes & TAKES_LEARNER) && !learner ? " LEARNER" : "",
-                     cmd->takes & TAKES_MODEL ? " MODEL" : "",
-                     cmd->takes & TAKES_DATA ? " DATA" : "", cmd->needs_output ? " -o " : "",
-                     cmd->needs_output ? cmd->output_name : "");
-}
-
-static noreturn void show_help(parser *p) {
-    const command *cmd = p->cmd;
-    const bool lacks_learner = (cmd->takes & TAKES_LEARNER) && !p->args.learner;
-    char *operands = operands_of(cmd, p->args.learner);
-    printf("Usage: %s%s [OPTION...]\n%s.\n\n", p->title, operands, cmd->summary);
-    free(operands);
-    if (lacks_learner)
-        printf("The learners are: %s. '%s LEARNER --help' lists the options of one.\n\n",
-               learner_names(), p->title);
-    print_flags(&p->flags);
-    putchar('\n');
-    print_details(p);
-    finish();
 }
 
 static const struct argp_option *find_short_flag(const flag_table *flags, char letter) {
@@ -127,7 +85,7 @@ static void take_interval(parser *p, const char *value) {
 static error_t take(int key, char *value, struct argp_state *state) {
     parser *p = state->input;
     switch (key) {
-    case KEY_HELP: show_help(p);
+    case KEY_HELP: show_help(p->cmd, p->args.learner, p->title, &p->flags);
     case KEY_OUTPUT: p->args.output = value; return 0;
     case KEY_FORMAT: p->args.format = value; return 0;
     case KEY_REPORT: p->args.report = value; return 0;
@@ -173,8 +131,8 @@ static parser parser_of(const command *cmd, const char *learner) {
 
 void show_command_help(const command *cmd, const char *learner) {
     const bool names_learner = (cmd->takes & TAKES_LEARNER) && learner;
-    parser p = parser_of(cmd, names_learner ? find_learner(cmd, learner) : NULL);
-    show_help(&p);
+    const parser p = parser_of(cmd, names_learner ? find_learner(cmd, learner) : NULL);
+    show_help(cmd, p.args.learner, p.title, &p.flags);
 }
 
 arguments parse_arguments(const command *cmd, int argc, char **argv) {

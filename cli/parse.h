@@ -12,9 +12,3 @@ arguments parse_arguments(const command *cmd, int argc, char **argv);
 noreturn void show_command_help(const command *cmd, const char *learner);
 
 bool is_help_flag(const char *word);
-
-/* What must follow a command's name and `learner`, as " DATA -o MODEL". The caller frees it. */
-char *operands_of(const command *cmd, const char *learner);
-
-/* The learners' names, with commas between them. The caller frees it. */
-char *learner_names(void);

@@ -20,9 +20,10 @@ session session_start(const arguments *args);
 /* Fails with the library's message unless `status` is HR_OK; stops if Ctrl-C was pressed. */
 void check(const session *s, hr_status status);
 
-/* The options of the reader, the learner, the search or an explanation, with the command line's
- * settings. */
+/* The options of the reader, that of --valid, the learner, the search or an explanation, with the
+ * command line's settings. */
 hr_options *session_reader_options(const session *s);
+hr_options *session_valid_reader_options(const session *s);
 hr_options *session_learner_options(const session *s);
 hr_options *session_search_options(const session *s);
 hr_options *session_explain_options(const session *s);

@@ -6,6 +6,7 @@
 #include "page/pages.h"
 #include "ranks.h"
 #include "search.h"
+#include "search_results.h"
 
 static void tune(const arguments *args) {
     const session s = session_start(args);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "../grid_report.h"
-#include "../search.h"
+#include "../search_results.h"
 #include "bars.h"
 #include "page.h"
 #include "pages.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../search.h"
+#include "../search_results.h"
 #include "../text.h"
 #include "bars.h"
 #include "heat_map.h"

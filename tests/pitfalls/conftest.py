@@ -7,10 +7,14 @@ from pathlib import Path
 
 import pytest
 from cases import LEARNERS
-from interfaces import INTERFACES
+from via_command import Command
+from via_estimators import Estimators
+from via_library import Library
 
 import hedgerow
 from tests.support.environment import DEVICE
+
+INTERFACES = {kind.name: kind for kind in (Library, Command, Estimators)}
 
 
 def pytest_generate_tests(metafunc):

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from cases import TREES, blobs, column, only, refused, refused_or_not, write
-from interfaces import Library, Model, libsvm_text
+from interfaces import Model, libsvm_text
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from scipy import sparse
+from via_library import Library
 
 from tests.support import model_bytes
 
