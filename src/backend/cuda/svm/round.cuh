@@ -44,7 +44,7 @@ struct hr_problem {
 
     /* See shrink.cu. */
     int32_t n_whole, n_settled;
-    bool is_mending;
+    bool is_mending, stays_whole;
     int32_t n_changed, n_listed; /* Of the betas that mending has to follow. */
     int64_t steps_when_whole;
 

@@ -142,14 +142,19 @@ static __device__ int keep_members(const hr_wave &wave, const uint8_t *marks, wo
     return set.admit(old, age, claim, n <= wave.set_size ? n : wave.set_size / 2) ? old : NONE;
 }
 
-/* A shrunk problem is not judged to have ended. Left without members, it is mended first. */
+/* A shrunk problem is not judged to have ended. Left without members, it is mended first. One that
+ * stalled may have lacked what was set aside, so it then starts afresh and shrinks no more. */
 static __device__ void judge(const hr_wave &wave, hr_problem &problem, double gap, int n_members) {
     hr_dual_state judged = wave.states[blockIdx.x];
     const hr_dual_stop stop = hr_dual_judge(&judged, gap);
     const bool ends = stop != HR_DUAL_RUNNING || wave.is_closing;
     problem.n_members = ends ? 0 : n_members;
     problem.n_moves = 0;
-    if (ends && problem.n < problem.n_whole && stop != HR_DUAL_NOT_FINITE) return;
+    if (ends && problem.n < problem.n_whole && stop != HR_DUAL_NOT_FINITE) {
+        problem.stays_whole = stop == HR_DUAL_STALLED;
+        if (problem.stays_whole) wave.states[blockIdx.x].idle_rounds = 0;
+        return;
+    }
     problem.has_ended = ends;
     wave.states[blockIdx.x] = judged;
     wave.fractions[blockIdx.x] = ends ? HR_ENDED : (float)hr_dual_fraction(&judged);
@@ -193,7 +198,7 @@ static __global__ void __launch_bounds__(N_THREADS, 1) select_kernel(hr_wave wav
     if (kept != NONE) marks[kept] &= ~HR_KEPT;
     if (t >= set.n && t < wave.set_size) set.members[t] = {};
     if (t != 0) return;
-    problem.n_settled = is_first ? 0 : n_settled;
+    problem.n_settled = is_first || problem.stays_whole ? 0 : n_settled;
     judge(wave, problem, finite ? gap : NAN, set.n);
 }
 
