@@ -5,22 +5,42 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "../output.h"
 #include "core/number.h"
+#include "core/order.h"
 #include "tool.h"
 
 static const range nothing = {INFINITY, -INFINITY};
 
 column *ranges_column(ranges *r, int64_t index) {
-    if (index >= r->n_columns) {
-        const int64_t n = index + 1 + r->n_columns / 2;
-        r->columns = need(reallocarray(r->columns, n, sizeof *r->columns));
-        while (r->n_columns < n) r->columns[r->n_columns++] = (column){.from = nothing};
-    }
-    return &r->columns[index];
+    const column wanted = {.index = index, .from = nothing};
+    column *const *found = tfind(&wanted, &r->columns, hr_by_int64);
+    if (found) return *found;
+    column *added = need(malloc(sizeof *added));
+    *added = wanted;
+    need(tsearch(added, &r->columns, hr_by_int64));
+    r->n_columns++;
+    return added;
+}
+
+static void append(const void *node, VISIT visit, void *next) {
+    if (visit == postorder || visit == leaf) *(*(column ***)next)++ = *(column *const *)node;
+}
+
+column **ranges_list(const ranges *r) {
+    column **list = need(calloc(r->n_columns + 1, sizeof(column *)));
+    column **next = list;
+    twalk_r(r->columns, append, &next);
+    return list;
+}
+
+void ranges_clear(ranges *r) {
+    tdestroy(r->columns, free);
+    *r = (ranges){0};
 }
 
 static void write_range(FILE *out, range r) { fprintf(out, "%.17g %.17g\n", r.low, r.high); }
@@ -34,13 +54,16 @@ void ranges_save(const ranges *r, const char *path) {
     }
     fputs("x\n", out.stream);
     write_range(out.stream, r->to);
-    for (int64_t index = 1; index < r->n_columns; index++) {
-        if (!range_varies(r->columns[index].from)) continue;
-        fprintf(out.stream, "%" PRId64 " ", index);
-        write_range(out.stream, r->columns[index].from);
+    column **list = ranges_list(r);
+    const bool has_zero = *list && (*list)->index == 0;
+    for (column **c = list + has_zero; *c; c++) {
+        if (!range_varies((*c)->from)) continue;
+        fprintf(out.stream, "%" PRId64 " ", (*c)->index);
+        write_range(out.stream, (*c)->from);
     }
+    free(list);
     output_commit(&out);
-    if (r->columns[0].last_row > 0)
+    if (has_zero)
         tell("WARNING: scaling factors with indices smaller than 1 are not stored to the file %s.",
              path);
 }
@@ -71,16 +94,18 @@ static range read_range(FILE *file) {
     return (range){low, real_of(read_word(file))};
 }
 
-/* Leaves out the columns in [first, last), which the file lacks. */
-static void drop_columns(ranges *r, int64_t first, int64_t last, const char *path,
-                         const char *data_path) {
-    for (int64_t index = first; index < last; index++) {
-        if (range_varies(r->columns[index].from))
+/* Leaves out the columns from 1 on that the file lacks. */
+static void drop_columns(ranges *r, const char *path, const char *data_path) {
+    column **list = ranges_list(r);
+    for (column **c = list; *c; c++) {
+        if ((*c)->is_restored || (*c)->index == 0) continue;
+        if (range_varies((*c)->from))
             tell("WARNING: feature index %" PRId64 " appeared in file %s was not seen in the "
                  "scaling factor file %s. The feature is scaled to 0.",
-                 index, data_path, path);
-        r->columns[index].from = nothing;
+                 (*c)->index, data_path, path);
+        (*c)->from = nothing;
     }
+    free(list);
 }
 
 void ranges_restore(ranges *r, FILE *file, const char *path, const char *data_path) {
@@ -97,11 +122,11 @@ void ranges_restore(ranges *r, FILE *file, const char *path, const char *data_pa
     for (w = read_word(file); w.text[0]; w = read_word(file)) {
         const double number = real_of(w);
         if (number < (double)next || number > INT32_MAX || number != trunc(number)) refuse();
-        const int64_t index = (int64_t)number;
-        ranges_column(r, index)->from = read_range(file);
-        drop_columns(r, next, index, path, data_path);
-        next = index + 1;
+        column *c = ranges_column(r, (int64_t)number);
+        c->from = read_range(file);
+        c->is_restored = true;
+        next = c->index + 1;
     }
     if (ferror(file)) refuse();
-    drop_columns(r, next, r->n_columns, path, data_path);
+    drop_columns(r, path, data_path);
 }

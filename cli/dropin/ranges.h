@@ -12,14 +12,16 @@ typedef struct range {
 } range;
 
 typedef struct column {
+    int64_t index;    /* First, for hr_by_int64(). */
     range from;       /* Unless low < high, the column is left out. */
     int64_t last_row; /* The last line that had it, or 0. */
+    bool is_restored;
 } column;
 
 typedef struct ranges {
     bool scales_labels;
     range label_from, label_to, to;
-    column *columns; /* By index. */
+    void *columns; /* A tree of tsearch(), so that only the indices that occur take memory. */
     int64_t n_columns;
 } ranges;
 
@@ -27,6 +29,11 @@ static inline bool range_varies(range r) { return r.low < r.high; }
 
 /* The column of an index, which is added if it is new. */
 column *ranges_column(ranges *r, int64_t index);
+
+/* The columns by rising index, and then NULL. The caller frees the list. */
+column **ranges_list(const ranges *r);
+
+void ranges_clear(ranges *r);
 
 void ranges_save(const ranges *r, const char *path);
 

@@ -67,10 +67,13 @@ static void find_ranges(lines *in, scaler *s) {
             c->last_row = in->number;
         }
     }
-    for (int64_t index = 1; index < r->n_columns; index++)
-        if (r->columns[index].last_row < in->number) widen(&r->columns[index].from, 0.0);
-    if (ranges_column(r, 0)->last_row > 0)
-        tell("WARNING: minimal feature index is 0, but indices should start from 1");
+    column **list = ranges_list(r);
+    for (column **c = list; *c; c++) {
+        if ((*c)->index == 0)
+            tell("WARNING: minimal feature index is 0, but indices should start from 1");
+        else if ((*c)->last_row < in->number) widen(&(*c)->from, 0.0);
+    }
+    free(list);
 }
 
 /* The ends map exactly. The order of the operations is part of the output's last digit. */
@@ -88,8 +91,10 @@ static double scaled(ranges *r, int64_t index, double value) {
 static int64_t *list_filled(ranges *r) {
     int64_t *filled = need(calloc(r->n_columns + 1, sizeof *filled));
     int64_t n = 0;
-    for (int64_t index = 1; index < r->n_columns; index++)
-        if (scaled(r, index, 0.0) != 0.0) filled[n++] = index;
+    column **list = ranges_list(r);
+    for (column **c = list; *c; c++)
+        if ((*c)->index > 0 && scaled(r, (*c)->index, 0.0) != 0.0) filled[n++] = (*c)->index;
+    free(list);
     filled[n] = INT64_MAX;
     return filled;
 }
@@ -139,6 +144,7 @@ static void scale(words *w) {
     go_to_start(&in);
     while (!ferror(stdout) && lines_next(&in)) write_row(&in, &s);
     free(s.filled);
+    ranges_clear(&s.ranges);
     if (s.n_written <= s.n_read) return;
     tell("WARNING: original #nonzeros %" PRId64, s.n_read);
     tell("       > new      #nonzeros %" PRId64, s.n_written);

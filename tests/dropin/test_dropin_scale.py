@@ -1,5 +1,6 @@
 """svm-scale writes the bytes that LIBSVM's does."""
 
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -92,3 +93,12 @@ def test_a_damaged_range_file_is_refused(ours, write, ranges):
 
 def test_a_pipe_is_refused_since_it_cannot_be_read_twice(ours):
     assert "pipe" in ours.fails("svm-scale /dev/stdin", feed="1 1:2\n")
+
+
+def test_only_the_indices_that_occur_take_memory(ours):
+    """A column for every index up to the highest would take 48 GB."""
+    Path("rows").write_text("1 2000000000:4\n0 1:2\n")
+    scale = ["prlimit", f"--as={2**30}", ours.folder / "svm-scale", "-l", "0"]
+    for flag in ("-s", "-r"):
+        scaled = subprocess.check_output([*scale, flag, "saved", "rows"], text=True)
+        assert scaled == "1 2000000000:1 \n0 1:1 \n"
