@@ -57,3 +57,8 @@ add_fuzzer(options 12000)
 add_fuzzer(model 4000)
 add_fuzzer(exchange 8000)
 add_fuzzer(checkpoint 2000)
+
+add_fuzzer(dropin 8000)
+set(tool_sources ${PROJECT_SOURCE_DIR}/cli/dropin/lines.c ${PROJECT_SOURCE_DIR}/cli/dropin/ranges.c)
+set_source_files_properties(${tool_sources} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+target_sources(fuzz_dropin PRIVATE ${tool_sources})
