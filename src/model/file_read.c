@@ -1,10 +1,13 @@
 /* Finding the named arrays in bytes that claim to be a model file. Nothing is trusted, and no
  * more is read than the checks so far have justified. */
+#include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
 #include "core/context.h"
+#include "core/memory.h"
 #include "core/number.h"
+#include "core/order.h"
 #include "io/json.h"
 #include "model/file.h"
 
@@ -156,26 +159,48 @@ static bool parse_entry(hr_token name, hr_token object, entry *e) {
            hr_product(array->n_values, hr_dtype_size(array->dtype));
 }
 
-/* Gives the bytes that follow the header. The arrays lie within them and add up to them, so that
- * copying the arrays takes no more memory than the file has bytes. */
+static int by_offsets(const void *a, const void *b) {
+    const int order = hr_by_int64(a, b);
+    return order != 0 ? order
+                      : hr_by_int64(&((const hr_span *)a)->last, &((const hr_span *)b)->last);
+}
+
+static bool lie_end_to_end(hr_span *spans, int64_t n_spans, int64_t size) {
+    qsort(spans, n_spans, sizeof *spans, by_offsets);
+    int64_t end = 0;
+    for (int64_t i = 0; i < n_spans; end = spans[i++].last)
+        if (spans[i].first != end) return false;
+    return end == size;
+}
+
+/* Gives the bytes that follow the header. The arrays fill them exactly, so that copying the arrays
+ * takes no more memory than the file has bytes. */
 static hr_status measure_arrays(hr_context *ctx, const hr_file_source *source, hr_token header,
                                 int64_t *size) {
+    enum { SHORTEST_ENTRY = sizeof "dtype" + sizeof "shape" + sizeof "data_offsets" };
     entry e;
     if (!parse_entry(hr_token_of(""), hr_json_member(header, HR_FILE_CHECKSUM), &e) ||
         e.offsets[1] - e.offsets[0] != HR_FILE_CHECKSUM_BYTES)
         return damaged(ctx, source, "its header describes no checksum");
     *size = e.offsets[1];
 
-    int64_t n_left = *size;
+    hr_status status = HR_OK;
+    hr_span *spans = NULL;
+    int64_t n_spans = 0;
+    HR_TRY(HR_ALLOC(ctx, &spans, hr_token_size(header) / SHORTEST_ENTRY));
     hr_token rest = hr_json_inside(header, '{');
-    for (hr_token name, object; n_left >= 0 && hr_json_next_member(&rest, &name, &object);) {
+    for (hr_token name, object; hr_json_next_member(&rest, &name, &object);) {
         if (spells(name, HR_FILE_METADATA)) continue;
         if (!parse_entry(name, object, &e) || e.offsets[1] > *size)
-            return hr_fail(ctx, HR_ERR_MODEL, "%s is damaged: the array %s is wrongly described",
-                           source->name, hr_quote(name).text);
-        n_left -= e.offsets[1] - e.offsets[0];
+            HR_TRY(hr_fail(ctx, HR_ERR_MODEL, "%s is damaged: the array %s is wrongly described",
+                           source->name, hr_quote(name).text));
+        spans[n_spans++] = (hr_span){e.offsets[0], e.offsets[1]};
     }
-    return n_left == 0 ? HR_OK : damaged(ctx, source, "its arrays overlap or leave gaps");
+    if (!lie_end_to_end(spans, n_spans, *size))
+        status = damaged(ctx, source, "its arrays overlap or leave gaps");
+done:
+    hr_free(ctx, spans);
+    return status;
 }
 
 static hr_status read_arrays(hr_context *ctx, hr_file_source *source, int64_t file_size) {

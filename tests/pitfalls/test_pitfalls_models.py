@@ -106,6 +106,16 @@ def test_a_damaged_model_is_refused(via, saved):
         via.load(saved + saved)
 
 
+def test_two_arrays_cannot_share_their_bytes(via, saved):
+    header, body = model_bytes.split(saved)
+    by_size = {}
+    for name, entry in list(header.items())[1:]:
+        by_size.setdefault(np.ptp(entry["data_offsets"]), []).append(name)
+    first, second = next(names[:2] for size, names in by_size.items() if size and names[1:])
+    with refused("loaded.hr", "overlap"):
+        via.load(model_bytes.join(header | {second: header[first]}, body))
+
+
 def test_a_count_raised_to_2_to_the_31_is_refused_or_harmless(via, saved):
     """With a right checksum. Only a count that prediction does not use may stay."""
     (header, body), X = model_bytes.split(saved), blobs()[0]
