@@ -82,10 +82,20 @@ static hr_status close_output(hr_context *ctx, const output *out, int fd, hr_sta
     return status;
 }
 
+/* As /dev/stdout does in a command that was given `>> log`. */
+static bool names_appended_stdout(const char *path) {
+    struct stat named;
+    struct stat standard;
+    return stat(path, &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+           named.st_dev == standard.st_dev && named.st_ino == standard.st_ino &&
+           fcntl(STDOUT_FILENO, F_GETFL) & O_APPEND;
+}
+
 static hr_status write_in_place(hr_context *ctx, const output *out) {
+    const int start = names_appended_stdout(out->path) ? O_APPEND : O_TRUNC;
     int fd = -1;
     /* Opening a named pipe waits for its reader. */
-    while ((fd = open(out->path, O_WRONLY | O_TRUNC | O_CLOEXEC)) < 0) {
+    while ((fd = open(out->path, O_WRONLY | start | O_CLOEXEC)) < 0) {
         if (errno != EINTR) return hr_file_fail(ctx, "write", out->path);
         HR_CHECK(hr_poll(ctx));
     }

@@ -107,3 +107,11 @@ def test_every_interface_takes_an_imported_model(hedgerow, problem, program, lib
     assert_array_equal(estimator.predict(x.toarray()), expected)
     if kind is SVC:
         assert_array_equal(estimator.predict(np.pad(x.toarray(), [(0, 0), (0, 2)])), expected)
+
+
+def test_an_export_to_standard_output_keeps_what_was_there(hedgerow, write):
+    hedgerow.ok(f"train svm {write('train.svm', THREE)} -o model.hr")
+    export = "export model.hr --format libsvm -o /dev/stdout"
+    with Path(write("log", "earlier")).open("a") as log:
+        assert hedgerow.run(export, stdout=log).returncode == 0
+    assert Path("log").read_text() == "earlier\n" + hedgerow.ok(export)
