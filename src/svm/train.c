@@ -52,8 +52,10 @@ static hr_status solve_span(hr_context *ctx, const hr_data *data, hr_span pairs,
                             hr_svm_solver *solver, hr_solution *solution) {
     hr_status status = HR_OK;
     hr_group group = {0};
-    for (; pairs.first < pairs.last; pairs.first += group.n_pairs) {
-        HR_TRY(hr_group_next(ctx, solution->form, pairs, !solver->encoding, &group));
+    /* A rank may take a slower one's span too, which must then fare as it would have there. */
+    for (const int64_t first = pairs.first; pairs.first < pairs.last;
+         pairs.first += group.n_pairs) {
+        HR_TRY(hr_group_next(ctx, solution->form, pairs, pairs.first == first, &group));
         status = solve_group(ctx, solver, solution->n_pairs, &group);
         if (!solver->request.wide &&
             hr_svm_overflowed(ctx, data, solver->request.kernel.kind, status))
