@@ -19,6 +19,8 @@ jobs:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/toolchain
       - run: scripts/build-wheel -DHEDGEROW_CUDA=ON
+        env:
+          AUDITWHEEL_PLAT: manylinux_2_34_x86_64 # Fails if it would not run on RHEL 9.
       - uses: actions/upload-artifact@v4
         with:
           name: wheel

@@ -9,3 +9,9 @@
 static inline double hr_unit_for(double size) {
     return size > 0.0 ? ldexp(1.0, ilogb(fmax(size, DBL_MIN))) : 1.0;
 }
+
+/* hypot() of finite numbers. glibc's own has a version that would keep a wheel from RHEL 9. */
+static inline double hr_hypot(double a, double b) {
+    const double unit = hr_unit_for(fmax(fabs(a), fabs(b)));
+    return unit * sqrt((a / unit) * (a / unit) + (b / unit) * (b / unit));
+}

@@ -3,6 +3,7 @@
 
 #include "core/memory.h"
 #include "core/random.h"
+#include "core/unit.h"
 #include "data/entries.h"
 #include "explain/variants.h"
 #include "select/trial_scores.h"
@@ -115,7 +116,7 @@ static hr_status summarise(const job *j) {
         double length = 0.0;
         for (int64_t r = 0; r < j->n_repeats; r++) sum += own[r];
         means[c] = sum / (double)j->n_repeats;
-        for (int64_t r = 0; r < j->n_repeats; r++) length = hypot(length, own[r] - means[c]);
+        for (int64_t r = 0; r < j->n_repeats; r++) length = hr_hypot(length, own[r] - means[c]);
         deviations[c] = length / sqrt((double)j->n_repeats);
     }
     return HR_OK;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/memory.h"
+#include "core/unit.h"
 
 static hr_status alloc_unknown(hr_context *ctx, int64_t n, double **values) {
     HR_CHECK(HR_ALLOC(ctx, values, n));
@@ -52,7 +53,7 @@ hr_score_summary hr_card_summarise(const hr_card *card, hr_metric metric) {
     summary.mean /= (double)summary.n;
     for (int64_t s = 0; s < card->n_splits; s++) {
         const double score = card->scores[s * HR_N_METRICS + metric];
-        if (!isnan(score)) summary.std = hypot(summary.std, score - summary.mean);
+        if (!isnan(score)) summary.std = hr_hypot(summary.std, score - summary.mean);
     }
     summary.std /= sqrt((double)summary.n);
     return summary;
