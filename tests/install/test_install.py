@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.support.environment import ROOT
+from tests.support.environment import BUILD, ROOT
 
 CMAKE_PROJECT = """
 cmake_minimum_required(VERSION 3.22)
@@ -120,7 +120,9 @@ def test_the_manuals_program_builds_with_cmake_and_learns(output_of, prefix, xor
     (source / "CMakeLists.txt").write_text(CMAKE_PROJECT)
     output_of("cmake", "-G", "Ninja", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
     output_of("cmake", "--build", build)
-    assert str(ROOT) not in (build / "build.ninja").read_text()
+    commands = (build / "build.ninja").read_text()
+    assert f"{ROOT}/include" not in commands
+    assert f"{BUILD}/" not in commands
     assert str(prefix) in output_of("ldd", build / "xor")
     assert output_of(build / "xor").split() == XOR_ANSWERS
 
