@@ -11,18 +11,22 @@
 
 #include "../output.h"
 #include "core/number.h"
-#include "core/order.h"
 #include "tool.h"
 
 static const range nothing = {INFINITY, -INFINITY};
 
+static int by_index(const void *a, const void *b) {
+    const int64_t difference = ((const column *)a)->index - ((const column *)b)->index;
+    return (difference > 0) - (difference < 0);
+}
+
 column *ranges_column(ranges *r, int64_t index) {
     const column wanted = {.index = index, .from = nothing};
-    column *const *found = tfind(&wanted, &r->columns, hr_by_int64);
+    column *const *found = tfind(&wanted, &r->columns, by_index);
     if (found) return *found;
     column *added = need(malloc(sizeof *added));
     *added = wanted;
-    need(tsearch(added, &r->columns, hr_by_int64));
+    need(tsearch(added, &r->columns, by_index));
     r->n_columns++;
     return added;
 }

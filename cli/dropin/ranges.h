@@ -12,7 +12,7 @@ typedef struct range {
 } range;
 
 typedef struct column {
-    int64_t index;    /* First, for hr_by_int64(). */
+    int64_t index;
     range from;       /* Unless low < high, the column is left out. */
     int64_t last_row; /* The last line that had it, or 0. */
     bool is_restored;
