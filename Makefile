@@ -83,5 +83,5 @@ $(VENV)/.installed: pyproject.toml
 	@scripts/install-missing python
 	python3 -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet 'pip>=25.1'
-	$(VENV)/bin/pip install --quiet --group dev
+	$(VENV)/bin/pip install --quiet --no-compile --group dev
 	touch $@
