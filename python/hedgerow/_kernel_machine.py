@@ -94,7 +94,7 @@ class KernelMachine(MarginModel):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.kernel == "precomputed"
-        tags.input_tags.positive_only = self.kernel in ("chi2", "normalized-chi2", "exp-chi2")
+        tags.input_tags.positive_only = str(self.kernel).endswith("chi2")
         return tags
 
     def _training_options(self, examples: Examples) -> dict[str, Any]:

@@ -44,8 +44,13 @@ random_state : int or RandomState, default=None
 """
 
 
+def underscored(word: object) -> str:
+    """scikit-learn's spelling of one of the library's words."""
+    return str(word).replace("-", "_")
+
+
 def _loss_of(model: Model) -> str:
-    return model.texts("learner/loss")[0].replace("-", "_")
+    return underscored(model.texts("learner/loss")[0])
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -65,10 +70,8 @@ class LinearModel(MarginModel):
 
     def _training_options(self, examples: Examples) -> dict[str, Any]:
         options = super()._training_options(examples)
-        if (loss := options.setdefault("loss", self._losses[0])) not in self._losses:
+        if underscored(loss := options.setdefault("loss", self._losses[0])) not in self._losses:
             raise ValueError(f"loss must be one of {', '.join(self._losses)}, not {loss!r}")
-        for name in options.keys() & {"loss", "multi_class"}:
-            options[name] = str(options[name]).replace("_", "-")
         return options
 
     @classmethod
@@ -79,7 +82,7 @@ class LinearModel(MarginModel):
         if option.name == "loss":
             return _loss_of(self._model)  # The option may be "auto".
         if option.name == "multi_class":
-            return text.replace("-", "_")
+            return underscored(text)
         return super()._parse(option, text)
 
     @property

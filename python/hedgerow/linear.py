@@ -16,6 +16,7 @@ from ._linear import (
     LinearMachine,
     LinearModel,
     SupervisedLinearModel,
+    underscored,
 )
 from ._margins import MarginDetector, Probabilistic
 from ._model import Model
@@ -127,7 +128,8 @@ class LinearSVC(_LinearClassifier, LinearMachine):
 
     def _training_options(self, examples: Examples) -> dict[str, Any]:
         options = super()._training_options(examples)
-        if (options["multi_class"], options["loss"]) == ("crammer-singer", "squared-hinge"):
+        chosen = underscored(self.multi_class), underscored(self.loss)
+        if chosen == ("crammer_singer", "squared_hinge"):
             options["loss"] = "hinge"  # scikit-learn's callers leave `loss` at its default.
         return options
 

@@ -82,7 +82,6 @@ static const hr_option rows[HR_BOOST_N_OPTIONS] = {
                                     .type = HR_OPT_INT,
                                     .words = "auto",
                                     .default_text = "auto",
-                                    .alias = "max_trees",
                                     .help = "The most rounds that a fit adds, each of one tree for "
                                             "every score and member. auto grows with the budget."},
                            .min = 1,

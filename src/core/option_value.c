@@ -12,6 +12,7 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/number.h"
+#include "core/word.h"
 
 /* What a label in a map's text puts a backslash before. */
 static const char quoted[] = "\\,:";
@@ -51,11 +52,12 @@ static bool in_range(const hr_option *option, double number) {
            (option->min_open ? number > option->min : number >= option->min);
 }
 
-static int find_word(const char *words, const char *text) {
-    for (int position = 0; words; position++) {
-        const size_t length = strcspn(words, "|");
-        if (length == strlen(text) && strncmp(words, text, length) == 0) return position;
-        words = words[length] ? words + length + 1 : NULL;
+/* Leaves `*words` at the one that is found. */
+static int find_word(const char **words, const char *text) {
+    for (int position = 0; *words; position++) {
+        const size_t length = strcspn(*words, "|");
+        if (hr_is_same_word(text, *words, length)) return position;
+        *words = (*words)[length] ? *words + length + 1 : NULL;
     }
     return HR_NO_WORD;
 }
@@ -159,13 +161,19 @@ done:
 
 hr_status hr_option_parse(hr_context *ctx, const hr_option *option, const char *text,
                           hr_option_value *value) {
-    value->word = find_word(option->info.words, text);
-    if (value->word != HR_NO_WORD) return hr_strdup(ctx, text, &value->text);
+    const char *words = option->info.words;
+    value->word = find_word(&words, text);
+    if (value->word != HR_NO_WORD) {
+        HR_CHECK(hr_strdup(ctx, text, &value->text));
+        memcpy(value->text, words, strlen(text)); /* The table's own spelling. */
+        return HR_OK;
+    }
 
     switch (option->info.type) {
     case HR_OPT_TEXT: return hr_strdup(ctx, text, &value->text);
     case HR_OPT_BOOL: {
-        const int word = find_word("false|true|0|1", text);
+        words = "false|true|0|1";
+        const int word = find_word(&words, text);
         if (word == HR_NO_WORD) break;
         value->number = word % 2;
         return hr_strdup(ctx, word % 2 ? "true" : "false", &value->text);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/context.h"
+#include "core/word.h"
 #include "model/model.h"
 
 static const struct {
@@ -35,8 +36,7 @@ bool hr_scoring_has(const hr_scoring *scoring, hr_metric metric) {
 
 static hr_status add_named(hr_context *ctx, const char *name, size_t length, hr_scoring *scoring) {
     for (hr_metric m = 0; m < HR_N_METRICS; m++) {
-        if (strlen(metrics[m].name) != length || strncmp(metrics[m].name, name, length) != 0)
-            continue;
+        if (!hr_is_same_word(metrics[m].name, name, length)) continue;
         if (hr_scoring_has(scoring, m))
             return hr_fail(ctx, HR_ERR_OPTION, "scoring names %s twice", metrics[m].name);
         scoring->metrics[scoring->n++] = m;

@@ -116,7 +116,7 @@ def test_mistakes_are_named(hedgerow, blobs, line, status, message):
 
 
 def test_init_boosts_on_from_a_fit_that_a_limit_ended(hedgerow, blobs):
-    first = hedgerow.json(f"{TRAIN} train.svm --max-trees 2")
+    first = hedgerow.json(f"{TRAIN} train.svm --max-iter 2")
     assert (first["stop_reason"], first["n_iter"]) == ("max_iter", 2)
     assert "max_iter" in first["warnings"][0]
     more = hedgerow.json(f"{TRAIN} train.svm --init model.hr -o more.hr")

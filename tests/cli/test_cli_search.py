@@ -70,7 +70,7 @@ def test_out_of_fold_labels_are_scikit_learns(hedgerow, blobs):
 
 def test_out_of_fold_probabilities_give_the_reported_scores(hedgerow, blobs):
     x, y, *_ = blobs
-    line = "cv linear train.svm --loss logistic --no-shuffle --scoring log_loss,roc_auc"
+    line = "cv linear train.svm --loss logistic --no-shuffle --scoring log_loss,roc-auc"
     report = hedgerow.json(f"{line} --proba -o p.tsv")
     assert Path("p.tsv").read_text().startswith("-3\t7\t40\t100\n")
     p = np.loadtxt("p.tsv", skiprows=1)

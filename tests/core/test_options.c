@@ -17,7 +17,7 @@ static const hr_option ROWS[N_OPTIONS] = {
     [COUNT] = {INFO("count", HR_OPT_INT, "3", .alias = "n"), .min = -1, .max = 1000},
     [RATE] = {INFO("rate", HR_OPT_REAL, "auto", .words = "scale|auto"), .min = 0, .min_open = true,
               .max = INFINITY},
-    [COLOUR] = {INFO("colour", HR_OPT_WORD, "red", .words = "red|green|greenish")},
+    [COLOUR] = {INFO("colour", HR_OPT_WORD, "red", .words = "red|green|sea-blue_ish|greenish")},
     [TITLE] = {INFO("title", HR_OPT_TEXT, "", .flags = HR_OPTION_UNSAVED)},
     [SIZE] = {INFO("size", HR_OPT_BYTES, "1K"), .min = 1, .max = 0x1p50},
     [STEPS] = {INFO("steps", HR_OPT_ARRAY, ""), .min = -1, .max = 1},
@@ -53,6 +53,8 @@ static void each_value_has_one_spelling_which_reads_back(void **state) {
                                     {"count", "-1", "-1"},
                                     {"rate", "0.250", "0.25"},
                                     {"rate", "scale", "scale"},
+                                    {"colour", "sea_blue-ish", "sea-blue_ish"},
+                                    {"title", "a-b_c", "a-b_c"},
                                     {"colour", "greenish", "greenish"},
                                     {"title", "a, b: c", "a, b: c"},
                                     {"size", "100", "100"},
@@ -69,7 +71,7 @@ static void each_value_has_one_spelling_which_reads_back(void **state) {
             assert_string_equal(hr_options_get(options, cases[i][0]), cases[i][2]);
         }
     }
-    assert_int_equal(options->values[COLOUR].word, 2);
+    assert_int_equal(options->values[COLOUR].word, 3);
     assert_all_near(options->values[STEPS].numbers, (double[]){1, 0, -1}, 3, 0);
     assert_string_equal(hr_strings_at(&options->values[COSTS].labels, 1), "a,b:c");
 }

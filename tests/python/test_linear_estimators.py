@@ -86,6 +86,12 @@ def test_the_spellings_of_logistic_regression(device, problem, given, meant):
     assert one.fit(*problem).fingerprint_ == other.fingerprint_
 
 
+def test_a_hyphen_does_for_an_underscore(device, problem):
+    hyphens = LinearSVC(loss="squared-hinge", multi_class="crammer-singer", device=device)
+    usual = LinearSVC(multi_class="crammer_singer", device=device)
+    assert hyphens.fit(*problem).fingerprint_ == usual.fit(*problem).fingerprint_
+
+
 @pytest.mark.parametrize(
     ("model", "message"),
     [
