@@ -55,14 +55,11 @@ else:
     # Imported on first use: the command starts here too, and scikit-learn takes a second to load.
     _HOMES = {
         **dict.fromkeys(["Comparison", "compare"], "._comparison"),
-        "Device": "._context",
-        "DeviceError": "._context",
+        **dict.fromkeys(["Device", "DeviceError", "RankError", "devices"], "._context"),
         "Explanation": "._explanation",
-        "RankError": "._context",
-        "mpi": "._ranks",
         "__version__": "._library",
-        "devices": "._context",
         "load": "._load",
+        "mpi": "._ranks",
         **dict.fromkeys(["SVC", "NuSVC", "OneClassSVM", "SVR", "NuSVR"], ".svm"),
         **dict.fromkeys(["RandomForestClassifier", "RandomForestRegressor"], ".ensemble"),
         **dict.fromkeys(["ExtraTreesClassifier", "ExtraTreesRegressor"], ".ensemble"),

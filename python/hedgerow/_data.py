@@ -127,9 +127,14 @@ def _on_gpu(producer: Producer) -> Features:
 
 
 def as_features(X: Any, estimator: BaseEstimator | str) -> Features:
-    """Takes whatever scikit-learn takes, and arrays on a GPU. The library checks the values."""
+    """Takes whatever scikit-learn takes, and arrays on a GPU. A masked cell is a gap.
+
+    The library checks the values.
+    """
     if type(X) is np.ndarray and _is_plain(X, 2):
         return _dense(X)
+    if np.ma.is_masked(X):
+        X = np.where(X.mask, np.nan, X.data)
     if is_frame(X) and (features := _frame(X)):
         return features
     if (

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ._context import Context
 from ._data import Features, column_names
-from ._gpu import to_host
+from ._labels import known_values
 from ._library import c_texts, lib, packed
 
 
@@ -26,7 +26,7 @@ class Target(Protocol):
 
 
 def _weights(sample_weight: Any) -> NDArray[np.float64]:
-    weights = packed(to_host(sample_weight), np.float64)
+    weights = packed(known_values(sample_weight, "sample_weight"), np.float64)
     if weights.ndim != 1:
         raise ValueError(f"sample_weight needs one number a row, but has shape {weights.shape}")
     return weights
@@ -40,7 +40,7 @@ def _is_missing(label: object) -> bool:
 
 def _group_numbers(groups: Any, is_part: bool) -> NDArray[np.int64]:
     """Integers stay as they are, like a file's `qid`. Other labels are numbered as they appear."""
-    groups = to_host(groups)
+    groups = known_values(groups, "groups")
     if hasattr(groups, "__array__"):
         groups = np.asarray(groups)
         if groups.ndim == 1 and groups.dtype.kind in "biu":

@@ -48,9 +48,17 @@ def _distinct(y: NDArray[Any]) -> NDArray[Any]:
     return np.array(sorted(set(labels)), dtype=object)
 
 
+def known_values(values: Any, name: str) -> Any:
+    """`y`, `sample_weight` or `groups` on the host. Unlike `X`, they can have no masked cell."""
+    if np.ma.is_masked(values):
+        row = np.argwhere(np.atleast_1d(values.mask))[0, 0]
+        raise ValueError(f"{name} is masked in row {row}; leave such rows out, or fill them in")
+    return to_host(values)
+
+
 def as_target(y: Any, several_outputs: bool) -> NDArray[Any]:
     """`y` as a vector on the host or, if `several_outputs` may and do come, a column for each."""
-    y = to_host(y)
+    y = known_values(y, "y")
     if type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biufU":
         return y
     if sparse.issparse(y):

@@ -15,6 +15,7 @@ from ._labels import (
     as_target,
     classes_of,
     fit_in_a_file,
+    known_values,
     weights_by_label,
 )
 from ._library import OptionType
@@ -27,7 +28,8 @@ _Classifier = TypeVar("_Classifier", bound="Classifier")
 
 
 def _score(metric: Any, y: Any, predicted: Any, weights: Any) -> float:
-    return float(metric(to_host(y), to_host(predicted), sample_weight=to_host(weights)))
+    y, weights = known_values(y, "y"), known_values(weights, "sample_weight")
+    return float(metric(y, to_host(predicted), sample_weight=weights))
 
 
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]

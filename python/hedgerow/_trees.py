@@ -15,7 +15,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from ._context import current
 from ._estimator import Estimator
 from ._examples import Examples
-from ._gpu import to_host
+from ._labels import known_values
 from ._library import lib
 from ._model import FilePath, Model
 from ._tasks import Classifier
@@ -151,7 +151,8 @@ class TreeClassifier(Classifier, Trees):
     def _weighted(self, examples: Examples) -> Examples:
         if examples.target and isinstance(self.class_weight, list):
             factors = compute_sample_weight(self.class_weight, examples.target.y)
-            weights = 1.0 if examples.sample_weight is None else to_host(examples.sample_weight)
+            given = known_values(examples.sample_weight, "sample_weight")
+            weights = 1.0 if given is None else given
             if np.shape(weights) in ((), factors.shape):  # Any other is refused later.
                 return examples._replace(sample_weight=factors * np.asarray(weights))
         return super()._weighted(examples)

@@ -7,12 +7,11 @@ import numpy as np
 from sklearn.utils.metaestimators import available_if
 
 from ._booster import PARAMETERS, Booster
-from ._context import current, warn
+from ._context import warn
 from ._estimator import documented
 from ._examples import Examples
 from ._labels import Labels, as_target
 from ._library import lib
-from ._options import run_settings
 from ._tasks import Regressor
 from ._trees import TreeClassifier
 
@@ -129,8 +128,7 @@ class BoostRanker(Booster):
         """The NDCG of `predict(X)`, as a mean over the queries that `groups` names."""
         model, features = self._for_predicting(), self._features_to_predict(X)
         examples = self._with_queries(Examples(X, self._target(y), sample_weight, groups))
-        context = current()
-        context.configure(run_settings(vars(self)))
+        context = self._configured()
         with self._weighted(examples).lend(context, features) as data:
             return model.score(context, data, "ndcg")
 

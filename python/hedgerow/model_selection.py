@@ -15,7 +15,7 @@ from sklearn.utils import indexable
 from ._batching import Metric, NeedsLoop, check_candidates, is_ranker, metrics_for, target_for
 from ._context import warn
 from ._examples import Examples
-from ._gpu import to_host
+from ._labels import known_values
 from ._ranks import joint
 from ._search import Batch, Outcome, Split, splits_of
 
@@ -130,7 +130,7 @@ class GridSearchCV(model_selection.GridSearchCV):  # type: ignore[misc]
         deciding = refit_metric if refit_metric in metrics else next(iter(metrics))
         names = list(dict.fromkeys(m.name for m in (metrics[deciding], *metrics.values())))
 
-        X, groups = indexable(X, to_host(params.get("groups")))
+        X, groups = indexable(X, known_values(params.get("groups"), "groups"))
         splits = self._splits(X, target.y, groups)
         queries = {"groups": groups} if is_ranker(self.estimator) else {}
         arguments = {"sample_weight": params.get("sample_weight"), **queries}

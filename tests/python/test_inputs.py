@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 
+from hedgerow import BoostClassifier, RandomForestClassifier
 from tests.support.layouts import unsorted_csr
 
 N_ROWS = 4200  # Enough that a frame is read by column.
@@ -165,6 +166,31 @@ def test_a_malformed_sparse_matrix_is_refused(svc):
 def test_bad_weights_are_refused(svc, weights):
     with pytest.raises(ValueError, match="weight"):
         svc().fit([[0], [1], [2], [3]], [0, 0, 1, 1], weights)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.int64])
+def test_a_masked_cell_is_a_gap(svc, device, problem, dtype):
+    X, y = (part[:300] for part in problem)
+    mask = np.random.default_rng(1).random(X.shape) < 0.2
+    masked, with_gaps = np.ma.masked_array(X.astype(dtype), mask), np.where(mask, np.nan, X)
+    forest = RandomForestClassifier(5, random_state=0, device=device)
+    fingerprint = forest.fit(with_gaps, y).fingerprint_
+    assert forest.fit(masked, y).fingerprint_ == fingerprint
+    assert_allclose(forest.predict_proba(masked), forest.predict_proba(with_gaps))
+    with pytest.raises(ValueError, match="NaN"):
+        svc().fit(masked, y)
+    assert svc().fit(np.ma.masked_array(X, False), y).fingerprint_ == svc().fit(X, y).fingerprint_
+
+
+@pytest.mark.parametrize("name", ["y", "sample_weight", "groups"])
+def test_a_masked_answer_is_refused(name):
+    X, given = np.eye(4), {"y": [0, 0, 1, 1]}
+    given[name] = np.ma.masked_array([1, 2, 1, 2], [0, 0, 1, 0])
+    with pytest.raises(ValueError, match=f"{name} is masked in row 2"):
+        BoostClassifier().fit(X, **given)
+    if name != "groups":
+        with pytest.raises(ValueError, match=f"{name} is masked in row 2"):
+            RandomForestClassifier(1, device="cpu").fit(X, [0, 0, 1, 1]).score(X, **given)
 
 
 def test_a_pyarrow_table_keeps_its_column_names(svc, iris):
