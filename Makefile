@@ -8,7 +8,8 @@ VENV := build/venv
 SOURCES = $(shell find cli examples include src tests -regex '.*\.\(c\|cc\|cu\|cuh\|h\)')
 SCRIPTS = .ci/run cli/shell/hedgerow.bash cmake/drop-in.sh $(wildcard scripts/*)
 
-.PHONY: all demo test sanitize-build sanitize fuzz lint format install deb baseline clean
+.PHONY: all demo test sanitize-configure sanitize-build sanitize fuzz
+.PHONY: lint format install deb baseline clean
 .NOTPARALLEL:
 
 all:
@@ -31,17 +32,17 @@ test: $(VENV)/.installed
 	@grep '^Skipped: ' build/Testing/Temporary/LastTest.log | sort -u
 	OMP_WAIT_POLICY=passive $(VENV)/bin/pytest --numprocesses 2
 
-sanitize-build:
+sanitize-configure:
 	@scripts/install-missing build test sanitize
 	cmake --preset sanitize $(CMAKE_FLAGS)
+
+sanitize-build: sanitize-configure
 	cmake --build --preset sanitize
 
 sanitize: sanitize-build
 	ctest --preset sanitize
 
-fuzz:
-	@scripts/install-missing build test sanitize
-	cmake --preset sanitize $(CMAKE_FLAGS)
+fuzz: sanitize-configure
 	cmake --build --preset sanitize --target fuzzers
 	scripts/fuzz $(FUZZ_SECONDS)
 
