@@ -2,8 +2,7 @@
 #include "explain/curves.h"
 
 #include "core/memory.h"
-#include "io/table/names.h"
-#include "io/table/table.h"
+#include "io/names.h"
 
 enum { AUTO_CURVES = 6 };
 

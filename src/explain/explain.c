@@ -4,7 +4,7 @@
 #include "core/memory.h"
 #include "explain/curves.h"
 #include "explain/names.h"
-#include "io/table/table.h"
+#include "io/names.h"
 #include "model/wanted.h"
 #include "select/known.h"
 

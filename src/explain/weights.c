@@ -23,7 +23,7 @@ static hr_status name_features(hr_context *ctx, const hr_model *model, hr_string
 /* Takes the scaling of the features out of one vector. Dates then count days since 1970. */
 static void unscale(const hr_transform *t, double *weights, double *intercept) {
     for (int64_t i = 0; t->features && i < t->n_features; i++) {
-        const hr_feature *f = &t->features[i];
+        const hr_feature_formula *f = &t->features[i];
         if (f->level != HR_NOT_ONE_HOT) continue;
         weights[i] /= f->scale;
         *intercept -= weights[i] * f->shift;

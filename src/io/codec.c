@@ -24,7 +24,7 @@ static bool gzip_start(void *state, int64_t most_window) {
     return inflateInit2((z_stream *)state, GZIP_WRAPPER + MAX_WBITS) == Z_OK;
 }
 
-static hr_step gzip_step(void *state, hr_flow *flow) {
+static hr_unpacking gzip_step(void *state, hr_flow *flow) {
     z_stream *z = state;
     z->next_in = (const Bytef *)flow->in;
     z->avail_in = flow->n_in;
@@ -32,9 +32,9 @@ static hr_step gzip_step(void *state, hr_flow *flow) {
     z->avail_out = flow->n_out;
     const int result = inflate(z, Z_NO_FLUSH);
     leave(flow, z->avail_in, z->avail_out);
-    if (result == Z_OK || result == Z_BUF_ERROR) return HR_STEP_MORE;
-    if (result == Z_STREAM_END) return HR_STEP_END;
-    return result == Z_MEM_ERROR ? HR_STEP_NO_MEMORY : HR_STEP_INVALID;
+    if (result == Z_OK || result == Z_BUF_ERROR) return HR_UNPACK_MORE;
+    if (result == Z_STREAM_END) return HR_UNPACK_END;
+    return result == Z_MEM_ERROR ? HR_UNPACK_NO_MEMORY : HR_UNPACK_INVALID;
 }
 
 static void gzip_stop(void *state) { inflateEnd(state); }
@@ -44,7 +44,7 @@ static bool xz_start(void *state, int64_t most_window) {
     return lzma_stream_decoder(state, most_window + OTHER_BYTES, 0) == LZMA_OK;
 }
 
-static hr_step xz_step(void *state, hr_flow *flow) {
+static hr_unpacking xz_step(void *state, hr_flow *flow) {
     lzma_stream *xz = state;
     xz->next_in = (const uint8_t *)flow->in;
     xz->avail_in = flow->n_in;
@@ -52,10 +52,10 @@ static hr_step xz_step(void *state, hr_flow *flow) {
     xz->avail_out = flow->n_out;
     const lzma_ret result = lzma_code(xz, LZMA_RUN);
     leave(flow, xz->avail_in, xz->avail_out);
-    if (result == LZMA_OK || result == LZMA_BUF_ERROR) return HR_STEP_MORE;
-    if (result == LZMA_STREAM_END) return HR_STEP_END;
-    if (result == LZMA_MEMLIMIT_ERROR) return HR_STEP_WIDE_WINDOW;
-    return result == LZMA_MEM_ERROR ? HR_STEP_NO_MEMORY : HR_STEP_INVALID;
+    if (result == LZMA_OK || result == LZMA_BUF_ERROR) return HR_UNPACK_MORE;
+    if (result == LZMA_STREAM_END) return HR_UNPACK_END;
+    if (result == LZMA_MEMLIMIT_ERROR) return HR_UNPACK_WIDE_WINDOW;
+    return result == LZMA_MEM_ERROR ? HR_UNPACK_NO_MEMORY : HR_UNPACK_INVALID;
 }
 
 static void xz_stop(void *state) { lzma_end(state); }
@@ -65,7 +65,7 @@ static bool bzip2_start(void *state, int64_t most_window) {
     return BZ2_bzDecompressInit(state, 0, 0) == BZ_OK;
 }
 
-static hr_step bzip2_step(void *state, hr_flow *flow) {
+static hr_unpacking bzip2_step(void *state, hr_flow *flow) {
     bz_stream *bz = state;
     bz->next_in = (char *)flow->in; /* Only read; the library predates const. */
     bz->avail_in = flow->n_in;
@@ -73,9 +73,9 @@ static hr_step bzip2_step(void *state, hr_flow *flow) {
     bz->avail_out = flow->n_out;
     const int result = BZ2_bzDecompress(bz);
     leave(flow, bz->avail_in, bz->avail_out);
-    if (result == BZ_OK) return HR_STEP_MORE;
-    if (result == BZ_STREAM_END) return HR_STEP_END;
-    return result == BZ_MEM_ERROR ? HR_STEP_NO_MEMORY : HR_STEP_INVALID;
+    if (result == BZ_OK) return HR_UNPACK_MORE;
+    if (result == BZ_STREAM_END) return HR_UNPACK_END;
+    return result == BZ_MEM_ERROR ? HR_UNPACK_NO_MEMORY : HR_UNPACK_INVALID;
 }
 
 static void bzip2_stop(void *state) { BZ2_bzDecompressEnd(state); }
@@ -91,16 +91,16 @@ static bool zstd_start(void *state, int64_t most_window) {
     return true;
 }
 
-static hr_step zstd_step(void *state, hr_flow *flow) {
+static hr_unpacking zstd_step(void *state, hr_flow *flow) {
     ZSTD_inBuffer in = {flow->in, flow->n_in, 0};
     ZSTD_outBuffer out = {flow->out, flow->n_out, 0};
     const size_t result = ZSTD_decompressStream(*(ZSTD_DCtx **)state, &out, &in);
     leave(flow, in.size - in.pos, out.size - out.pos);
-    if (!ZSTD_isError(result)) return result == 0 ? HR_STEP_END : HR_STEP_MORE;
+    if (!ZSTD_isError(result)) return result == 0 ? HR_UNPACK_END : HR_UNPACK_MORE;
     switch (ZSTD_getErrorCode(result)) {
-    case ZSTD_error_memory_allocation: return HR_STEP_NO_MEMORY;
-    case ZSTD_error_frameParameter_windowTooLarge: return HR_STEP_WIDE_WINDOW;
-    default: return HR_STEP_INVALID;
+    case ZSTD_error_memory_allocation: return HR_UNPACK_NO_MEMORY;
+    case ZSTD_error_frameParameter_windowTooLarge: return HR_UNPACK_WIDE_WINDOW;
+    default: return HR_UNPACK_INVALID;
     }
 }
 

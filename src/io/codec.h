@@ -10,19 +10,19 @@ typedef struct hr_flow {
     uint32_t n_in, n_out;
 } hr_flow;
 
-typedef enum hr_step {
-    HR_STEP_MORE,
-    HR_STEP_END, /* One compressed stream is complete, and its checksum is right. */
-    HR_STEP_INVALID,
-    HR_STEP_NO_MEMORY,
-    HR_STEP_WIDE_WINDOW, /* The stream asks to keep more of its output than it may. */
-} hr_step;
+typedef enum hr_unpacking {
+    HR_UNPACK_MORE,
+    HR_UNPACK_END, /* One compressed stream is complete, and its checksum is right. */
+    HR_UNPACK_INVALID,
+    HR_UNPACK_NO_MEMORY,
+    HR_UNPACK_WIDE_WINDOW, /* The stream asks to keep more of its output than it may. */
+} hr_unpacking;
 
 typedef struct hr_codec {
     const char *name, *suffix, *magic;
     int64_t state_size;
     bool (*start)(void *state, int64_t most_window); /* On zeros; false for lack of memory. */
-    hr_step (*step)(void *state, hr_flow *flow);
+    hr_unpacking (*step)(void *state, hr_flow *flow);
     void (*stop)(void *state);
 } hr_codec;
 

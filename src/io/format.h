@@ -3,7 +3,7 @@
 #pragma once
 
 #include "data/data.h"
-#include "io/problems.h"
+#include "io/faults.h"
 #include "io/reader_options.h"
 #include "io/text.h"
 
@@ -15,9 +15,9 @@ typedef struct hr_input {
     bool is_part;                 /* Then the range may be of bytes that are unpacked or recoded. */
     hr_text *text;                /* That the format reads. Without one, it sets the next two: */
     int64_t offset, n_bytes;      /* where the next row starts, and the last one ends. */
-    hr_problems problems;
-    bool lists_problems; /* Whether a format that can is to go on after one. */
-    void *state;         /* The format's own. */
+    hr_faults faults;
+    bool lists_faults; /* Whether a format that can is to go on after one. */
+    void *state;       /* The format's own. */
 } hr_input;
 
 static inline bool hr_input_is_ranged(const hr_input *input) {

@@ -6,8 +6,8 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/number.h"
-#include "io/table/levels.h"
-#include "io/table/numbers.h"
+#include "io/levels.h"
+#include "io/numbers.h"
 
 int64_t hr_group_of(hr_token text) {
     int64_t whole = 0;

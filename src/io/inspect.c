@@ -7,8 +7,8 @@
 #include "core/memory.h"
 #include "core/number.h"
 #include "data/data.h"
+#include "io/levels.h"
 #include "io/reader.h"
-#include "io/table/levels.h"
 
 /* What is counted of one column. */
 enum { N_GAPS, N_CATEGORIES, MIN, MAX, N_FIGURES };
@@ -166,23 +166,23 @@ hr_status hr_data_inspect(hr_context *ctx, const char *path, const hr_options *o
     *report = NULL;
     hr_status status = HR_OK;
     hr_data *data = NULL;
-    hr_problems problems = {0};
+    hr_faults faults = {0};
     hr_arrays *made = NULL;
     hr_enter(ctx);
 
-    HR_TRY(hr_read_whole(ctx, path, options, &problems, &data));
-    HR_TRY(hr_problems_sort(ctx, &problems));
+    HR_TRY(hr_read_whole(ctx, path, options, &faults, &data));
+    HR_TRY(hr_faults_sort(ctx, &faults));
     HR_TRY(hr_arrays_new(ctx, &made));
     HR_TRY(put_count(ctx, made, "n_rows", data->matrix.n_rows));
     HR_TRY(put_count(ctx, made, "n_cols", data->matrix.n_cols));
     HR_TRY(put_columns(ctx, data, made));
-    HR_TRY(put_count(ctx, made, "n_problems", problems.messages.n + problems.n_unlisted));
-    HR_TRY(hr_arrays_put_strings(ctx, made, "problems", &problems.messages));
+    HR_TRY(put_count(ctx, made, "n_problems", faults.messages.n + faults.n_unlisted));
+    HR_TRY(hr_arrays_put_strings(ctx, made, "problems", &faults.messages));
     *report = made;
     made = NULL;
 done:
     hr_arrays_free(made);
-    hr_problems_clear(&problems);
+    hr_faults_clear(&faults);
     hr_data_free(data);
     return hr_leave(ctx, status);
 }

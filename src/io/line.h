@@ -24,6 +24,19 @@ static inline const char *hr_skip_blanks(const char *p) {
     return p;
 }
 
+/* Text without the spaces around it, the no-break ones included. */
+static inline hr_token hr_trim(hr_token text) {
+    while (text.first < text.last) {
+        const bool two = hr_token_size(text) >= 2;
+        if (hr_is_space(*text.first)) text.first++;
+        else if (hr_is_space(text.last[-1])) text.last--;
+        else if (two && text.first[0] == '\xc2' && text.first[1] == '\xa0') text.first += 2;
+        else if (two && text.last[-2] == '\xc2' && text.last[-1] == '\xa0') text.last -= 2;
+        else break;
+    }
+    return text;
+}
+
 /* Where a line's content begins. Files that were joined have a byte-order mark on later lines. */
 static inline const char *hr_line_content(const char *line) {
     const bool marked = line[0] == '\xef' && line[1] == '\xbb' && line[2] == '\xbf';

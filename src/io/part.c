@@ -15,8 +15,7 @@
 #include "io/reader.h"
 #include "io/reader_options.h"
 
-/* The caller frees `own`. */
-/* The pattern has the mark. */
+/* The pattern has the mark. The caller frees `own`. */
 static hr_status name_own_file(hr_context *ctx, const char *pattern, char **own) {
     const char *mark = strstr(pattern, HR_RANK_MARK);
     if (asprintf(own, "%.*s%d%s", (int)(mark - pattern), pattern, hr_own_rank(ctx),

@@ -115,7 +115,7 @@ static hr_status start(hr_context *ctx, const char *path, const hr_options *opti
 }
 
 hr_status hr_reader_start(hr_context *ctx, const char *path, const hr_options *options,
-                          const hr_span *part, bool lists_problems, hr_reader **reader) {
+                          const hr_span *part, bool lists_faults, hr_reader **reader) {
     *reader = NULL;
     if (options && options->table != &hr_reader_options)
         return hr_fail(ctx, HR_ERR_ARGUMENT, "a reader needs options of \"reader\", not of \"%s\"",
@@ -127,7 +127,7 @@ hr_status hr_reader_start(hr_context *ctx, const char *path, const hr_options *o
 
     if (!options) HR_TRY(hr_options_from_table(ctx, &hr_reader_options, &defaults));
     HR_TRY(HR_ALLOC_ZERO(ctx, &made, 1));
-    made->input.lists_problems = lists_problems;
+    made->input.lists_faults = lists_faults;
     HR_TRY(start(ctx, path, options ? options : defaults, part, made));
     *reader = made;
     made = NULL;
@@ -150,7 +150,7 @@ void hr_reader_free(hr_reader *reader) {
     hr_label_file_clear(&reader->labels);
     hr_label_file_clear(&reader->weights);
     hr_label_file_clear(&reader->groups);
-    hr_problems_clear(&reader->input.problems);
+    hr_faults_clear(&reader->input.faults);
     free(reader);
 }
 
@@ -238,15 +238,15 @@ hr_status hr_reader_next(hr_context *ctx, hr_reader *reader, hr_data **chunk) {
 }
 
 hr_status hr_read_whole(hr_context *ctx, const char *path, const hr_options *options,
-                        hr_problems *problems, hr_data **data) {
+                        hr_faults *faults, hr_data **data) {
     *data = NULL;
     hr_reader *reader = NULL;
     hr_enter(ctx);
-    hr_status status = hr_reader_start(ctx, path, options, NULL, problems != NULL, &reader);
+    hr_status status = hr_reader_start(ctx, path, options, NULL, faults != NULL, &reader);
     if (reader) status = hr_reader_take(ctx, reader, INT64_MAX, data);
-    if (reader && problems) {
-        *problems = reader->input.problems;
-        reader->input.problems = (hr_problems){0};
+    if (reader && faults) {
+        *faults = reader->input.faults;
+        reader->input.faults = (hr_faults){0};
     }
     hr_reader_free(reader);
     return hr_leave(ctx, status);

@@ -56,11 +56,11 @@ hr_status hr_stream_refuse_packed(hr_context *ctx, const hr_stream *stream, cons
     return HR_OK;
 }
 
-static hr_status refuse(hr_context *ctx, const hr_stream *stream, hr_step step) {
+static hr_status refuse(hr_context *ctx, const hr_stream *stream, hr_unpacking step) {
     const char *name = stream->file.name;
-    if (step == HR_STEP_NO_MEMORY)
+    if (step == HR_UNPACK_NO_MEMORY)
         return hr_fail(ctx, HR_ERR_MEMORY, "not enough host memory to decompress %s", name);
-    if (step == HR_STEP_WIDE_WINDOW)
+    if (step == HR_UNPACK_WIDE_WINDOW)
         return hr_fail(ctx, HR_ERR_MEMORY,
                        "not enough host memory to decompress %s: its window may have at most "
                        "%" PRId64 " bytes, and it asks for more",
@@ -89,7 +89,7 @@ static hr_status start_next(hr_context *ctx, hr_stream *stream) {
     } while (stream->n_unpacked == packed->size);
     memset(stream->state, 0, stream->codec->state_size);
     stream->started = stream->codec->start(stream->state, stream->most_window);
-    return stream->started ? HR_OK : refuse(ctx, stream, HR_STEP_NO_MEMORY);
+    return stream->started ? HR_OK : refuse(ctx, stream, HR_UNPACK_NO_MEMORY);
 }
 
 static hr_status unpack_some(hr_context *ctx, hr_stream *stream, hr_bytes *bytes, int64_t wanted) {
@@ -100,14 +100,14 @@ static hr_status unpack_some(hr_context *ctx, hr_stream *stream, hr_bytes *bytes
                     .n_in = (uint32_t)(stream->packed.size - stream->n_unpacked),
                     .out = bytes->data + bytes->size,
                     .n_out = (uint32_t)room};
-    const hr_step step = stream->codec->step(stream->state, &flow);
+    const hr_unpacking step = stream->codec->step(stream->state, &flow);
     stream->n_unpacked = stream->packed.size - flow.n_in;
     bytes->size += room - flow.n_out;
 
-    if (step == HR_STEP_END) {
+    if (step == HR_UNPACK_END) {
         stream->codec->stop(stream->state);
         stream->started = false;
-    } else if (step != HR_STEP_MORE) {
+    } else if (step != HR_UNPACK_MORE) {
         return refuse(ctx, stream, step);
     } else if (stream->packed.size == 0 && flow.n_out == room) {
         return hr_fail(ctx, HR_ERR_DATA, "%s is truncated: it ends in the middle of its %s data",

@@ -133,8 +133,7 @@ void hr_text_give_back(hr_text *text, int64_t n) {
 }
 
 int64_t hr_text_block_bytes(const hr_context *ctx) {
-    /* Threads meet twice for each block, and on a busy machine each meeting can cost a time slice.
-     */
+    /* Threads meet twice for each block, and on a busy machine that costs time slices. */
     enum { SLICES_PER_THREAD = 64, CAP_PER_BLOCK_BYTE = 64 };
     int64_t n_slices = hr_min(SLICES_PER_THREAD * hr_threads(ctx), HR_MAX_SLICES);
     const int64_t cap = hr_memory_cap(ctx);

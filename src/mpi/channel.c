@@ -1,5 +1,5 @@
-/* The MPI module: a channel between the processes of a communicator. It links to nothing of ours.
- */
+/* The MPI module: a channel between the processes of a communicator. It links to nothing of
+ * ours. */
 #include "core/channel.h"
 
 #include <mpi.h>
@@ -39,8 +39,7 @@ static hr_status judge(const hr_channel *channel, hr_context *ctx, int code) {
 
 #define MPI_CHECK(call) HR_CHECK(judge(channel, ctx, call))
 
-/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that MPI_Test ends a request.
- */
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): to it, MPI_Test ends no request. */
 static hr_status meet(hr_channel *channel, hr_context *ctx, int64_t *words, int n_words) {
     static const struct timespec nap = {.tv_nsec = 200000};
     const mpi_channel *self = (mpi_channel *)channel;

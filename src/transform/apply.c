@@ -92,7 +92,7 @@ static hr_status pass(hr_context *ctx, const job *j, const hr_data *data, row_si
 /* Of the features of one part of a column, at most one is set. */
 static bool is_sparse(const hr_transform *t) {
     int64_t most_entries = 1;
-    for (const hr_feature *f = t->features + 1; f < t->features + t->n_features; f++)
+    for (const hr_feature_formula *f = t->features + 1; f < t->features + t->n_features; f++)
         most_entries += f->column != f[-1].column || f->part != f[-1].part;
     return t->n_features >= hr_max(LEAST_SPARSE_WIDTH, FEATURES_PER_ENTRY * most_entries);
 }
@@ -136,7 +136,7 @@ static hr_matrix matrix_of(const job *j, int64_t n_rows) {
 
 static bool keeps_cells(const hr_transform *t) {
     bool keeps = !t->one_hot && t->n_features == t->n_cols;
-    for (const hr_feature *f = t->features; keeps && f < t->features + t->n_features; f++)
+    for (const hr_feature_formula *f = t->features; keeps && f < t->features + t->n_features; f++)
         keeps = f->shift == 0.0 && f->scale == 1.0;
     return keeps;
 }

@@ -18,13 +18,13 @@ typedef enum hr_part {
 
 enum { HR_NOT_ONE_HOT = -1, HR_SECONDS_PER_DAY = 86400 };
 
-typedef struct hr_feature {
+typedef struct hr_feature_formula {
     int32_t column;
     int32_t part;        /* An hr_part. */
     int32_t level;       /* The feature is 1 if the part equals this, else 0; or HR_NOT_ONE_HOT. */
     double fill;         /* Otherwise a gap becomes this, which may be NaN, */
     double shift, scale; /* and the feature is (part - shift) / scale. */
-} hr_feature;
+} hr_feature_formula;
 
 /* A calendar part of a date, or NaN. It takes no lock, as gmtime_r() would. */
 double hr_calendar_part(double seconds, hr_part part);
@@ -34,7 +34,7 @@ static inline double hr_part_of(double cell, hr_part part) {
     return part == HR_PART_GAP ? (double)(isnan(cell) != 0) : hr_calendar_part(cell, part);
 }
 
-static inline double hr_feature_of(const hr_feature *feature, double part) {
+static inline double hr_feature_of(const hr_feature_formula *feature, double part) {
     if (feature->level != HR_NOT_ONE_HOT) return part == feature->level;
     return ((isnan(part) ? feature->fill : part) - feature->shift) / feature->scale;
 }

@@ -23,7 +23,7 @@ typedef struct listing {
     const hr_recipe *recipe;
     const hr_data *data;
     profile *profiles;
-    hr_feature *features;
+    hr_feature_formula *features;
     hr_strings names; /* These count the features. */
     int64_t capacity;
 } listing;
@@ -76,7 +76,8 @@ static hr_status profile_columns(listing *l) {
 }
 
 /* A feature is named for its column, with `joint` and `suffix` after that: "city=Oslo". */
-static hr_status add(listing *l, hr_feature feature, const char *joint, const char *suffix) {
+static hr_status add(listing *l, hr_feature_formula feature, const char *joint,
+                     const char *suffix) {
     if (l->names.n == l->capacity) {
         l->capacity = hr_max(l->data->matrix.n_cols, 2 * l->capacity);
         HR_CHECK(HR_RESIZE(l->ctx, &l->features, l->capacity));
@@ -93,23 +94,23 @@ static hr_status add(listing *l, hr_feature feature, const char *joint, const ch
 }
 
 /* A part as it is. Trees take a gap as it is too. */
-static hr_feature plain(const listing *l, int64_t column, hr_part part) {
-    return (hr_feature){.column = (int32_t)column,
-                        .part = part,
-                        .level = HR_NOT_ONE_HOT,
-                        .fill = l->recipe->one_hot ? 0.0 : NAN,
-                        .scale = 1.0};
+static hr_feature_formula plain(const listing *l, int64_t column, hr_part part) {
+    return (hr_feature_formula){.column = (int32_t)column,
+                                .part = part,
+                                .level = HR_NOT_ONE_HOT,
+                                .fill = l->recipe->one_hot ? 0.0 : NAN,
+                                .scale = 1.0};
 }
 
-static hr_feature indicator(const listing *l, int64_t column, hr_part part, int64_t level) {
-    hr_feature feature = plain(l, column, part);
+static hr_feature_formula indicator(const listing *l, int64_t column, hr_part part, int64_t level) {
+    hr_feature_formula feature = plain(l, column, part);
     feature.level = (int32_t)level;
     return feature;
 }
 
 static hr_status add_number(listing *l, int64_t column, hr_part part, const hr_summary *s,
                             const char *suffix) {
-    hr_feature f = plain(l, column, part);
+    hr_feature_formula f = plain(l, column, part);
     if (l->recipe->one_hot) f.fill = s->mean;
     if (l->recipe->scale == HR_SCALE_STANDARD) {
         f.shift = s->mean;
@@ -196,7 +197,7 @@ static hr_status store(const listing *l, hr_arrays *arrays) {
     HR_CHECK(hr_arrays_add(l->ctx, arrays, HR_ARRAY_SHIFT, HR_F64, shape, &shifts));
     HR_CHECK(hr_arrays_add(l->ctx, arrays, HR_ARRAY_SCALE, HR_F64, shape, &scales));
     for (int64_t i = 0; i < l->names.n; i++) {
-        const hr_feature *f = &l->features[i];
+        const hr_feature_formula *f = &l->features[i];
         columns[i] = f->column;
         parts[i] = f->part;
         levels[i] = f->level;

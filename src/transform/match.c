@@ -5,7 +5,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
-#include "io/table/names.h"
+#include "io/names.h"
 #include "transform/columns.h"
 
 hr_place hr_column_label(const hr_data *data, int64_t column) {

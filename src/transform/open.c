@@ -67,8 +67,8 @@ static hr_status read_features(hr_context *ctx, const hr_arrays *arrays, hr_tran
     HR_CHECK(hr_arrays_need(ctx, arrays, HR_ARRAY_SCALE, HR_F64, shape, &scales));
     HR_CHECK(HR_ALLOC(ctx, &t->features, t->n_features));
     for (int64_t i = 0; i < t->n_features; i++)
-        t->features[i] =
-            (hr_feature){t->sources[i], parts[i], levels[i], fills[i], shifts[i], scales[i]};
+        t->features[i] = (hr_feature_formula){t->sources[i], parts[i],  levels[i],
+                                              fills[i],      shifts[i], scales[i]};
     return HR_OK;
 }
 
@@ -77,7 +77,7 @@ static bool is_scale(double scale) { return scale > 0.0 && isfinite(scale); }
 /* The array in which a feature is out of range, or NULL. Trees take a column's codes as they are,
  * so those must reach them unchanged. */
 static const char *find_fault(const hr_transform *t, int64_t i) {
-    const hr_feature *f = &t->features[i];
+    const hr_feature_formula *f = &t->features[i];
     const bool in_place = !t->one_hot && i < t->n_cols;
     if (f->column < 0 || f->column >= t->n_cols || (in_place && f->column != i))
         return HR_ARRAY_COLUMN;

@@ -20,7 +20,7 @@ void hr_transform_row(const hr_transform *transform, const double *cells, hr_dty
     }
     double part = 0.0;
     for (int64_t i = 0; i < transform->n_features; i++) {
-        const hr_feature *f = &transform->features[i];
+        const hr_feature_formula *f = &transform->features[i];
         if (i == 0 || f->column != f[-1].column || f->part != f[-1].part)
             part = hr_part_of(cells[f->column], f->part);
         hr_set_real(features, dtype, i, hr_feature_of(f, part));

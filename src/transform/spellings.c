@@ -3,7 +3,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
-#include "io/table/levels.h"
+#include "io/levels.h"
 
 /* More categories are codes or free text, which resemble each other by chance. */
 enum { MOST_CATEGORIES = 1000 };

@@ -15,7 +15,7 @@
 #include "core/random.h"
 #include "core/ranks.h"
 #include "data/digest.h"
-#include "io/table/dates.h"
+#include "io/dates.h"
 #include "transform/match.h"
 
 enum {

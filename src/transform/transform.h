@@ -29,12 +29,12 @@ typedef struct hr_transform {
     hr_dictionaries dictionaries; /* By column. */
 
     int64_t n_features;
-    hr_feature *features;       /* NULL if it is direct. Those of one part of a column adjoin. */
-    const int32_t *sources;     /* Each feature's column; NULL if it is direct. */
-    const uint8_t *categorical; /* For each feature, whether it holds codes; or NULL. */
-    const int64_t *n_pooled;    /* For each dictionary, the rare levels left out; or NULL. */
-    bool one_hot;               /* The features are finite numbers, and never codes. */
-    hr_dtype dtype;             /* Of the features in a list. */
+    hr_feature_formula *features; /* NULL if it is direct. Those of one part of a column adjoin. */
+    const int32_t *sources;       /* Each feature's column; NULL if it is direct. */
+    const uint8_t *categorical;   /* For each feature, whether it holds codes; or NULL. */
+    const int64_t *n_pooled;      /* For each dictionary, the rare levels left out; or NULL. */
+    bool one_hot;                 /* The features are finite numbers, and never codes. */
+    hr_dtype dtype;               /* Of the features in a list. */
 
     double target_shift, target_scale; /* The learner sees (target - shift) / scale. */
 } hr_transform;

@@ -3,8 +3,8 @@
 
 #include "core/context.h"
 #include "core/memory.h"
-#include "io/table/dates.h"
-#include "io/table/numbers.h"
+#include "io/dates.h"
+#include "io/numbers.h"
 #include "io/table/table.h"
 
 hr_status hr_table_refuse_quotes(hr_context *ctx, const hr_table_reader *in, int64_t line,
@@ -106,13 +106,13 @@ static cause cause_of(const hr_table_reader *in, const hr_table_column *column, 
 }
 
 static hr_status explain(hr_context *ctx, const hr_table_reader *in, const hr_table_column *column,
-                         hr_token cell, int64_t line, cause why, hr_problems *problems) {
+                         hr_token cell, int64_t line, cause why, hr_faults *faults) {
     static const char *const roles[] = {"", "", "target ", "weight ", "group "};
     const hr_quoted name = hr_column_quote(in, column);
-    return hr_problems_add(ctx, problems, in->name, line, "%s in the %scolumn %s %s%s%s",
-                           cell.first == cell.last ? "the cell" : hr_quote(cell).text,
-                           roles[column->role], name.text, why.text, why.names_column ? " " : "",
-                           why.names_column ? name.text : "");
+    return hr_faults_add(ctx, faults, in->name, line, "%s in the %scolumn %s %s%s%s",
+                         cell.first == cell.last ? "the cell" : hr_quote(cell).text,
+                         roles[column->role], name.text, why.text, why.names_column ? " " : "",
+                         why.names_column ? name.text : "");
 }
 
 /* A fault that fills a column must not hide its other ones, so each has a share of the list. */
@@ -125,7 +125,7 @@ static int count_alike(const cause *listed, int n_listed, cause why) {
 }
 
 hr_status hr_table_list_faults(hr_context *ctx, const hr_table_reader *in, const hr_grid *grid,
-                               const hr_table_column *column, hr_problems *problems) {
+                               const hr_table_column *column, hr_faults *faults) {
     hr_status status = HR_OK;
     cause listed[MOST_LISTED];
     int n_listed = 0;
@@ -136,15 +136,15 @@ hr_status hr_table_list_faults(hr_context *ctx, const hr_table_reader *in, const
         const int64_t level = hr_cell_level(cell);
         if (level == HR_NO_LEVEL) continue;
         *cell = NAN;
-        problems->n_unlisted++;
+        faults->n_unlisted++;
         if (n_seen[level]++ >= MOST_OF_A_TEXT || n_listed == MOST_LISTED) continue;
         const hr_token text = hr_level_text(&column->levels, level);
         const cause why = cause_of(in, column, text);
         if (count_alike(listed, n_listed, why) == MOST_OF_A_CAUSE) continue;
         listed[n_listed++] = why;
-        HR_TRY(explain(ctx, in, column, text, grid->lines[row], why, problems));
+        HR_TRY(explain(ctx, in, column, text, grid->lines[row], why, faults));
     }
-    problems->n_unlisted -= n_listed;
+    faults->n_unlisted -= n_listed;
 done:
     hr_free(ctx, n_seen);
     return status;

@@ -3,8 +3,8 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/ranks.h"
-#include "io/table/dates.h"
-#include "io/table/numbers.h"
+#include "io/dates.h"
+#include "io/numbers.h"
 #include "io/table/table.h"
 
 /* Counts of cells. */

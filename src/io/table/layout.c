@@ -2,7 +2,7 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/number.h"
-#include "io/table/numbers.h"
+#include "io/numbers.h"
 #include "io/table/table.h"
 
 enum { MOST_RECORDS = 128, FIRST_HEAD = 1 << 16, LONGEST_HEAD = 1 << 24 };
@@ -27,7 +27,7 @@ static shape take_shape(hr_cursor *cursor, const char *known) {
     cursor->fault = HR_QUOTES_FINE;
     shape s = {.start = *cursor};
     do {
-        const hr_token field = hr_field_trim(hr_field_next(cursor));
+        const hr_token field = hr_trim(hr_field_next(cursor));
         s.n_fields++;
         if (field.first == field.last) continue;
         s.n_filled++;
@@ -156,7 +156,7 @@ static hr_status take_header(hr_context *ctx, hr_table_reader *in, const shape *
     in->n_fields = header->reach;
     HR_CHECK(check_width(ctx, in));
     for (int64_t f = 0; f < header->n_fields; f++) {
-        const hr_token name = hr_field_trim(hr_field_next(cursor));
+        const hr_token name = hr_trim(hr_field_next(cursor));
         if (f < in->n_fields) HR_CHECK(add_name(ctx, in, name));
     }
     if (header->faulty) return hr_table_refuse_quotes(ctx, in, in->header_line, cursor->fault);

@@ -63,19 +63,6 @@ static inline hr_token hr_field_next(hr_cursor *cursor) {
     return (hr_token){first, last};
 }
 
-/* A field without the spaces around it, the no-break ones included. */
-static inline hr_token hr_field_trim(hr_token field) {
-    while (field.first < field.last) {
-        const bool two = hr_token_size(field) >= 2;
-        if (hr_is_space(*field.first)) field.first++;
-        else if (hr_is_space(field.last[-1])) field.last--;
-        else if (two && field.first[0] == '\xc2' && field.first[1] == '\xa0') field.first += 2;
-        else if (two && field.last[-2] == '\xc2' && field.last[-1] == '\xa0') field.last -= 2;
-        else break;
-    }
-    return field;
-}
-
 /* Moves past a record, much faster than by its fields. It notes only HR_QUOTE_OPEN. */
 void hr_record_skip(hr_cursor *cursor);
 

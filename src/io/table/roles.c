@@ -2,8 +2,8 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/number.h"
-#include "io/table/names.h"
-#include "io/table/numbers.h"
+#include "io/names.h"
+#include "io/numbers.h"
 #include "io/table/table.h"
 
 typedef struct casting {
@@ -26,10 +26,10 @@ static hr_status check_unique(const casting *c, int64_t field) {
     const int64_t twin = c->index.twin[field];
     if (twin < 0) return HR_OK;
     const hr_quoted name = hr_quote(hr_token_of(name_of(c, field)));
-    return hr_problems_add(c->ctx, c->in->problems, c->in->name, c->in->header_line,
-                           "columns %" PRId64 " and %" PRId64 " are both named %s; rename one, or "
-                           "leave both out with --ignore %s",
-                           field + 1, twin + 1, name.text, name.text);
+    return hr_faults_add(c->ctx, c->in->faults, c->in->name, c->in->header_line,
+                         "columns %" PRId64 " and %" PRId64 " are both named %s; rename one, or "
+                         "leave both out with --ignore %s",
+                         field + 1, twin + 1, name.text, name.text);
 }
 
 static hr_status cast(const casting *c, int64_t field, hr_role role, const char *name) {

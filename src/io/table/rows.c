@@ -179,11 +179,11 @@ static hr_status add_faults(hr_context *ctx, hr_table_reader *in, const hr_table
         const hr_status status = bad->quotes
                                      ? hr_table_refuse_quotes(ctx, in, bad->line, bad->quotes)
                                      : hr_table_refuse_width(ctx, in, bad->line, bad->n_fields);
-        if (!in->lists_problems) return status;
-        HR_CHECK(hr_problems_add_failure(ctx, in->problems, bad->line));
+        if (!in->lists_faults) return status;
+        HR_CHECK(hr_faults_add_failure(ctx, in->faults, bad->line));
     }
     in->n_bad_listed += n_listed;
-    in->problems->n_unlisted += slice->n_bad - n_listed;
+    in->faults->n_unlisted += slice->n_bad - n_listed;
     return HR_OK;
 }
 

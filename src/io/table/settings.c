@@ -1,30 +1,11 @@
 /* The options that say how a table's cells are written, and what a schema adds to them. */
 #include "core/context.h"
-#include "core/memory.h"
-#include "io/table/numbers.h"
+#include "io/names.h"
+#include "io/numbers.h"
 #include "io/table/table.h"
 
 static const char *const usual_gaps[] = {"NA",  "?",    "N/A",  "n/a",  "NaN",  "nan",
                                          "NAN", "NULL", "null", "#N/A", "<NA>", "\\N"};
-
-hr_status hr_split_names(hr_context *ctx, const char *list, hr_strings *names) {
-    hr_status status = HR_OK;
-    char *name = NULL;
-    HR_TRY(hr_strdup(ctx, list, &name));
-    for (const char *p = list; *p; p += *p == ',') {
-        char *end = name;
-        for (; *p && *p != ','; p++) {
-            p += p[0] == '\\' && (p[1] == ',' || p[1] == '\\');
-            *end++ = *p;
-        }
-        const hr_token text = hr_field_trim((hr_token){name, end});
-        if (text.first < text.last)
-            HR_TRY(hr_strings_add_span(ctx, names, text.first, hr_token_size(text)));
-    }
-done:
-    hr_free(ctx, name);
-    return status;
-}
 
 bool hr_table_is_gap(const hr_table_reader *in, hr_cell_kind kind, hr_token cell) {
     if (cell.first == cell.last || hr_levels_find(&in->gap_words, cell) != HR_NO_LEVEL) return true;

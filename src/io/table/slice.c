@@ -4,9 +4,9 @@
 #include <math.h>
 
 #include "core/memory.h"
+#include "io/dates.h"
 #include "io/decimal.h"
-#include "io/table/dates.h"
-#include "io/table/numbers.h"
+#include "io/numbers.h"
 
 static bool is_row(const hr_table_reader *in, const char *record) {
     return !hr_record_is_blank(in->dialect, record) &&
@@ -133,7 +133,7 @@ static inline hr_token take_cell(parser *p, hr_table_column *column, double *cel
     hr_token field;
     if (take_bare_number(column, &p->cursor, cell, &field)) return field;
     field = hr_field_next(&p->cursor);
-    const hr_token text = hr_field_trim(field);
+    const hr_token text = hr_trim(field);
     if (column->kind != HR_WORDS && read_value(p->in, column, text, cell)) return field;
     const hr_new_level sought = {text, (uint32_t)hr_hash_text(text), &column->levels, cell};
     if (hr_levels_are_many(sought.levels) || !take_level(&sought))
@@ -145,7 +145,7 @@ static inline hr_token take_cell(parser *p, hr_table_column *column, double *cel
 static bool take_surplus(const hr_table_reader *in, hr_cursor *cursor, int64_t *n_fields) {
     bool empty = true;
     for (; !cursor->record_over; ++*n_fields)
-        if (hr_token_size(hr_field_trim(hr_field_next(cursor))) > 0) empty = false;
+        if (hr_token_size(hr_trim(hr_field_next(cursor))) > 0) empty = false;
     return empty && (*n_fields <= hr_max(in->n_fields, in->usual_width) || !in->may_end_in_gap);
 }
 
@@ -173,7 +173,7 @@ static void take_row(parser *p, int64_t row, hr_token *texts) {
         double *cell = (column->role == HR_ROLE_FEATURE ? features : answers) + column->slot;
         const hr_token field =
             column->role == HR_ROLE_NONE ? hr_field_next(&p->cursor) : take_cell(p, column, cell);
-        if (column->role == HR_ROLE_TARGET) texts[column->label_slot] = hr_field_trim(field);
+        if (column->role == HR_ROLE_TARGET) texts[column->label_slot] = hr_trim(field);
         if (column->kept_slot != HR_NOWHERE) texts[in->n_targets + column->kept_slot] = field;
     }
     if (take_surplus(in, &p->cursor, &n) && n >= in->n_fields && !p->cursor.fault) return;

@@ -16,8 +16,7 @@ static inline uint64_t hr_swar_at(const char *p) {
 
 static inline uint64_t hr_swar_of(uint8_t byte) { return byte * UINT64_C(0x0101010101010101); }
 
-/* A mark is the top bit of a byte. Here only the first mark is certain, as a borrow may add more.
- */
+/* A mark is the top bit of a byte. Only the first is certain here: a borrow may add more. */
 static inline uint64_t hr_swar_mark_equal(uint64_t word, char c) {
     const uint64_t differences = word ^ hr_swar_of((uint8_t)c);
     return (differences - hr_swar_of(1)) & ~differences & hr_swar_of(0x80);

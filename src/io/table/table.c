@@ -9,7 +9,7 @@
 #include "core/number.h"
 #include "core/ranks.h"
 #include "data/digest.h"
-#include "io/table/numbers.h"
+#include "io/numbers.h"
 
 static void grid_clear(hr_context *ctx, hr_table_reader *in, hr_grid *grid) {
     hr_free(ctx, grid->features);
@@ -17,23 +17,23 @@ static void grid_clear(hr_context *ctx, hr_table_reader *in, hr_grid *grid) {
     hr_free(ctx, grid->lines);
     hr_strings_clear(&grid->labels);
     hr_strings_clear(&grid->kept);
-    hr_problems_clear(&grid->optional);
+    hr_faults_clear(&grid->optional);
     for (int64_t f = 0; f < in->n_fields; f++) hr_levels_clear(ctx, &in->columns[f].levels);
 }
 
 static hr_status take_weights(hr_context *ctx, const hr_table_reader *in, hr_grid *grid,
                               const hr_table_column *column, hr_data *chunk) {
-    hr_problems *problems = hr_problems_of(in, grid, column);
+    hr_faults *faults = hr_faults_of(in, grid, column);
     bool listed = false;
     HR_CHECK(HR_ALLOC(ctx, &chunk->weights, grid->n_rows));
     for (int64_t row = 0; row < grid->n_rows; row++) {
         const double weight = chunk->weights[row] = *hr_grid_cell(in, grid, row, column);
         if (isnan(weight) || (weight >= 0.0 && isfinite(weight))) continue; /* Gaps are listed. */
-        problems->n_unlisted += listed;
+        faults->n_unlisted += listed;
         if (!listed)
-            HR_CHECK(hr_problems_add(ctx, problems, in->name, grid->lines[row],
-                                     "the weight is %s; it must be finite and not negative",
-                                     hr_format_real(weight).text));
+            HR_CHECK(hr_faults_add(ctx, faults, in->name, grid->lines[row],
+                                   "the weight is %s; it must be finite and not negative",
+                                   hr_format_real(weight).text));
         listed = true;
     }
     return HR_OK;
@@ -82,7 +82,7 @@ static hr_status assemble(hr_context *ctx, hr_table_reader *in, hr_grid *grid, h
                                    kept_names->n_bytes));
     HR_CHECK(hr_table_convert(ctx, in, grid, chunk));
     HR_CHECK(take_answers(ctx, in, grid, chunk));
-    const char *fault = hr_problems_first(&grid->optional);
+    const char *fault = hr_faults_first(&grid->optional);
     if (fault) HR_CHECK(drop_answers(ctx, fault, chunk));
 
     chunk->matrix = (hr_matrix){.n_rows = grid->n_rows,
@@ -111,12 +111,12 @@ static hr_status check_last_row(hr_context *ctx, hr_table_reader *in, const hr_g
         return HR_OK;
     in->n_totals = 0;
     if (in->totals_line < in->last_line)
-        return hr_problems_add(ctx, in->problems, in->name, in->totals_line,
-                               "the row looks like totals at the start of a footer; remove that, "
-                               "or give --totals keep if it is data");
-    return hr_problems_add(ctx, in->problems, in->name, in->last_line,
-                           "the last row looks like totals; give --totals skip to leave it out, or "
-                           "--totals keep if it is data");
+        return hr_faults_add(ctx, in->faults, in->name, in->totals_line,
+                             "the row looks like totals at the start of a footer; remove that, "
+                             "or give --totals keep if it is data");
+    return hr_faults_add(ctx, in->faults, in->name, in->last_line,
+                         "the last row looks like totals; give --totals skip to leave it out, or "
+                         "--totals keep if it is data");
 }
 
 static hr_status table_read(hr_context *ctx, hr_input *input, int64_t size, hr_data *chunk) {
@@ -136,7 +136,7 @@ static hr_status table_read(hr_context *ctx, hr_input *input, int64_t size, hr_d
     HR_TRY(check_last_row(ctx, in, &grid));
     HR_TRY(hr_table_settle(ctx, in, &grid, false));
     HR_TRY(assemble(ctx, in, &grid, chunk));
-    if (!in->lists_problems) HR_TRY(hr_problems_refuse(ctx, in->problems));
+    if (!in->lists_faults) HR_TRY(hr_faults_refuse(ctx, in->faults));
     if (hr_text_is_over(text)) input->n_rows = input->next_row + chunk->matrix.n_rows;
 done:
     grid_clear(ctx, in, &grid);
@@ -179,15 +179,15 @@ static hr_status table_open(hr_context *ctx, const hr_options *options, hr_input
     input->state = in;
     in->name = input->stream.file.name;
     in->prefers_tabs = prefers_tabs;
-    in->problems = &input->problems;
-    in->lists_problems = input->lists_problems;
+    in->faults = &input->faults;
+    in->lists_faults = input->lists_faults;
     HR_CHECK(hr_data_new(ctx, &(hr_matrix){.gpu = HR_ON_HOST}, &in->like));
     HR_CHECK(hr_table_configure(ctx, options, in));
     HR_CHECK(hr_input_open_text(ctx, options, input, &in->text));
     HR_CHECK(hr_table_find_layout(ctx, in, in->has_header ? known_name(options) : NULL));
     HR_CHECK(check_like_other_parts(ctx, in));
     HR_CHECK(hr_table_assign_roles(ctx, options, in));
-    if (!in->lists_problems) HR_CHECK(hr_problems_refuse(ctx, in->problems));
+    if (!in->lists_faults) HR_CHECK(hr_faults_refuse(ctx, in->faults));
     HR_CHECK(learn_from_sample(ctx, in));
     return hr_table_skip_rows(ctx, in, input->byte_start, &input->next_row);
 }

@@ -2,13 +2,13 @@
  *
  * A cell that its column's kind and style are known to read becomes its value at once. Any other
  * text becomes a level of its column, and its cell holds the level's number. When a chunk is in,
- * each column's levels show what is still unknown about it, and each becomes a value or a problem.
+ * each column's levels show what is still unknown about it, and each becomes a value or a fault.
  * So nothing is read twice, and no result depends on how threads shared the text. A sample of the
  * first rows goes the same way beforehand, which settles most columns for all chunks and ranges. */
 #pragma once
 
 #include "io/format.h"
-#include "io/table/levels.h"
+#include "io/levels.h"
 #include "io/table/record.h"
 #include "io/text.h"
 
@@ -75,9 +75,9 @@ typedef struct hr_table_reader {
     int64_t n_totals, totals_line; /* Of the rows that look like totals, and of the last such. */
     bool has_warned_of_empty_row;
     int64_t last_line; /* Of the last row so far. */
-    hr_problems *problems;
+    hr_faults *faults;
     int64_t n_bad_listed; /* Of records. */
-    bool lists_problems;  /* Else the first one ends the reading. */
+    bool lists_faults;    /* Else the first one ends the reading. */
 } hr_table_reader;
 
 /* The cells of the rows being read, row-major. All zeros is empty. */
@@ -87,7 +87,7 @@ typedef struct hr_grid {
     double *features, *answers;
     int64_t *lines;
     hr_strings labels, kept; /* The targets and the kept cells, as text. */
-    hr_problems optional;    /* Those of optional columns. */
+    hr_faults optional;      /* Those of optional columns. */
 } hr_grid;
 
 static inline double *hr_grid_cell(const hr_table_reader *in, const hr_grid *grid, int64_t row,
@@ -111,9 +111,9 @@ static inline int64_t hr_cell_level(const double *cell) {
     return bits >> 32U == HR_LEVEL_TAG >> 32U ? (int64_t)(uint32_t)bits : HR_NO_LEVEL;
 }
 
-static inline hr_problems *hr_problems_of(const hr_table_reader *in, hr_grid *grid,
-                                          const hr_table_column *column) {
-    return column->optional ? &grid->optional : in->problems;
+static inline hr_faults *hr_faults_of(const hr_table_reader *in, hr_grid *grid,
+                                      const hr_table_column *column) {
+    return column->optional ? &grid->optional : in->faults;
 }
 
 static inline hr_quoted hr_column_quote(const hr_table_reader *in, const hr_table_column *column) {
@@ -123,9 +123,6 @@ static inline hr_quoted hr_column_quote(const hr_table_reader *in, const hr_tabl
 /* settings.c: takes the options that say how cells are written. */
 hr_status hr_table_configure(hr_context *ctx, const hr_options *options, hr_table_reader *in);
 bool hr_table_is_gap(const hr_table_reader *in, hr_cell_kind kind, hr_token cell);
-
-/* Appends the names in "a,b\,c" to `names`. */
-hr_status hr_split_names(hr_context *ctx, const char *list, hr_strings *names);
 
 /* layout.c: finds the delimiter and the header, and goes to the first row. A title has no field
  * named `known`, which may be NULL. */
@@ -153,7 +150,7 @@ hr_status hr_table_convert(hr_context *ctx, hr_table_reader *in, hr_grid *grid, 
 
 /* explain.c: lists the cells of a column that are left without a value, and makes them gaps. */
 hr_status hr_table_list_faults(hr_context *ctx, const hr_table_reader *in, const hr_grid *grid,
-                               const hr_table_column *column, hr_problems *problems);
+                               const hr_table_column *column, hr_faults *faults);
 hr_status hr_table_refuse_quotes(hr_context *ctx, const hr_table_reader *in, int64_t line,
                                  hr_quote_fault fault);
 hr_status hr_table_refuse_width(hr_context *ctx, const hr_table_reader *in, int64_t line,

@@ -4,9 +4,9 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "io/dates.h"
 #include "io/group_file.h"
-#include "io/table/dates.h"
-#include "io/table/numbers.h"
+#include "io/numbers.h"
 #include "io/table/table.h"
 
 enum { MOST_SORTED = 1 << 16 }; /* More categories stay in the file's order, to save the time. */
@@ -159,8 +159,8 @@ hr_status hr_table_convert(hr_context *ctx, hr_table_reader *in, hr_grid *grid, 
     replace_levels(ctx, in, grid, meanings, n);
     for (const meaning *m = meanings; m < meanings + n; m++)
         if (m->n_faults > 0)
-            HR_TRY(hr_table_list_faults(ctx, in, grid, m->column,
-                                        hr_problems_of(in, grid, m->column)));
+            HR_TRY(
+                hr_table_list_faults(ctx, in, grid, m->column, hr_faults_of(in, grid, m->column)));
 done:
     for (int64_t i = 0; i < n; i++) hr_free(ctx, meanings[i].values);
     hr_free(ctx, meanings);

@@ -1,5 +1,5 @@
 /* Numbers as tables spell them. */
-#include "io/table/numbers.h"
+#include "io/numbers.h"
 
 #include <math.h>
 #include <string.h>

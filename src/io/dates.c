@@ -1,6 +1,6 @@
 /* Dates as tables spell them. strptime() would follow the host's locale, take 30 February, and need
  * a call for each of the forms. */
-#include "io/table/dates.h"
+#include "io/dates.h"
 
 #include <string.h>
 

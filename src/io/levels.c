@@ -1,5 +1,5 @@
 /* The distinct texts of a column. */
-#include "io/table/levels.h"
+#include "io/levels.h"
 
 #include "core/context.h"
 #include "core/memory.h"

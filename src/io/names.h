@@ -1,9 +1,12 @@
-/* Finding a table's fields by name: as spelt or, failing that, in any letter case. */
+/* Columns as users name them. */
 #pragma once
 
-#include "io/table/levels.h"
+#include "io/levels.h"
 
-/* All zeros is closed. */
+/* Appends the names in "a,b\,c" to `names`. */
+hr_status hr_split_names(hr_context *ctx, const char *list, hr_strings *names);
+
+/* Finds fields by name: as spelt or, failing that, in any letter case. All zeros is closed. */
 typedef struct hr_name_index {
     hr_levels spelt, folded;
     int64_t *by_spelt, *by_folded; /* The first field of each level; -1 if its spellings differ. */

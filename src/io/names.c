@@ -1,8 +1,27 @@
-/* Finding a table's fields by name. */
-#include "io/table/names.h"
+/* Columns as users name them. */
+#include "io/names.h"
 
 #include "core/memory.h"
-#include "io/table/record.h"
+#include "io/line.h"
+
+hr_status hr_split_names(hr_context *ctx, const char *list, hr_strings *names) {
+    hr_status status = HR_OK;
+    char *name = NULL;
+    HR_TRY(hr_strdup(ctx, list, &name));
+    for (const char *p = list; *p; p += *p == ',') {
+        char *end = name;
+        for (; *p && *p != ','; p++) {
+            p += p[0] == '\\' && (p[1] == ',' || p[1] == '\\');
+            *end++ = *p;
+        }
+        const hr_token text = hr_trim((hr_token){name, end});
+        if (text.first < text.last)
+            HR_TRY(hr_strings_add_span(ctx, names, text.first, hr_token_size(text)));
+    }
+done:
+    hr_free(ctx, name);
+    return status;
+}
 
 /* A name's characters in lower case, as a key. The caller frees `*codes`. */
 static hr_status fold(hr_context *ctx, const char *name, int32_t **codes, hr_token *key) {
@@ -57,7 +76,7 @@ void hr_name_index_close(hr_context *ctx, hr_name_index *index) {
 
 hr_status hr_name_index_find(hr_context *ctx, const hr_name_index *index, const char *name,
                              int64_t *field) {
-    int64_t level = hr_levels_find(&index->spelt, hr_field_trim(hr_token_of(name)));
+    int64_t level = hr_levels_find(&index->spelt, hr_trim(hr_token_of(name)));
     if (level != HR_NO_LEVEL) {
         *field = index->by_spelt[level];
         return HR_OK;
