@@ -216,13 +216,13 @@ hr_status hr_audit_batch(hr_context *ctx, const hr_audit *audit, const hr_dual_b
     enum { MOST_MEASURED = 8, CHEAP_VALUES = 1 << 18 };
 #pragma omp parallel for num_threads(hr_threads_for(ctx, batch->n_variables))
     for (int64_t p = 0; p < batch->n_problems; p++)
-        errors[p] = estimate_error(audit, hr_batch_variables(batch, p));
+        errors[p] = estimate_error(audit, hr_dual_batch_variables(batch, p));
 
     int64_t values_left = CHEAP_VALUES;
     for (int64_t i = 0; i < MOST_MEASURED && values_left > 0; i++) {
         const int64_t worst = largest_at(errors, batch->n_problems);
         if (errors[worst] <= tolerable) break;
-        const hr_variables variables = hr_batch_variables(batch, worst);
+        const hr_variables variables = hr_dual_batch_variables(batch, worst);
         HR_CHECK(measure_error(ctx, audit, variables, &errors[worst]));
         if (errors[worst] > tolerable) return HR_OK;
         values_left -= hr_product(variables.n, audit->matrix->n_cols);

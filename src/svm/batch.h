@@ -11,14 +11,14 @@ typedef struct hr_variables {
 } hr_variables;
 
 /* Makes an empty batch with room for this much. The caller clears it, also on failure. */
-hr_status hr_batch_new(hr_context *ctx, int64_t n_problems, int64_t n_variables,
-                       hr_dual_batch *batch);
-void hr_batch_clear(hr_context *ctx, hr_dual_batch *batch);
+hr_status hr_dual_batch_new(hr_context *ctx, int64_t n_problems, int64_t n_variables,
+                            hr_dual_batch *batch);
+void hr_dual_batch_clear(hr_context *ctx, hr_dual_batch *batch);
 
 /* Appends a problem, whose variables and state are for the caller to set. */
-void hr_batch_add(hr_dual_batch *batch, int64_t n_variables, int64_t source);
+void hr_dual_batch_add(hr_dual_batch *batch, int64_t n_variables, int64_t source);
 
 /* Leaves every problem without variables, so that it takes no more part. */
-void hr_batch_empty(const hr_dual_batch *batch);
+void hr_dual_batch_empty(const hr_dual_batch *batch);
 
-hr_variables hr_batch_variables(const hr_dual_batch *batch, int64_t problem);
+hr_variables hr_dual_batch_variables(const hr_dual_batch *batch, int64_t problem);

@@ -41,8 +41,8 @@ int64_t hr_encoding_bytes(const hr_encoding *encoding);
  * batch at a time. `machine->vectors` is the source of `vectors`.
  *
  * Rows on a GPU must have the width of the vectors' matrix, and need nothing more of the caller:
- * whatever the layout of `vectors`, they meet a dense copy in its own columns, made for the call.
- */
+ * whatever the layout of `vectors`, they meet a dense copy in its own columns, made for the
+ * call. */
 hr_status hr_encoding_predict(const hr_worker *worker, const hr_encoding *vectors,
                               const hr_svm_machine *machine, const hr_matrix *matrix,
                               hr_vote_output output, double *out);

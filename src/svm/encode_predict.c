@@ -26,8 +26,7 @@ static bool reads_in_place(const prediction *p) {
            (p->matrix->layout == HR_CSR || p->matrix->n_cols == plan->n_dense);
 }
 
-/* Where a batch from row `first` must end to be sure of fitting `bytes`. It has one row at least.
- */
+/* Where a batch from row `first` must end to be sure of fitting `bytes`. It is never empty. */
 static int64_t batch_end(const prediction *p, int64_t first, int64_t bytes) {
     const hr_matrix *m = p->matrix;
     if (reads_in_place(p)) return hr_min(m->n_rows, first + hr_max(1, bytes / ROW_BYTES));

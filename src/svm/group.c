@@ -76,7 +76,7 @@ static hr_status list_pairs(hr_context *ctx, const hr_form *form, hr_span pairs,
 
 static void add_problems(const hr_group *group, int64_t source, hr_dual_batch *batch) {
     for (int64_t p = 0; p < group->n_pairs * group->n_runs; p++)
-        hr_batch_add(batch, hr_pair_n_variables(&group->pairs[p / group->n_runs]), source);
+        hr_dual_batch_add(batch, hr_pair_n_variables(&group->pairs[p / group->n_runs]), source);
 }
 
 hr_status hr_group_of_all(hr_context *ctx, const hr_form *form, hr_group *group) {
@@ -103,7 +103,8 @@ hr_status hr_group_next(hr_context *ctx, const hr_form *form, hr_span pairs, boo
     hr_group_clear(ctx, group);
     HR_CHECK(
         list_pairs(ctx, form, pairs, late ? HR_LATE_ROWS : INT32_MAX, hr_group_limit(ctx), group));
-    HR_CHECK(hr_batch_new(ctx, group->batch.n_problems, group->batch.n_variables, &group->batch));
+    HR_CHECK(
+        hr_dual_batch_new(ctx, group->batch.n_problems, group->batch.n_variables, &group->batch));
     add_problems(group, 0, &group->batch);
     hr_group_reset(ctx, form, group);
     return HR_OK;
@@ -114,11 +115,11 @@ void hr_group_reset(hr_context *ctx, const hr_form *form, const hr_group *group)
 #pragma omp parallel for schedule(guided) num_threads(hr_threads_for(ctx, batch->n_variables))
     for (int64_t p = 0; p < batch->n_problems; p++)
         hr_form_set_up(form, &group->pairs[p / group->n_runs],
-                       HR_NO_FOLD + (int)(p % group->n_runs), hr_batch_variables(batch, p));
+                       HR_NO_FOLD + (int)(p % group->n_runs), hr_dual_batch_variables(batch, p));
 }
 
 void hr_group_clear(hr_context *ctx, hr_group *group) {
-    hr_batch_clear(ctx, &group->batch);
+    hr_dual_batch_clear(ctx, &group->batch);
     hr_free(ctx, group->pairs);
     *group = (hr_group){0};
 }

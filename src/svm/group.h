@@ -37,5 +37,5 @@ void hr_group_reset(hr_context *ctx, const hr_form *form, const hr_group *group)
 void hr_group_clear(hr_context *ctx, hr_group *group);
 
 static inline hr_variables hr_group_variables(const hr_group *group, int64_t pair, int fold) {
-    return hr_batch_variables(&group->batch, pair * group->n_runs + (fold - HR_NO_FOLD));
+    return hr_dual_batch_variables(&group->batch, pair * group->n_runs + (fold - HR_NO_FOLD));
 }

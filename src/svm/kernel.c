@@ -59,8 +59,8 @@ hr_status hr_svm_settle_kernel(hr_context *ctx, const hr_options *options, const
     return HR_OK;
 }
 
-hr_status hr_svm_explain(hr_context *ctx, const hr_data *data, hr_kernel_kind kind,
-                         hr_status status) {
+hr_status hr_svm_find_cause(hr_context *ctx, const hr_data *data, hr_kernel_kind kind,
+                            hr_status status) {
     if (status != HR_ERR_NUMERIC) return status;
     status = hr_data_check_finite(ctx, data);
     if (status == HR_ERR_DATA)
@@ -78,5 +78,5 @@ hr_status hr_svm_explain(hr_context *ctx, const hr_data *data, hr_kernel_kind ki
 
 bool hr_svm_overflowed(hr_context *ctx, const hr_data *data, hr_kernel_kind kind,
                        hr_status status) {
-    return hr_svm_explain(ctx, data, kind, status) == HR_ERR_NUMERIC;
+    return hr_svm_find_cause(ctx, data, kind, status) == HR_ERR_NUMERIC;
 }

@@ -130,7 +130,7 @@ hr_status hr_svm_predict(hr_context *ctx, const void *predictor, const hr_predic
     const hr_status status = kind == HR_PRECOMPUTED && data->matrix.layout == HR_CSR
                                  ? predict_gathered(ctx, model, prediction)
                                  : predict_rows(ctx, model, prediction, &matrix);
-    return hr_svm_explain(ctx, data, kind, status);
+    return hr_svm_find_cause(ctx, data, kind, status);
 }
 
 typedef struct row_work {

@@ -7,24 +7,23 @@
 
 hr_status hr_solution_new(hr_context *ctx, const hr_form *form, bool calibrated, hr_arrays *arrays,
                           hr_solution *solution) {
-    hr_solution *self = solution;
-    *self = (hr_solution){.form = form,
-                          .arrays = arrays,
-                          .calibrated = calibrated,
-                          .n_pairs = hr_pair_count(form->members.n_classes),
-                          .least_margin = INFINITY};
-    const hr_shape pairs = HR_VECTOR(self->n_pairs);
-    HR_CHECK(hr_arrays_add(ctx, arrays, "learner/intercept", HR_F64, pairs, &self->intercept));
-    HR_CHECK(hr_arrays_add(ctx, arrays, "report/objective", HR_F64, pairs, &self->objective));
-    HR_CHECK(hr_arrays_add(ctx, arrays, "report/gap", HR_F64, pairs, &self->gap));
-    HR_CHECK(hr_arrays_add(ctx, arrays, "report/n_iter", HR_I64, pairs, &self->n_iter));
-    HR_CHECK(hr_arrays_add(ctx, arrays, "report/stop", HR_I32, pairs, &self->stop));
+    *solution = (hr_solution){.form = form,
+                              .arrays = arrays,
+                              .calibrated = calibrated,
+                              .n_pairs = hr_pair_count(form->members.n_classes),
+                              .least_margin = INFINITY};
+    const hr_shape pairs = HR_VECTOR(solution->n_pairs);
+    HR_CHECK(hr_arrays_add(ctx, arrays, "learner/intercept", HR_F64, pairs, &solution->intercept));
+    HR_CHECK(hr_arrays_add(ctx, arrays, "report/objective", HR_F64, pairs, &solution->objective));
+    HR_CHECK(hr_arrays_add(ctx, arrays, "report/gap", HR_F64, pairs, &solution->gap));
+    HR_CHECK(hr_arrays_add(ctx, arrays, "report/n_iter", HR_I64, pairs, &solution->n_iter));
+    HR_CHECK(hr_arrays_add(ctx, arrays, "report/stop", HR_I32, pairs, &solution->stop));
     if (calibrated && form->classes) {
-        HR_CHECK(hr_arrays_add(ctx, arrays, "calibration/a", HR_F64, pairs, &self->platt_a));
-        HR_CHECK(hr_arrays_add(ctx, arrays, "calibration/b", HR_F64, pairs, &self->platt_b));
+        HR_CHECK(hr_arrays_add(ctx, arrays, "calibration/a", HR_F64, pairs, &solution->platt_a));
+        HR_CHECK(hr_arrays_add(ctx, arrays, "calibration/b", HR_F64, pairs, &solution->platt_b));
     }
-    HR_CHECK(HR_ALLOC_ZERO(ctx, &self->is_own, self->n_pairs));
-    return HR_ALLOC_ZERO(ctx, &self->coef_starts, self->n_pairs + 1);
+    HR_CHECK(HR_ALLOC_ZERO(ctx, &solution->is_own, solution->n_pairs));
+    return HR_ALLOC_ZERO(ctx, &solution->coef_starts, solution->n_pairs + 1);
 }
 
 void hr_solution_clear(hr_context *ctx, hr_solution *solution) {

@@ -159,12 +159,12 @@ static hr_status carry_on(hr_svm_solver *self, hr_dual_batch *batch, const remai
     hr_dual_batch part = {0};
     self->request.wide = rest->wide;
     if (rest->wide) HR_TRY(encode(self));
-    HR_TRY(hr_batch_new(self->worker.ctx, rest->n_problems, rest->n_variables, &part));
+    HR_TRY(hr_dual_batch_new(self->worker.ctx, rest->n_problems, rest->n_variables, &part));
     for (int64_t i = 0; i < rest->n_problems; i++) {
         const int64_t p = rest->problems[i];
-        hr_batch_add(&part, batch->problems[p].n, 0);
-        const hr_variables variables = hr_batch_variables(&part, i);
-        copy_variables(hr_batch_variables(batch, p), variables);
+        hr_dual_batch_add(&part, batch->problems[p].n, 0);
+        const hr_variables variables = hr_dual_batch_variables(&part, i);
+        copy_variables(hr_dual_batch_variables(batch, p), variables);
         for (int64_t v = 0; v < variables.n; v++)
             variables.f[v] = hr_form_linear(self->form, variables, v);
         part.states[i] = stage_state(self, variables.n, batch->states[p].n_steps);
@@ -172,12 +172,12 @@ static hr_status carry_on(hr_svm_solver *self, hr_dual_batch *batch, const remai
     HR_TRY(solve(self, &part));
     for (int64_t i = 0; i < rest->n_problems; i++) {
         const int64_t p = rest->problems[i];
-        copy_variables(hr_batch_variables(&part, i), hr_batch_variables(batch, p));
+        copy_variables(hr_dual_batch_variables(&part, i), hr_dual_batch_variables(batch, p));
         part.states[i].n_steps += batch->states[p].n_steps;
         batch->states[p] = part.states[i];
     }
 done:
-    hr_batch_clear(self->worker.ctx, &part);
+    hr_dual_batch_clear(self->worker.ctx, &part);
     return status;
 }
 

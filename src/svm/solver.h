@@ -1,5 +1,4 @@
-/* Solving the batches of one fit on a worker: in float while that can be trusted, then in double.
- */
+/* Solving the batches of one fit on a worker: in float while that is safe, then in double. */
 #pragma once
 
 #include "svm/audit.h"
@@ -28,8 +27,7 @@ void hr_svm_solver_stop(hr_context *ctx, hr_svm_solver *solver);
 /* Solves a batch whose variables are set. It is the part [from, to] of the fit's progress. */
 hr_status hr_svm_solver_run(hr_svm_solver *solver, hr_dual_batch *batch, double from, double to);
 
-/* Runs only the first stage, on a batch that has its own sources: the solver's with other kernels.
- */
+/* Runs only the first stage, on a batch with its own sources: the solver's with other kernels. */
 hr_status hr_svm_solver_try(const hr_svm_solver *solver, hr_dual_batch *batch);
 
 /* Whether that was enough for some of its problems, which are of this form and kernel. */

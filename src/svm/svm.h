@@ -59,8 +59,8 @@ const char *hr_kernel_name(hr_kernel_kind kind);
 bool hr_kernel_from_name(const char *name, hr_kernel_kind *kind);
 
 /* Turns a back end's bare HR_ERR_NUMERIC into its cause; any other status passes through. */
-hr_status hr_svm_explain(hr_context *ctx, const hr_data *data, hr_kernel_kind kind,
-                         hr_status status);
+hr_status hr_svm_find_cause(hr_context *ctx, const hr_data *data, hr_kernel_kind kind,
+                            hr_status status);
 
 hr_status hr_svm_train(hr_context *ctx, const hr_training *training, hr_arrays *arrays);
 hr_status hr_svm_run_trials(hr_context *ctx, const hr_training *training, const hr_trials *trials);

@@ -138,5 +138,5 @@ done:
     hr_solution_clear(ctx, &solution);
     hr_members_clear(ctx, &form.members);
     hr_precomputed_clear(ctx, &input);
-    return hr_svm_explain(ctx, training->data, kind, status);
+    return hr_svm_find_cause(ctx, training->data, kind, status);
 }

@@ -70,24 +70,23 @@ static hr_status pass_array(hr_context *ctx, int owner, int64_t number, hr_array
 }
 
 hr_status hr_solution_unite(hr_context *ctx, hr_solution *solution, int64_t first_array) {
-    hr_solution *self = solution;
     if (!hr_has_other_ranks(ctx)) return HR_OK;
-    double *const reals[] = {self->intercept, self->objective, self->gap, self->platt_a,
-                             self->platt_b};
+    double *const reals[] = {solution->intercept, solution->objective, solution->gap,
+                             solution->platt_a, solution->platt_b};
     for (int64_t i = 0; i < HR_COUNT_OF(reals); i++)
-        HR_CHECK(merge_pairs(ctx, self, reals[i], sizeof(double)));
-    HR_CHECK(merge_pairs(ctx, self, self->n_iter, sizeof *self->n_iter));
-    HR_CHECK(merge_pairs(ctx, self, self->stop, sizeof *self->stop));
-    HR_CHECK(unite_coefs(ctx, self));
-    HR_CHECK(hr_ranks_add(ctx, &self->n_cut_pairs, 1));
-    HR_CHECK(hr_ranks_add(ctx, &self->n_linked_pairs, 1));
-    const double narrowness = 1.0 / self->least_margin;
-    HR_CHECK(hr_ranks_largest(ctx, &narrowness, NULL, 1, &self->least_margin));
-    self->least_margin = 1.0 / self->least_margin;
+        HR_CHECK(merge_pairs(ctx, solution, reals[i], sizeof(double)));
+    HR_CHECK(merge_pairs(ctx, solution, solution->n_iter, sizeof *solution->n_iter));
+    HR_CHECK(merge_pairs(ctx, solution, solution->stop, sizeof *solution->stop));
+    HR_CHECK(unite_coefs(ctx, solution));
+    HR_CHECK(hr_ranks_add(ctx, &solution->n_cut_pairs, 1));
+    HR_CHECK(hr_ranks_add(ctx, &solution->n_linked_pairs, 1));
+    const double narrowness = 1.0 / solution->least_margin;
+    HR_CHECK(hr_ranks_largest(ctx, &narrowness, NULL, 1, &solution->least_margin));
+    solution->least_margin = 1.0 / solution->least_margin;
 
-    int64_t owner = self->is_own[0] ? hr_own_rank(ctx) : 0;
+    int64_t owner = solution->is_own[0] ? hr_own_rank(ctx) : 0;
     HR_CHECK(hr_ranks_most(ctx, &owner, 1));
     for (bool exists = true; exists; first_array++)
-        HR_CHECK(pass_array(ctx, (int)owner, first_array, self->arrays, &exists));
+        HR_CHECK(pass_array(ctx, (int)owner, first_array, solution->arrays, &exists));
     return HR_OK;
 }

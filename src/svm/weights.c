@@ -2,16 +2,15 @@
 #include <string.h>
 
 #include "core/context.h"
+#include "data/entries.h"
 #include "svm/model.h"
 
 static void add_row(const hr_matrix *m, int64_t row, double factor, double *sum) {
-    if (m->layout != HR_CSR) {
-        for (int64_t c = 0; c < m->n_cols; c++) sum[c] += factor * hr_matrix_at(m, row, c);
-        return;
+    const hr_span span = hr_row_entries(m, row);
+    for (int64_t e = span.first; e < span.last; e++) {
+        const hr_entry entry = hr_entry_at(m, row, e);
+        sum[entry.column] += factor * entry.value;
     }
-    const hr_span span = hr_csr_row(m, row);
-    for (int64_t e = span.first; e < span.last; e++)
-        sum[hr_csr_column(m, e)] += factor * hr_real_at(m->values, m->dtype, e);
 }
 
 static void add_class(const hr_svm_machine *machine, int64_t c, int64_t coef_row, double *sum) {

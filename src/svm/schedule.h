@@ -6,22 +6,22 @@
 
 #include "svm/svm.h"
 
-typedef struct hr_syllabus {
+typedef struct hr_schedule {
     const hr_trials *trials;
     int64_t *candidates; /* Cohort by cohort, then kernel by kernel, then ladder by ladder. */
     int64_t n_candidates;
-} hr_syllabus;
+} hr_schedule;
 
 /* Lists those that suit a batch. The caller frees `candidates`. */
-hr_status hr_syllabus_new(hr_context *ctx, const hr_trials *trials, hr_syllabus *syllabus);
+hr_status hr_schedule_new(hr_context *ctx, const hr_trials *trials, hr_schedule *schedule);
 
-static inline const hr_options *hr_syllabus_at(const hr_syllabus *syllabus, int64_t position) {
-    return syllabus->trials->candidates[syllabus->candidates[position]];
+static inline const hr_options *hr_schedule_at(const hr_schedule *schedule, int64_t position) {
+    return schedule->trials->candidates[schedule->candidates[position]];
 }
 
 /* Whether a candidate has to fit probabilities. Its predictions never depend on them. */
-bool hr_syllabus_calibrates(const hr_syllabus *syllabus, int64_t position);
+bool hr_schedule_calibrates(const hr_schedule *schedule, int64_t position);
 
 /* The position past the cohort, or the ladder, that starts at `first`. */
-int64_t hr_cohort_end(const hr_syllabus *syllabus, int64_t first);
-int64_t hr_ladder_end(const hr_syllabus *syllabus, int64_t first);
+int64_t hr_cohort_end(const hr_schedule *schedule, int64_t first);
+int64_t hr_ladder_end(const hr_schedule *schedule, int64_t first);

@@ -1,5 +1,5 @@
 /* Sorting the candidates of a search by what they have in common. */
-#include "svm/syllabus.h"
+#include "svm/schedule.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,47 +47,47 @@ static bool suits_a_batch(const hr_options *options) {
     return options->values[HR_SVM_MAX_ITER].number < 0;
 }
 
-hr_status hr_syllabus_new(hr_context *ctx, const hr_trials *trials, hr_syllabus *syllabus) {
-    *syllabus = (hr_syllabus){.trials = trials};
-    HR_CHECK(HR_ALLOC(ctx, &syllabus->candidates, trials->n_candidates));
+hr_status hr_schedule_new(hr_context *ctx, const hr_trials *trials, hr_schedule *schedule) {
+    *schedule = (hr_schedule){.trials = trials};
+    HR_CHECK(HR_ALLOC(ctx, &schedule->candidates, trials->n_candidates));
     for (int64_t c = 0; c < trials->n_candidates; c++)
         if (suits_a_batch(trials->candidates[c]))
-            syllabus->candidates[syllabus->n_candidates++] = c;
-    qsort_r(syllabus->candidates, syllabus->n_candidates, sizeof *syllabus->candidates,
+            schedule->candidates[schedule->n_candidates++] = c;
+    qsort_r(schedule->candidates, schedule->n_candidates, sizeof *schedule->candidates,
             compare_candidates, (void *)trials->candidates);
     return HR_OK;
 }
 
-bool hr_syllabus_calibrates(const hr_syllabus *syllabus, int64_t position) {
-    const hr_trials *trials = syllabus->trials;
+bool hr_schedule_calibrates(const hr_schedule *schedule, int64_t position) {
+    const hr_trials *trials = schedule->trials;
     return trials->wants_probabilities && trials->task != HR_TASK_REGRESS &&
-           hr_syllabus_at(syllabus, position)->values[HR_SVM_PROBABILITY].number != 0.0;
+           hr_schedule_at(schedule, position)->values[HR_SVM_PROBABILITY].number != 0.0;
 }
 
-static bool goes_on(const hr_syllabus *syllabus, int64_t next, reach deepest) {
-    return next < syllabus->n_candidates &&
-           compare_options(hr_syllabus_at(syllabus, next - 1), hr_syllabus_at(syllabus, next),
+static bool goes_on(const hr_schedule *schedule, int64_t next, reach deepest) {
+    return next < schedule->n_candidates &&
+           compare_options(hr_schedule_at(schedule, next - 1), hr_schedule_at(schedule, next),
                            deepest) == 0;
 }
 
-int64_t hr_cohort_end(const hr_syllabus *syllabus, int64_t first) {
+int64_t hr_cohort_end(const hr_schedule *schedule, int64_t first) {
     int64_t end = first + 1;
-    while (goes_on(syllabus, end, ALL)) end++;
+    while (goes_on(schedule, end, ALL)) end++;
     return end;
 }
 
-static double cost_at(const hr_syllabus *syllabus, int64_t position) {
-    return hr_syllabus_at(syllabus, position)->values[HR_SVM_C].number;
+static double cost_at(const hr_schedule *schedule, int64_t position) {
+    return hr_schedule_at(schedule, position)->values[HR_SVM_C].number;
 }
 
 /* Two forms have no C, and fitting probabilities uses up the gradient. */
-int64_t hr_ladder_end(const hr_syllabus *syllabus, int64_t first) {
-    const hr_svm_type type = hr_svm_type_of(hr_syllabus_at(syllabus, first));
+int64_t hr_ladder_end(const hr_schedule *schedule, int64_t first) {
+    const hr_svm_type type = hr_svm_type_of(hr_schedule_at(schedule, first));
     int64_t end = first + 1;
-    if (type == HR_NU_SVC || type == HR_ONE_CLASS || hr_syllabus_calibrates(syllabus, first))
+    if (type == HR_NU_SVC || type == HR_ONE_CLASS || hr_schedule_calibrates(schedule, first))
         return end;
-    while (goes_on(syllabus, end, KERNEL) &&
-           cost_at(syllabus, end) <= LONGEST_STEP * cost_at(syllabus, end - 1))
+    while (goes_on(schedule, end, KERNEL) &&
+           cost_at(schedule, end) <= LONGEST_STEP * cost_at(schedule, end - 1))
         end++;
     return end;
 }

@@ -1,5 +1,5 @@
-/* The rows and the problems of courses. */
-#include "svm/course.h"
+/* The rows and the problems of climbs. */
+#include "svm/climb.h"
 
 #include "core/context.h"
 #include "core/memory.h"
@@ -19,35 +19,35 @@ static int64_t sort_rows(const hr_training *training, int64_t n_classes, int64_t
     return next[n_classes];
 }
 
-hr_status hr_campus_new(hr_context *ctx, const hr_training *training, const hr_trials *trials,
-                        hr_campus *campus) {
+hr_status hr_search_base_new(hr_context *ctx, const hr_training *training, const hr_trials *trials,
+                             hr_search_base *base) {
     const int64_t n_rows = training->data->matrix.n_rows;
     const int64_t n_classes = training->classes ? training->classes->names.n : 1;
     hr_status status = HR_OK;
     int64_t *next = NULL;
     int64_t *order = NULL;
-    *campus = (hr_campus){.training = training};
-    HR_TRY(hr_syllabus_new(ctx, trials, &campus->syllabus));
-    HR_TRY(HR_ALLOC_ZERO(ctx, &campus->place, n_rows));
+    *base = (hr_search_base){.training = training};
+    HR_TRY(hr_schedule_new(ctx, trials, &base->schedule));
+    HR_TRY(HR_ALLOC_ZERO(ctx, &base->place, n_rows));
     HR_TRY(HR_ALLOC_ZERO(ctx, &next, n_classes + 1));
     HR_TRY(HR_ALLOC(ctx, &order, n_rows));
     for (const hr_row_split *split = trials->splits; split < trials->splits + trials->n_splits;
          split++) {
-        for (int64_t i = 0; i < split->n_train; i++) campus->place[split->train[i]] = 1;
-        for (int64_t i = 0; i < split->n_test; i++) campus->place[split->test[i]] = 1;
+        for (int64_t i = 0; i < split->n_train; i++) base->place[split->train[i]] = 1;
+        for (int64_t i = 0; i < split->n_test; i++) base->place[split->test[i]] = 1;
     }
-    const int64_t n_used = sort_rows(training, n_classes, next, campus->place, order);
-    HR_TRY(hr_data_view(ctx, training->data, order, n_used, &campus->rows));
+    const int64_t n_used = sort_rows(training, n_classes, next, base->place, order);
+    HR_TRY(hr_data_view(ctx, training->data, order, n_used, &base->rows));
 done:
     hr_free(ctx, order);
     hr_free(ctx, next);
     return status;
 }
 
-void hr_campus_clear(hr_context *ctx, hr_campus *campus) {
-    hr_data_free(campus->rows);
-    hr_free(ctx, campus->place);
-    hr_free(ctx, campus->syllabus.candidates);
+void hr_search_base_clear(hr_context *ctx, hr_search_base *base) {
+    hr_data_free(base->rows);
+    hr_free(ctx, base->place);
+    hr_free(ctx, base->schedule.candidates);
 }
 
 /* Only "scale" looks at the values, and then at those of the training rows. */
@@ -69,46 +69,46 @@ static bool lacks_a_class(const hr_form *form) {
     return false;
 }
 
-static hr_status set_up(hr_context *ctx, const hr_campus *campus, hr_course *course) {
-    const hr_syllabus *syllabus = &campus->syllabus;
-    const hr_row_split *split = &syllabus->trials->splits[course->split];
-    hr_training training = *campus->training;
-    training.options = hr_syllabus_at(syllabus, course->rungs.first);
-    hr_form *form = &course->form;
+static hr_status set_up(hr_context *ctx, const hr_search_base *base, hr_climb *climb) {
+    const hr_schedule *schedule = &base->schedule;
+    const hr_row_split *split = &schedule->trials->splits[climb->split];
+    hr_training training = *base->training;
+    training.options = hr_schedule_at(schedule, climb->rungs.first);
+    hr_form *form = &climb->form;
     hr_members *members = &form->members;
     HR_CHECK(hr_form_new(ctx, &training, split, form));
     if (lacks_a_class(form)) return HR_OK;
-    if (form->classes && hr_syllabus_calibrates(syllabus, course->rungs.first))
+    if (form->classes && hr_schedule_calibrates(schedule, climb->rungs.first))
         HR_CHECK(
             hr_members_deal(ctx, members, (uint64_t)training.options->values[HR_SVM_SEED].number));
     for (int64_t m = 0; m < members->class_starts[members->n_classes]; m++)
-        members->row[m] = campus->place[members->row[m]];
-    if (form->targets) form->targets = campus->rows->target.numbers;
-    HR_CHECK(find_kernel(ctx, &training, split, &course->kernel));
-    return hr_group_of_all(ctx, form, &course->group);
+        members->row[m] = base->place[members->row[m]];
+    if (form->targets) form->targets = base->rows->target.numbers;
+    HR_CHECK(find_kernel(ctx, &training, split, &climb->kernel));
+    return hr_group_of_all(ctx, form, &climb->group);
 }
 
-hr_status hr_course_open(hr_context *ctx, const hr_campus *campus, hr_course *course) {
-    const hr_status status = set_up(ctx, campus, course);
-    if (course->group.n_pairs == 0) course->rungs.last = course->rungs.first;
+hr_status hr_climb_open(hr_context *ctx, const hr_search_base *base, hr_climb *climb) {
+    const hr_status status = set_up(ctx, base, climb);
+    if (climb->group.n_pairs == 0) climb->rungs.last = climb->rungs.first;
     return hr_trial_is_impossible(status) ? HR_OK : status;
 }
 
-void hr_course_clear(hr_context *ctx, hr_course *course) {
-    hr_free(ctx, course->group.pairs);
-    hr_members_clear(ctx, &course->form.members);
+void hr_climb_clear(hr_context *ctx, hr_climb *climb) {
+    hr_free(ctx, climb->group.pairs);
+    hr_members_clear(ctx, &climb->form.members);
 }
 
-void hr_course_climb(hr_context *ctx, const hr_campus *campus, hr_course *course) {
-    const hr_dual_batch *batch = &course->group.batch;
-    const hr_options *solved = hr_syllabus_at(&campus->syllabus, course->rungs.first++);
-    if (hr_course_is_over(course)) {
-        hr_batch_empty(batch);
+void hr_climb_step_up(hr_context *ctx, const hr_search_base *base, hr_climb *climb) {
+    const hr_dual_batch *batch = &climb->group.batch;
+    const hr_options *solved = hr_schedule_at(&base->schedule, climb->rungs.first++);
+    if (hr_climb_is_over(climb)) {
+        hr_dual_batch_empty(batch);
         return;
     }
-    const hr_options *next = hr_syllabus_at(&campus->syllabus, course->rungs.first);
+    const hr_options *next = hr_schedule_at(&base->schedule, climb->rungs.first);
     const double ratio = next->values[HR_SVM_C].number / solved->values[HR_SVM_C].number;
 #pragma omp parallel for schedule(guided) num_threads(hr_threads_for(ctx, batch->n_variables))
     for (int64_t p = 0; p < batch->n_problems; p++)
-        hr_form_raise(&course->form, ratio, hr_batch_variables(batch, p));
+        hr_form_raise(&climb->form, ratio, hr_dual_batch_variables(batch, p));
 }
