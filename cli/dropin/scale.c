@@ -10,14 +10,22 @@
 
 static const char cannot_open[] = "can't open file";
 
+/* What an absent entry of a column becomes. Most of the output is these, so each is spelt once. */
+typedef struct filler {
+    int64_t index;
+    char text[32];
+} filler;
+
+#define ENTRY_FORMAT "%" PRId64 ":%g "
+
 typedef struct scaler {
     ranges ranges;
     const char *save, *restore;
     int64_t n_read, n_written; /* Entries. */
 
-    /* The columns in which an absent entry becomes a present one, rising, and then INT64_MAX.
-     * Without any, a row costs its own entries and not the file's width. */
-    int64_t *filled;
+    /* Of the columns in which an absent entry becomes a present one, by rising index, and then one
+     * of index INT64_MAX. Without any, a row costs its own entries and not the file's width. */
+    filler *fillers;
 } scaler;
 
 static void read_flags(words *w, scaler *s) {
@@ -88,21 +96,32 @@ static double scaled(ranges *r, int64_t index, double value) {
     return range_varies(from) ? map(value, from, r->to) : 0.0;
 }
 
-static int64_t *list_filled(ranges *r) {
-    int64_t *filled = need(calloc(r->n_columns + 1, sizeof *filled));
-    int64_t n = 0;
+static filler *list_fillers(ranges *r) {
+    filler *fillers = need(calloc(r->n_columns + 1, sizeof *fillers));
+    filler *next = fillers;
     column **list = ranges_list(r);
-    for (column **c = list; *c; c++)
-        if ((*c)->index > 0 && scaled(r, (*c)->index, 0.0) != 0.0) filled[n++] = (*c)->index;
+    for (column **c = list; *c; c++) {
+        const double value = scaled(r, (*c)->index, 0.0);
+        if ((*c)->index == 0 || value == 0.0) continue;
+        next->index = (*c)->index;
+        snprintf(next->text, sizeof next->text, ENTRY_FORMAT, next->index, value);
+        next++;
+    }
     free(list);
-    filled[n] = INT64_MAX;
-    return filled;
+    next->index = INT64_MAX;
+    return fillers;
+}
+
+/* Writes those before `index`, and returns the first that is left. */
+static const filler *write_fillers(scaler *s, const filler *next, int64_t index) {
+    for (; next->index < index; next++, s->n_written++) fputs(next->text, stdout);
+    return next;
 }
 
 static void write_entry(scaler *s, int64_t index, double value) {
     const double result = scaled(&s->ranges, index, value);
     if (result == 0.0) return;
-    printf("%" PRId64 ":%g ", index, result);
+    printf(ENTRY_FORMAT, index, result);
     s->n_written++;
 }
 
@@ -110,14 +129,14 @@ static void write_row(lines *in, scaler *s) {
     const ranges *r = &s->ranges;
     const double label = read_label(in);
     printf("%.17g ", r->scales_labels ? map(label, r->label_from, r->label_to) : label);
-    const int64_t *filled = s->filled;
+    const filler *next = s->fillers;
     int64_t index = 0;
     for (double value = 0.0; lines_entry(in, &index, &value);) {
-        for (; *filled < index; filled++) write_entry(s, *filled, 0.0);
-        if (*filled == index) filled++;
+        next = write_fillers(s, next, index);
+        if (next->index == index) next++;
         write_entry(s, index, value);
     }
-    for (; *filled != INT64_MAX; filled++) write_entry(s, *filled, 0.0);
+    write_fillers(s, next, INT64_MAX);
     putchar('\n');
 }
 
@@ -140,10 +159,10 @@ static void scale(words *w) {
     find_ranges(&in, &s);
     if (saved) ranges_restore(&s.ranges, saved, s.restore, path);
     if (s.save) ranges_save(&s.ranges, s.save);
-    s.filled = list_filled(&s.ranges);
+    s.fillers = list_fillers(&s.ranges);
     go_to_start(&in);
     while (!ferror(stdout) && lines_next(&in)) write_row(&in, &s);
-    free(s.filled);
+    free(s.fillers);
     ranges_clear(&s.ranges);
     if (s.n_written <= s.n_read) return;
     tell("WARNING: original #nonzeros %" PRId64, s.n_read);
