@@ -140,7 +140,8 @@ void hr_batch_unpack(const hr_linear_batch *batch, const double *weights, int64_
     const int64_t n_vectors = hr_count_vectors(batch->setup->scheme, batch->setup->n_classes);
     const int64_t n_lanes = batch->plan.n_lanes / batch->problems.n_copies;
     const int64_t n_kept = hr_min(n_lanes, n_vectors);
-#pragma omp parallel for num_threads(hr_threads_for(batch->ctx, design->n_features *n_lanes))
+#pragma omp parallel for num_threads(                                                              \
+    hr_threads_for(batch->ctx, hr_product(design->n_features, n_lanes)))
     for (int64_t j = 0; j < design->n_features; j++) {
         const bool is_bias = j == design->matrix.n_cols;
         const double *line = weights + j * batch->plan.n_lanes + copy * n_lanes;

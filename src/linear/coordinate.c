@@ -1,7 +1,6 @@
 /* Coordinate descent on the dual of barzilai.c (Hsieh and others, 2008), as a start for Newton's
  * method. It takes the rows one by one, so it suits only a CPU. But on text, whose rows are nearly
- * orthogonal, it ends after a dozen rounds. So it goes on for as long as it promises to end soon.
- */
+ * orthogonal, it ends after a dozen rounds. So it goes on while it promises to end soon. */
 #include "core/random.h"
 #include "linear/solve.h"
 

@@ -4,8 +4,8 @@
 #include "linear/newton.h"
 
 /* A step is good if the slope there is within this share of that at the start. Past the least, that
- * must also seem to be within the second share of the step: a gentle slope may have risen for long.
- */
+ * must also seem to be within the second share of the step: a gentle slope may have risen for
+ * long. */
 static const double FLAT = 0.05, NEAR = 0.2;
 
 /* Along a direction that changes nothing, rounding may leave a slope that never ends. */

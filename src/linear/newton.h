@@ -17,8 +17,7 @@ typedef struct hr_climber {
     double t;     /* The step along it. */
 } hr_climber;
 
-/* From the state that hr_watch_measure() leaves, sets the direction and the slope of open problems.
- */
+/* From what hr_watch_measure() leaves, sets the direction and the slope of open problems. */
 hr_status hr_newton_direct(hr_linear_watch *watch, hr_climber *climbers);
 
 /* Sets the shifts to the direction's scores, and each `t` to where the objective is about least. */

@@ -8,8 +8,9 @@ static const hr_option rows[HR_LINEAR_N_OPTIONS] = {
     [HR_LINEAR_TASK] = HR_TASK_OPTION,
     [HR_LINEAR_LOSS] = {.info = {.name = "loss",
                                  .type = HR_OPT_WORD,
-                                 .words = "auto|squared-hinge|hinge|huber-hinge|logistic|epsilon-"
-                                          "insensitive|squared-epsilon-insensitive|one-class",
+                                 .words =
+                                     "auto|squared-hinge|hinge|huber-hinge|logistic|"
+                                     "epsilon-insensitive|squared-epsilon-insensitive|one-class",
                                  .default_text = "auto",
                                  .help =
                                      "What training lowers. The first four learn classes, the next "

@@ -36,7 +36,9 @@ hr_status hr_alpha_search_new(const hr_linear_setup *setup, hr_alpha_search *sea
                 : exp2(FIRST_EXPONENT +
                        (double)(i * (LAST_EXPONENT - FIRST_EXPONENT)) / (double)(n - 1));
     for (int64_t i = 0; i < n * setup->n_tasks; i++) search->errors[i] = NAN;
-    for (int64_t t = 0; t < setup->n_tasks; t++) search->best[t] = search->alphas[0];
+    double largest = 0.0;
+    for (int64_t i = 0; i < n; i++) largest = fmax(largest, search->alphas[i]);
+    for (int64_t t = 0; t < setup->n_tasks; t++) search->best[t] = largest;
     return HR_OK;
 }
 
@@ -54,9 +56,8 @@ typedef struct path {
     int64_t n_rounds;
     int64_t *order; /* Of the alphas, falling. */
     uint8_t *folds;
-    double *scores; /* rows x width. */
-    double
-        *tallies; /* For each problem, the held-out costs in all, and of the rows that it missed. */
+    double *scores;  /* rows x width. */
+    double *tallies; /* For each problem, the costs of its held-out rows, and of those missed. */
 } path;
 
 typedef struct deck {
@@ -161,9 +162,8 @@ static hr_status follow(path *p) {
     hr_alpha_search *search = p->search;
     const double deadline = 0.5 * (hr_now() + hr_deadline(batch->ctx));
     bool is_late = false;
-    for (int64_t round = 0; round < p->n_rounds; round++) {
-        if (is_late) search->ending = HR_ENDED_TIME_LIMIT;
-        if (is_late) break;
+    int64_t round = 0;
+    for (; round < p->n_rounds && !is_late; round++) {
         const double share = 1.0 / (double)(p->n_rounds + 1);
         hr_set_progress_part(batch->ctx, (double)round * share, (double)(round + 1) * share);
         for (int64_t i = 0; i < batch->n_problems; i++)
@@ -176,6 +176,7 @@ static hr_status follow(path *p) {
         note_errors(p, round);
         HR_CHECK(hr_ranks_are_late(batch->ctx, deadline, &is_late));
     }
+    if (round < p->n_rounds) search->ending = HR_ENDED_TIME_LIMIT;
     hr_set_progress_part(batch->ctx, (double)p->n_rounds / (double)(p->n_rounds + 1), 1.0);
     search->n_passes += batch->n_passes;
     return HR_OK;
@@ -204,6 +205,12 @@ static int by_falling_alpha(const void *a, const void *b, void *alphas) {
 
 hr_status hr_alpha_search_run(const hr_worker *worker, hr_problems tasks, hr_alpha_search *search) {
     hr_context *ctx = worker->ctx;
+    bool is_late = false;
+    HR_CHECK(hr_ranks_are_late(ctx, hr_deadline(ctx), &is_late));
+    if (is_late) {
+        search->ending = HR_ENDED_TIME_LIMIT;
+        return HR_OK;
+    }
     const hr_linear_setup *setup = tasks.setup;
     const int64_t n_rows = setup->design.matrix.n_rows;
     const int64_t n_cells = setup->scheme == HR_OVO ? setup->n_classes - 1 : tasks.n_tasks;

@@ -16,7 +16,8 @@ typedef struct hr_alpha_search {
 hr_status hr_alpha_search_new(const hr_linear_setup *setup, hr_alpha_search *search);
 void hr_alpha_search_clear(hr_context *ctx, hr_alpha_search *search);
 
-/* Sets the errors and the best of some tasks. */
+/* Sets the errors and the best of some tasks. Past the deadline they keep the largest alpha, whose
+ * problem is the easiest. */
 hr_status hr_alpha_search_run(const hr_worker *worker, hr_problems tasks, hr_alpha_search *search);
 
 /* Mean loss + alpha |w|^2 is the objective with this 1 / C. Any will do without rows. */

@@ -50,7 +50,7 @@ static hr_status find_moments(const moments *all) {
     HR_CHECK(hr_ranks_sum(ctx, all->origin, all->n_cols));
     const int64_t n_strips = is_dense ? hr_ceil_div(all->n_cols, STRIP_COLUMNS) : 1;
 #pragma omp parallel for schedule(dynamic)                                                         \
-    num_threads(hr_threads_for(ctx, design->matrix.n_rows *n_strips * 8))
+    num_threads(hr_threads_for(ctx, 8 * n_strips * design->matrix.n_rows))
     for (int64_t i = 0; i < design->n_groups * n_strips; i++) {
         const int64_t first = i % n_strips * STRIP_COLUMNS;
         add_strip(all, i / n_strips, (hr_span){first, hr_min(all->n_cols, first + STRIP_COLUMNS)});

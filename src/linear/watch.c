@@ -1,6 +1,5 @@
 /* The gap is Fenchel and Young's, for the dual point that the loss's slopes make. With an L2
- * penalty on every weight it is a proof. A pure L1 penalty and a free weight each need an estimate.
- */
+ * penalty on every weight it is a proof. A pure L1 penalty or a free weight needs an estimate. */
 #include "linear/watch.h"
 
 #include "core/ranks.h"

@@ -223,7 +223,10 @@ static void max_iter_and_time_limit_end_with_a_model_and_a_warning(void **state)
     }
     const hr_model *model = fit_linear(ctx, data, "alphas=auto");
     assert_string_equal(model_text(model, "report/stop_reason"), "time_limit");
-    assert_true(*(const double *)model_values(reload(ctx, model), "report/alpha") > 0);
+    assert_near(*(const double *)model_values(reload(ctx, model), "report/alpha"), 0x1p-10, 0);
+    /* No search was begun. */
+    assert_int_equal(*(const int64_t *)model_values(model, "report/n_passes"),
+                     *(const int64_t *)model_values(fit_linear(ctx, data, ""), "report/n_passes"));
 }
 
 static int cancel(void *user, const hr_progress *progress) {
