@@ -133,7 +133,7 @@ def as_features(X: Any, estimator: BaseEstimator | str) -> Features:
     """
     if type(X) is np.ndarray and _is_plain(X, 2):
         return _dense(X)
-    if np.ma.is_masked(X):
+    if isinstance(X, np.ma.MaskedArray) and np.ma.is_masked(X):
         X = np.where(X.mask, np.nan, X.data)
     if is_frame(X) and (features := _frame(X)):
         return features

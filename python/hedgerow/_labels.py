@@ -50,7 +50,7 @@ def _distinct(y: NDArray[Any]) -> NDArray[Any]:
 
 def known_values(values: Any, name: str) -> Any:
     """`y`, `sample_weight` or `groups` on the host. Unlike `X`, they can have no masked cell."""
-    if np.ma.is_masked(values):
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
         row = np.argwhere(np.atleast_1d(values.mask))[0, 0]
         raise ValueError(f"{name} is masked in row {row}; leave such rows out, or fill them in")
     return to_host(values)

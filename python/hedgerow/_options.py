@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from ctypes import c_double, c_void_p
+from ctypes import Array, c_double, c_void_p
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -91,6 +91,13 @@ def run_settings(parameters: Mapping[str, Any]) -> Settings:
     )
 
 
+def _numbers_of(name: str, mapping: Mapping[Any, Any]) -> Array[c_double]:
+    try:
+        return (c_double * len(mapping))(*mapping.values())
+    except TypeError:
+        raise ValueError(f"{name} needs a number for each label, and is {mapping!r}") from None
+
+
 @contextmanager
 def learner_options(
     context: Context, learner: str, parameters: Mapping[str, Any], key: Callable[[Any], str]
@@ -104,8 +111,7 @@ def learner_options(
             value = parameters[name]
             if option.type is OptionType.MAP and isinstance(value, Mapping):
                 labels = c_texts([key(label) for label in value])
-                numbers = (c_double * len(value))(*value.values())
-                arguments = (options, name.encode(), labels, numbers, len(value))
+                arguments = (options, name.encode(), labels, _numbers_of(name, value), len(value))
                 context.call(lib.hr_options_set_map, *arguments)
             elif option.type is OptionType.ARRAY and np.ndim(value) == 1:
                 context.call(

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 
-from hedgerow import BoostClassifier, RandomForestClassifier
+from hedgerow import SVR, BoostClassifier, RandomForestClassifier
 from tests.support.layouts import unsorted_csr
 
 N_ROWS = 4200  # Enough that a frame is read by column.
@@ -191,6 +191,18 @@ def test_a_masked_answer_is_refused(name):
     if name != "groups":
         with pytest.raises(ValueError, match=f"{name} is masked in row 2"):
             RandomForestClassifier(1, device="cpu").fit(X, [0, 0, 1, 1]).score(X, **given)
+
+
+def test_pandas_is_not_taken_for_a_masked_array(svc):
+    X = pd.DataFrame({"_mask": [1.0, 2, 3, 4]})
+    assert svc().fit(X, [0, 0, 1, 1]).predict(X).tolist() == [0, 0, 1, 1]
+    with pytest.raises(ValueError, match="NaN"):
+        SVR().fit(X, pd.array([0, 0, 1, None], dtype="Int64"))
+
+
+def test_a_class_weight_that_is_no_number_is_named(svc):
+    with pytest.raises(ValueError, match="class_weight needs a number"):
+        svc(class_weight={0: "2"}).fit(np.eye(4), [0, 0, 1, 1])
 
 
 def test_a_pyarrow_table_keeps_its_column_names(svc, iris):
