@@ -1,4 +1,6 @@
 /* From the options to the loss, the penalty and the solver. */
+#include <string.h>
+
 #include "core/context.h"
 #include "linear/setup.h"
 
@@ -97,6 +99,17 @@ static hr_status check_task(const hr_linear_setup *setup) {
     return fault ? hr_fail(setup->ctx, HR_ERR_OPTION, "%s", fault) : HR_OK;
 }
 
+/* Whoever sets it alone has most likely taken it for the `folds` of a search. */
+static void warn_of_idle_folds(const hr_linear_setup *setup) {
+    const char *n_folds = setup->values[HR_LINEAR_N_FOLDS].text;
+    if (setup->values[HR_LINEAR_ALPHAS].word != HR_LINEAR_NONE ||
+        strcmp(n_folds, hr_linear_options.rows[HR_LINEAR_N_FOLDS].info.default_text) == 0)
+        return;
+    hr_warn(setup->ctx, HR_WARN_DATA,
+            "n_folds is %s, but only alphas uses it; cross-validation and search go by folds",
+            n_folds);
+}
+
 hr_status hr_linear_formulate(hr_linear_setup *setup) {
     const hr_method asked = (hr_method)setup->values[HR_LINEAR_SOLVER].word;
     setup->kind = hr_linear_kind_of(setup->training->options);
@@ -106,5 +119,6 @@ hr_status hr_linear_formulate(hr_linear_setup *setup) {
     setup->loss = loss_of(setup);
     choose_penalties(setup);
     HR_CHECK(check_task(setup));
+    warn_of_idle_folds(setup);
     return check_method(setup);
 }

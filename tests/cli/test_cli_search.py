@@ -68,6 +68,12 @@ def test_out_of_fold_labels_are_scikit_learns(hedgerow, blobs):
     assert Path("labels.txt").read_text().split() == [str(label) for label in expected]
 
 
+def test_the_folds_of_alphas_are_not_silently_taken_for_those_of_cv(hedgerow, blobs):
+    (warning,) = hedgerow.json("cv linear train.svm --n-folds 4")["warnings"]
+    assert "only alphas uses it" in warning
+    assert hedgerow.json("cv linear train.svm --n-folds 4 --alphas 0.1,1")["warnings"] == []
+
+
 def test_out_of_fold_probabilities_give_the_reported_scores(hedgerow, blobs):
     x, y, *_ = blobs
     line = "cv linear train.svm --loss logistic --no-shuffle --scoring log_loss,roc-auc"
