@@ -1,13 +1,11 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 find_package(BZip2 REQUIRED)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET zlib liblzma libzstd)
 
 # What all of the library's sources compile and link with.
 add_library(hedgerow_internal INTERFACE)
 target_include_directories(hedgerow_internal INTERFACE ${PROJECT_SOURCE_DIR}/include .)
-target_include_directories(hedgerow_internal SYSTEM INTERFACE ${RANDOM123_INCLUDE_DIR})
 target_compile_definitions(hedgerow_internal INTERFACE HR_VERSION="${PROJECT_VERSION}")
 # Trees are the same on every processor only if no compiler fuses a product with a sum.
 target_compile_options(hedgerow_internal INTERFACE -ffp-contract=off)

@@ -1,10 +1,9 @@
 /* The rows that take part in training. */
 #include "svm/members.h"
 
-#include <Random123/philox.h>
-
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/random.h"
 #include "svm/svm.h"
 
 static void balance_classes(const hr_training *training, const hr_row_split *split, int64_t k,
@@ -82,19 +81,13 @@ hr_status hr_members_new(hr_context *ctx, const hr_training *training, const hr_
     return check_classes(ctx, training->classes, members);
 }
 
-/* Random number `index` of a seed, below `limit`. At 64 bits the bias of % is out of sight. */
-static int64_t draw(uint64_t seed, int64_t index, int64_t limit) {
-    const philox2x64_ctr_t counter = {{(uint64_t)index, 0}};
-    const philox2x64_key_t key = {{seed}};
-    return (int64_t)(philox2x64(counter, key).v[0] % (uint64_t)limit);
-}
-
 hr_status hr_members_deal(hr_context *ctx, hr_members *members, uint64_t seed) {
     HR_CHECK(HR_ALLOC(ctx, &members->fold, members->class_starts[members->n_classes]));
     for (int64_t c = 0; c < members->n_classes; c++) {
         const int64_t first = members->class_starts[c];
         for (int64_t m = first; m < members->class_starts[c + 1]; m++) {
-            const int64_t other = first + draw(seed, m, m - first + 1);
+            const int64_t other =
+                first + (int64_t)hr_random_below(hr_random(seed, m), m - first + 1);
             if (other != m) members->fold[m] = members->fold[other];
             members->fold[other] = (int8_t)(m % HR_N_FOLDS);
         }
