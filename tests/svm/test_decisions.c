@@ -50,6 +50,8 @@ static void pair_values_of_many_classes(void **state) {
     for (int64_t i = 0; i < HR_COUNT_OF(counts); i++)
         decides_with_every_kernel(
             *state, (sample_spec){.n_rows = 280, .n_cols = 33, .n_classes = counts[i]}, 37);
+    decides_with_every_kernel(
+        *state, (sample_spec){.n_rows = 280, .n_cols = 33, .n_classes = 19, .zeros = 0.7}, 301);
 }
 
 static void pair_values_at_ragged_sizes(void **state) {

@@ -40,6 +40,9 @@ typedef double hr_real;
 #define hr_gram_update hr_gram_update_wide
 #define hr_gram_update_cached hr_gram_update_cached_wide
 #define hr_gram_wants_cache hr_gram_wants_cache_wide
+#define hr_hessian_follow hr_hessian_follow_wide
+#define hr_hessian_load hr_hessian_load_wide
+#define hr_hessian_pass hr_hessian_pass_wide
 #define hr_isa_available hr_isa_available_wide
 #define hr_isa_avx2 hr_isa_avx2_wide
 #define hr_isa_avx512 hr_isa_avx512_wide
@@ -53,6 +56,7 @@ typedef double hr_real;
 #define hr_panels_clear hr_panels_clear_wide
 #define hr_panels_erase hr_panels_erase_wide
 #define hr_panels_fill hr_panels_fill_wide
+#define hr_room_clear_through hr_room_clear_through_wide
 #define hr_room_descend hr_room_descend_wide
 #define hr_room_run hr_room_run_wide
 #define hr_room_step hr_room_step_wide
@@ -69,6 +73,10 @@ typedef double hr_real;
 #define hr_solver_set_size hr_solver_set_size_wide
 #define hr_sparse_load hr_sparse_load_wide
 #define hr_sparse_pass hr_sparse_pass_wide
+#define hr_square_carve hr_square_carve_wide
+#define hr_square_renew hr_square_renew_wide
+#define hr_square_start hr_square_start_wide
+#define hr_square_update hr_square_update_wide
 #define hr_stream_carve hr_stream_carve_wide
 #define hr_stream_shape hr_stream_shape_wide
 #define hr_stream_sum hr_stream_sum_wide

@@ -6,6 +6,7 @@
 
 #include "backend/cpu/svm/rows.h"
 #include "backend/cpu/svm/smo.h"
+#include "backend/cpu/transpose.h"
 
 enum {
     CACHE_PAYS_FROM_COST = 160,
@@ -88,7 +89,6 @@ static void multiply(hr_member *self, product *work, hr_gram_variables variables
     if (cost < SHARED_PACKING_FROM_COST) hr_panels_fill(&work->panels, work->packed);
     else hr_team_share(self, hr_ceil_div(variables.n, work->panels.width), pack_piece, work);
 
-    work->block = block_size(self, gram->rows, work->targets.n);
     hr_team_share(self, hr_ceil_div(work->targets.n, work->block), piece, work);
     hr_panels_erase(&work->panels, work->packed);
 }
@@ -100,49 +100,50 @@ static hr_gram_variables block_of(const product *work, int64_t index) {
 /* Tiles */
 
 typedef struct tiling {
-    product work;
+    product work; /* Its targets are the rows that are not known. */
+    int64_t n_known;
     hr_real *tile;
     int64_t stride;
-    bool mirrors; /* Whether values cost enough to be copied across the diagonal instead. */
 } tiling;
 
-/* How many columns are computed in a block of the tile's rows. */
-static int64_t computed_columns(const tiling *job, int64_t index) {
-    const hr_panels *panels = &job->work.panels;
-    const int64_t past_diagonal = hr_round_up((index + 1) * job->work.block, panels->width);
-    return job->mirrors ? hr_min(panels->n, past_diagonal) : panels->n;
+static hr_span rows_of_block(const tiling *job, int64_t index) {
+    const int64_t first = job->n_known + index * job->work.block;
+    return (hr_span){first, first + block_of(&job->work, index).n};
 }
 
+/* A block's rows, up to the diagonal. */
 static void tile_piece(hr_member *self, void *untyped, int64_t index) {
     (void)self;
     const tiling *job = untyped;
     const product *work = &job->work;
-    const int64_t first = index * work->block;
-    const hr_panels columns = hr_panels_part(&work->panels, 0, computed_columns(job, index));
+    const hr_span rows = rows_of_block(job, index);
+    const hr_panels columns =
+        hr_panels_part(&work->panels, 0, hr_round_up(rows.last, work->panels.width));
     work->gram->isa->tile->values(work->gram->kernel,
-                                  hr_row_list_part(work->packed, first, work->block), &columns,
-                                  job->tile + first * job->stride, job->stride);
+                                  hr_row_list_part(work->packed, rows.first, work->block), &columns,
+                                  job->tile + rows.first * job->stride, job->stride);
 }
 
 static void mirror_piece(hr_member *self, void *untyped, int64_t index) {
     (void)self;
     const tiling *job = untyped;
-    const int64_t n = job->work.targets.n;
-    const int64_t first = index * job->work.block;
-    const int64_t last = hr_min(n, first + job->work.block);
-    for (int64_t j = computed_columns(job, index); j < job->work.panels.n; j++) {
-        const hr_real *from = job->tile + hr_min(j, n - 1) * job->stride;
-        for (int64_t i = first; i < last; i++) job->tile[i * job->stride + j] = from[i];
-    }
+    const hr_span rows = rows_of_block(job, index);
+    hr_transpose(job->tile + rows.first * job->stride, job->stride, rows.last - rows.first,
+                 rows.first, job->tile + rows.first, job->stride);
 }
 
-void hr_gram_tile(hr_gram *gram, hr_member *self, hr_gram_variables set, hr_real *tile,
-                  int64_t stride) {
-    tiling job = {.work = {.gram = gram, .targets = set}, .stride = stride};
+void hr_gram_tile(hr_gram *gram, hr_member *self, hr_gram_variables set, int64_t n_known,
+                  hr_real *tile, int64_t stride) {
+    if (n_known == set.n) return;
+    tiling job = {.work = {.gram = gram, .targets = part_of(set, n_known, set.n)},
+                  .n_known = n_known,
+                  .stride = stride};
     job.tile = tile;
-    job.mirrors = hr_gram_wants_cache(gram->rows);
+    /* A block computes its whole square on the diagonal, so small ones waste less. */
+    job.work.block = block_size(self, gram->rows, job.work.targets.n);
+    if (job.work.block == MAX_BLOCK) job.work.block /= 2;
     multiply(self, &job.work, set, tile_piece);
-    if (job.mirrors) hr_team_share(self, hr_ceil_div(set.n, job.work.block), mirror_piece, &job);
+    hr_team_share(self, hr_ceil_div(job.work.targets.n, job.work.block), mirror_piece, &job);
 }
 
 /* Updates that keep nothing */
@@ -172,6 +173,7 @@ void hr_gram_update(hr_gram *gram, hr_member *self, hr_moves moves, hr_gram_vari
     for (int64_t first = 0; first < moves.variables.n && !hr_team_stopped(self); first += chunk) {
         const hr_gram_variables moved = part_of(moves.variables, first, chunk);
         update job = {.work = {.gram = gram, .targets = targets}};
+        job.work.block = block_size(self, gram->rows, targets.n);
         job.f = f;
         memcpy(job.weights, moves.delta + first, moved.n * sizeof(double));
         multiply(self, &job.work, moved, update_piece);
@@ -250,6 +252,7 @@ void hr_gram_update_cached(hr_gram *gram, hr_member *self, hr_moves moves,
         return;
     }
     cached_update job = {.work = {.gram = gram, .targets = targets}, .moves = moves};
+    job.work.block = block_size(self, gram->rows, targets.n);
     job.f = f;
     const int32_t *moved = moves.variables.at;
     hr_cache_next_turn(&gram->cache);

@@ -50,9 +50,10 @@ void hr_gram_carve(hr_gram *gram, hr_arena *arena, const hr_isa *isa, hr_gram_li
 void hr_gram_bind(hr_gram *gram, const hr_rows *rows, hr_panel_shape shape, hr_kernel kernel,
                   const int32_t *row_of, int64_t tile_size);
 
-/* tile[i * stride + j] = K(set[i], set[j]), with rows padded to whole vectors. */
-void hr_gram_tile(hr_gram *gram, hr_member *self, hr_gram_variables set, hr_real *tile,
-                  int64_t stride);
+/* tile[i * stride + j] = K(set[i], set[j]), which is known already where both are below `n_known`.
+ * Rows must have room for whole vectors. */
+void hr_gram_tile(hr_gram *gram, hr_member *self, hr_gram_variables set, int64_t n_known,
+                  hr_real *tile, int64_t stride);
 
 /* f[t] += the sum over the moves of delta K(variable, t), for every t of `targets`. */
 void hr_gram_update(hr_gram *gram, hr_member *self, hr_moves moves, hr_gram_variables targets,

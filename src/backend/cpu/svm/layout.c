@@ -8,9 +8,11 @@
 
 static const double SECONDS_PER_VALUE = 2e-9;
 
+enum { LEAST_STREAMED_SETS = 8, MOST_COLUMNS_PER_SET = 8 };
+
 typedef struct packing {
     const hr_svm_machine *machine;
-    const hr_machine_layout *layout;
+    hr_machine_layout *layout;
     char *windows; /* For each thread, the memory of one. */
     int64_t window_bytes;
 } packing;
@@ -24,17 +26,29 @@ static int64_t class_size(const hr_svm_machine *machine, int64_t class) {
     return machine->class_starts[class + 1] - machine->class_starts[class];
 }
 
-static bool is_packed(hr_form form) { return form == HR_FORM_DENSE || form == HR_FORM_COMPACT; }
+/* With many classes a vector takes no part in most of its pairs, which only a stream can skip. */
+static bool is_packed(const hr_svm_machine *machine, hr_form form) {
+    const int64_t n_sets = machine->n_classes - 1;
+    const hr_matrix *vectors = machine->vectors.matrix;
+    if (!hr_form_is_copied(form)) return false;
+    if (n_sets < LEAST_STREAMED_SETS || vectors->n_cols > MOST_COLUMNS_PER_SET * n_sets)
+        return true;
+    int64_t n_zeros = 0;
+    for (int64_t i = 0; i < n_sets * vectors->n_rows; i++) n_zeros += machine->coef[i] == 0.0;
+    return 2 * n_zeros < n_sets * vectors->n_rows;
+}
 
-static hr_arena carve_layout(const hr_svm_machine *machine, hr_machine_layout header,
+static hr_arena carve_layout(const hr_svm_machine *machine, hr_machine_layout header, bool packs,
                              void *memory) {
     hr_arena arena = {memory, 0};
     hr_machine_layout *layout = NULL;
     HR_CARVE(&arena, layout, 1);
     if (machine->vectors.sparse) HR_CARVE(&arena, header.norms, machine->vectors.sparse->n_rows);
-    const int64_t n_packed = is_packed(header.form) ? machine->n_classes : 0;
-    HR_CARVE(&arena, header.classes, n_packed);
-    for (int64_t c = 0; c < n_packed; c++) {
+    if (packs) HR_CARVE(&arena, header.classes, machine->n_classes);
+    else if (hr_form_is_copied(header.form))
+        hr_row_window_carve(&header.streamed, &arena, machine->vectors.matrix->n_rows,
+                            &machine->vectors, header.form);
+    for (int64_t c = 0; packs && c < machine->n_classes; c++) {
         const int64_t n = hr_round_up(class_size(machine, c), header.isa->n_lanes);
         hr_class_layout class = {.vectors = {.n = n,
                                              .n_cols = machine->vectors.matrix->n_cols,
@@ -89,8 +103,7 @@ static void pack_class(hr_member *self, void *untyped, int64_t c) {
     hr_team_share(self, hr_ceil_div(n, class->vectors.width), pack_panel, &(class_packing){job, c});
 }
 
-static hr_status pack(hr_context *ctx, const hr_svm_machine *machine,
-                      const hr_machine_layout *layout) {
+static hr_status pack(hr_context *ctx, const hr_svm_machine *machine, hr_machine_layout *layout) {
     const hr_matrix *vectors = machine->vectors.matrix;
     packing job = {.machine = machine, .layout = layout};
     hr_row_window window;
@@ -108,10 +121,22 @@ static hr_status pack(hr_context *ctx, const hr_svm_machine *machine,
     return status;
 }
 
-static hr_status fill(hr_context *ctx, const hr_svm_machine *machine,
-                      const hr_machine_layout *layout) {
+static void copy_vectors(hr_member *self, void *untyped, int64_t index) {
+    (void)index;
+    const packing *job = untyped;
+    const hr_svm_source *source = &job->machine->vectors;
+    hr_row_list list;
+    if (!hr_row_window_read(&job->layout->streamed, job->layout->isa, source->matrix, source->shift,
+                            0, source->matrix->n_rows, &list))
+        hr_team_fail(self, HR_ERR_NUMERIC);
+}
+
+static hr_status fill(hr_context *ctx, const hr_svm_machine *machine, hr_machine_layout *layout) {
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): hr_alloc never succeeds with NULL. */
-    if (is_packed(layout->form)) return pack(ctx, machine, layout);
+    if (layout->classes) return pack(ctx, machine, layout);
+    if (hr_form_is_copied(layout->form))
+        return hr_team_run(ctx, &(hr_plan){"predicting", 1, 1, 1, copy_vectors,
+                                           &(packing){.machine = machine, .layout = layout}});
     if (layout->form == HR_FORM_TABLE) return HR_OK;
     const hr_svm_source *source = &machine->vectors;
     hr_rows rows = hr_rows_over(source->sparse, hr_kernel_is_chi2(source->kernel.kind));
@@ -130,10 +155,12 @@ hr_status hr_machine_layout_get(hr_context *ctx, const hr_isa *isa, const hr_svm
 
     hr_machine_layout header = {.isa = isa};
     HR_CHECK(hr_rows_choose_form(ctx, &machine->vectors, &header.form));
-    HR_CHECK(hr_alloc(ctx, carve_layout(machine, header, NULL).n_bytes, 1, false, (void *)owned));
-    carve_layout(machine, header, *owned);
+    const bool packs = is_packed(machine, header.form);
+    HR_CHECK(
+        hr_alloc(ctx, carve_layout(machine, header, packs, NULL).n_bytes, 1, false, (void *)owned));
+    carve_layout(machine, header, packs, *owned);
     *layout = *owned;
-    HR_CHECK(fill(ctx, machine, *layout));
+    HR_CHECK(fill(ctx, machine, *owned));
     void *none = NULL;
     if (__atomic_compare_exchange_n(machine->cpu_layout, &none, *owned, false, __ATOMIC_RELEASE,
                                     __ATOMIC_RELAXED))

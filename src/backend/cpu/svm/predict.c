@@ -125,7 +125,7 @@ static void set_block(prediction *job, int64_t block) {
     job->block = block;
     if (!job->streamed) return;
     hr_stream_shape(&job->stream, block);
-    job->block = hr_min(block, job->stream.shape.width);
+    job->block = hr_min(block, job->stream.most_rows);
 }
 
 static int64_t fastest_block(prediction *job, int n_threads) {
@@ -192,12 +192,12 @@ hr_status hr_cpu_svm_predict(const hr_worker *worker, const hr_svm_machine *mach
     if (query->matrix->n_rows == 0) return HR_OK;
     prediction job = {.machine = machine,
                       .query = query,
-                      .streamed = hr_stream_serves(machine),
                       .ballot_size = machine->n_classes * (machine->n_classes - 1),
                       .cost = value_cost(machine)};
     hr_status status = HR_OK;
     void *owned = NULL;
     HR_TRY(hr_machine_layout_get(ctx, isa, machine, &job.layout, &owned));
+    job.streamed = !job.layout->classes;
     job.stream = (hr_vector_stream){.machine = machine, .layout = job.layout, .query = query};
     HR_TRY(run_blocks(ctx, &job));
 done:

@@ -39,7 +39,8 @@ void hr_solver_carve(hr_solver *solver, hr_arena *arena, const hr_isa *isa, hr_g
     hr_gram_carve(&solver->gram, arena, isa, limits);
     hr_active_carve(&solver->active, arena, limits.n_variables, shrinking);
     hr_working_set_carve(&solver->set, arena, limits.n_variables);
-    HR_CARVE(arena, solver->tile, limits.tile_size * (limits.tile_size + HR_MAX_LANES));
+    hr_square_carve(&solver->square, arena, limits.n_variables, limits.tile_size);
+    HR_CARVE(arena, solver->outsiders, limits.n_variables);
 }
 
 static bool tile_is_finite(const hr_subproblem *problem) {
@@ -65,12 +66,8 @@ static double centre_of(const hr_active *active, int side) {
 /* Takes steps among the working set, and leaves the variables' new values in `beta`. */
 static void descend(const run *job, double gap, double *beta) {
     hr_solver *solver = job->solver;
-    const hr_gram_variables set = {solver->set.variables, solver->set.n};
+    const hr_gram_variables set = {solver->square.variables, solver->square.n};
     const hr_point point = solver->active.point;
-    const int64_t stride = hr_odd_stride(set.n);
-    hr_gram_tile(&solver->gram, job->self, set, solver->tile, stride);
-    if (hr_team_stopped(job->self)) return;
-
     const double centres[] = {centre_of(&solver->active, 0), centre_of(&solver->active, 1)};
     double bound[HR_MAX_WORKING_SET];
     hr_real f[HR_MAX_WORKING_SET];
@@ -80,8 +77,8 @@ static void descend(const run *job, double gap, double *beta) {
     }
     const int64_t steps_left = job->state->max_steps - job->state->n_steps;
     hr_subproblem problem = {.n = set.n,
-                             .tile = solver->tile,
-                             .stride = stride,
+                             .tile = solver->square.values,
+                             .stride = solver->square.stride,
                              .bound = bound,
                              .by_sign = point.by_sign,
                              .f = f,
@@ -94,28 +91,57 @@ static void descend(const run *job, double gap, double *beta) {
     if (descent.gain == 0.0 && !tile_is_finite(&problem)) job->state->stop = HR_DUAL_NOT_FINITE;
 }
 
+static hr_gram_variables list_outsiders(const hr_solver *solver) {
+    int64_t n = 0;
+    for (int64_t t = 0; t < solver->active.n; t++) {
+        solver->outsiders[n] = solver->active.order[t];
+        n += !solver->set.is_member[solver->active.order[t]];
+    }
+    return (hr_gram_variables){solver->outsiders, n};
+}
+
+/* Brings f up to date, after each member has moved by its `delta`. The square has the members' own
+ * kernel values, but a line in the cache covers all active variables. */
+static void update(const run *job, const double *delta) {
+    hr_solver *solver = job->solver;
+    const hr_square *square = &solver->square;
+    int32_t moved[HR_MAX_WORKING_SET];
+    double amounts[HR_MAX_WORKING_SET];
+    hr_moves moves = {{moved, 0}, amounts};
+    for (int64_t k = 0; k < square->n; k++) {
+        moved[moves.variables.n] = square->variables[k];
+        amounts[moves.variables.n] = delta[k];
+        moves.variables.n += delta[k] != 0.0;
+    }
+    double *f = solver->active.point.f;
+    const bool whole = square->n == solver->active.n;
+    if (!whole && hr_gram_wants_cache(solver->gram.rows)) {
+        hr_gram_update_cached(&solver->gram, job->self, moves, hr_active_variables(&solver->active),
+                              f);
+        return;
+    }
+    hr_square_update(square, solver->gram.isa, delta, f);
+    if (!whole) hr_gram_update(&solver->gram, job->self, moves, list_outsiders(solver), f);
+}
+
 static void take_round(const run *job, double gap) {
     hr_solver *solver = job->solver;
-    const hr_working_set *set = &solver->set;
-    const hr_point point = solver->active.point;
+    const hr_square *square = &solver->square;
     hr_working_set_renew(&solver->set, &solver->active, job->set_size);
-    double beta[HR_MAX_WORKING_SET];
-    const int64_t n = set->n;
-    for (int64_t k = 0; k < n; k++) beta[k] = point.beta[set->variables[k]];
-    descend(job, gap, beta);
+    hr_square_renew(&solver->square, &solver->set, &solver->gram, job->self);
+    if (hr_team_stopped(job->self)) return;
 
-    int32_t moved[HR_MAX_WORKING_SET];
+    double *all = solver->active.point.beta;
+    double beta[HR_MAX_WORKING_SET];
     double delta[HR_MAX_WORKING_SET];
-    int64_t n_moved = 0;
+    const int64_t n = square->n;
+    for (int64_t k = 0; k < n; k++) beta[k] = all[square->variables[k]];
+    descend(job, gap, beta);
     for (int64_t k = 0; k < n; k++) {
-        const int32_t i = set->variables[k];
-        moved[n_moved] = i;
-        delta[n_moved] = beta[k] - point.beta[i];
-        n_moved += beta[k] != point.beta[i];
-        point.beta[i] = beta[k];
+        delta[k] = beta[k] - all[square->variables[k]];
+        all[square->variables[k]] = beta[k];
     }
-    hr_gram_update_cached(&solver->gram, job->self, (hr_moves){{moved, n_moved}, delta},
-                          hr_active_variables(&solver->active), point.f);
+    update(job, delta);
 }
 
 /* Turns f from the linear term into the gradient, as if the start had been reached from 0. */
@@ -189,6 +215,7 @@ void hr_solver_run(hr_solver *solver, hr_member *self, const hr_dual_batch *batc
     hr_active_start(&solver->active, (hr_point){n, batch->bound + first, batch->beta + first,
                                                 batch->f + first, batch->by_sign});
     hr_working_set_start(&solver->set, n);
+    hr_square_start(&solver->square, n, job.set_size);
     if (!batch->warm) add_start(&job);
 
     double gap = 0.0;

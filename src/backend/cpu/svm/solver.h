@@ -1,14 +1,15 @@
 /* Solves one dual problem after another, in memory that is set aside once. */
 #pragma once
 
-#include "backend/cpu/svm/working_set.h"
+#include "backend/cpu/svm/square.h"
 #include "svm/backend.h"
 
 typedef struct hr_solver {
     hr_gram gram;
     hr_active active;
     hr_working_set set;
-    hr_real *tile;
+    hr_square square;
+    int32_t *outsiders; /* The active variables that are not in the set. */
 } hr_solver;
 
 /* The size of the working set for a problem, padded to whole vectors. It shapes the result, so it

@@ -4,28 +4,36 @@
 
 #include <string.h>
 
-#include "backend/cpu/svm/rows.h"
-
 enum { STRETCH = 8 * HR_STRIP_ROWS }; /* Vectors whose values stay in the first-level cache. */
 
 void hr_stream_shape(hr_vector_stream *stream, int64_t block) {
-    const hr_sparse *sparse = stream->machine->vectors.sparse ? stream->query->sparse : NULL;
-    hr_rows queries = sparse ? hr_rows_over(sparse, false) : (hr_rows){.form = HR_FORM_TABLE};
-    if (sparse) queries.n_entries = hr_count_entries(sparse);
-    stream->shape = hr_panel_shape_of(stream->layout->isa, &queries, block);
+    const hr_machine_layout *layout = stream->layout;
+    hr_rows queries = {.n_cols = stream->machine->vectors.matrix->n_cols, .form = layout->form};
+    if (layout->form == HR_FORM_SPARSE) {
+        queries = hr_rows_over(stream->query->sparse, false);
+        queries.n_entries = hr_count_entries(queries.sparse);
+    }
+    stream->shape = hr_panel_shape_of(layout->isa, &queries, block);
+    stream->most_rows = hr_form_is_copied(layout->form)
+                            ? hr_min(HR_MAX_PANEL_WIDTH, hr_round_up(block, layout->isa->n_lanes))
+                            : stream->shape.width;
 }
 
 static int64_t sums_stride(const hr_vector_stream *stream) {
-    return hr_round_up(stream->shape.width, HR_MAX_LANES);
+    return hr_round_up(stream->most_rows, HR_MAX_LANES);
 }
 
 void hr_stream_carve(const hr_vector_stream *stream, hr_stream_desk *desk, hr_arena *arena,
                      int64_t block) {
     const hr_svm_machine *machine = stream->machine;
+    const hr_form form = stream->layout->form;
     const hr_panel_shape shape = stream->shape;
-    hr_panels_carve(&desk->room, arena, shape.width, shape.n_cols, shape.n_mapped);
-    HR_CARVE(arena, desk->lines, hr_product(block, machine->vectors.matrix->n_cols));
+    hr_panels_carve(&desk->room, arena, stream->most_rows, shape.n_cols, shape.n_mapped);
+    if (hr_form_is_copied(form))
+        hr_row_window_carve(&desk->window, arena, block, &machine->vectors, form);
+    else HR_CARVE(arena, desk->lines, hr_product(block, machine->vectors.matrix->n_cols));
     HR_CARVE(arena, desk->sums, (machine->n_classes - 1) * sums_stride(stream));
+    if (arena->memory && form == HR_FORM_COMPACT) hr_panels_clear(&desk->room);
 }
 
 /* Adds vectors [first, first + n) to the desk's sums. */
@@ -106,16 +114,33 @@ static bool read_table(const hr_vector_stream *stream, const hr_stream_desk *des
     return hr_all_finite(desk->lines, n * n_cols);
 }
 
-bool hr_stream_sum(hr_member *self, const hr_vector_stream *stream, const hr_stream_desk *desk,
+static bool read_copied(const hr_vector_stream *stream, hr_stream_desk *desk, int64_t first,
+                        int64_t n, operands *both) {
+    hr_row_list list;
+    const bool finite =
+        hr_row_window_read(&desk->window, stream->layout->isa, stream->query->matrix,
+                           stream->machine->vectors.shift, first, n, &list);
+    *both = (operands){stream->layout->streamed.rows, desk->window.rows};
+    return finite && hr_add_extra(stream->query, first, n, both->queries.norms);
+}
+
+static bool read_block(const hr_vector_stream *stream, hr_stream_desk *desk, int64_t first,
+                       int64_t n, operands *both) {
+    switch (stream->layout->form) {
+    case HR_FORM_SPARSE: return read_sparse(stream, first, n, both);
+    case HR_FORM_TABLE: return read_table(stream, desk, first, n, both);
+    default: return read_copied(stream, desk, first, n, both);
+    }
+}
+
+bool hr_stream_sum(hr_member *self, const hr_vector_stream *stream, hr_stream_desk *desk,
                    int64_t first, int64_t n, double *ballots) {
-    const hr_svm_source *source = &stream->machine->vectors;
     const hr_isa *isa = stream->layout->isa;
+    const int64_t first_id = stream->layout->form == HR_FORM_SPARSE ? first : 0;
     operands both;
     int32_t ids[HR_MAX_PANEL_WIDTH];
-    for (int64_t i = 0; i < n; i++) ids[i] = (int32_t)(source->sparse ? first + i : i);
-    const bool finite = source->sparse ? read_sparse(stream, first, n, &both)
-                                       : read_table(stream, desk, first, n, &both);
-    if (!finite) return false;
+    for (int64_t i = 0; i < n; i++) ids[i] = (int32_t)(first_id + i);
+    if (!read_block(stream, desk, first, n, &both)) return false;
     const hr_row_list list = {&both.queries, ids, n};
     const hr_panels panel = hr_panels_in(desk->room, isa, stream->shape, n);
     hr_panels_fill(&panel, list);

@@ -4,6 +4,7 @@
 #include "backend/cpu/svm/panels.h"
 #include "backend/cpu/svm/rows.h"
 #include "backend/cpu/team.h"
+#include "backend/cpu/transpose.h"
 #include "core/context.h"
 #include "core/memory.h"
 
@@ -55,12 +56,6 @@ static int64_t order_rows(const hr_dual_batch *batch, int64_t source, int64_t n_
     return n_used;
 }
 
-static void mirror(const tabulation *job, hr_span rows, hr_span columns) {
-    for (int64_t j = columns.first; j < columns.last; j++)
-        for (int64_t i = rows.first; i < rows.last; i++)
-            job->values[j * job->stride + i] = job->values[i * job->stride + j];
-}
-
 /* One panel's columns down to the diagonal, and their mirror image. The longest come first. */
 static void tabulate_panel(hr_member *self, void *untyped, int64_t index) {
     const tabulation *job = untyped;
@@ -72,9 +67,11 @@ static void tabulate_panel(hr_member *self, void *untyped, int64_t index) {
         hr_panels_in(job->rooms[hr_member_index(self)], job->isa, job->shape, packed.n);
     hr_panels_fill(&panel, packed);
     for (int64_t i = 0; i < above.n && !hr_team_stopped(self); i += STRETCH) {
-        job->isa->tile->values(job->kernel, hr_row_list_part(above, i, STRETCH), &panel,
-                               job->values + i * job->stride + first, job->stride);
-        mirror(job, (hr_span){i, hr_min(i + STRETCH, first)}, (hr_span){first, above.n});
+        hr_real *tile = job->values + i * job->stride + first;
+        job->isa->tile->values(job->kernel, hr_row_list_part(above, i, STRETCH), &panel, tile,
+                               job->stride);
+        hr_transpose(tile, job->stride, hr_min(STRETCH, first - i), packed.n,
+                     job->values + first * job->stride + i, job->stride);
     }
     hr_panels_erase(&panel, packed);
 }

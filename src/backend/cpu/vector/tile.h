@@ -14,6 +14,7 @@ enum {
     STRIP = HR_STRIP_ROWS,
     DENSE_VECTORS = REGISTERS / 8, /* STRIP times as many sums fill three quarters of them. */
     SETS = DENSE_VECTORS,
+    ADDED_LINES = 4,
     FETCHED_COLUMNS = 16, /* A cache line. */
     STRIP_STRIDE = SPARSE_VECTORS * LANES
 };
@@ -284,20 +285,35 @@ static void tile_weigh(hr_kernel kernel, hr_row_list list, const hr_panels *pane
     for (int64_t i = 0; i < n_sums; i++) sums[i] = sum_lanes(scratch + i * DOUBLE_LANES);
 }
 
-static void tile_add_lines(const hr_real *const *lines, const double *weights, int64_t n_lines,
-                           int64_t n, double *sums) {
-    /* Lines are short pieces of long rows, so the processor cannot guess where the next one is. */
-    const int64_t lookahead = 4;
-    for (int64_t j = 0; j < n_lines; j++) {
-        const hr_real *line = lines[j];
-        const hr_real *coming = lines[hr_min(j + lookahead, n_lines - 1)];
-        const doubles weight = splat_double(weights[j]);
-        for (int64_t i = 0; i < n; i += DOUBLE_LANES) {
-            __builtin_prefetch(coming + i);
-            store_doubles(sums + i,
-                          mul_add_doubles(weight, widen(line + i), load_doubles(sums + i)));
+/* Lines are short pieces of long rows, so the processor cannot guess where the next ones are. */
+INLINE void add_some_lines(const hr_real *const *lines, const double *weights, int n_lines,
+                           int64_t n_left, int64_t n, double *sums) {
+    const hr_real *line[ADDED_LINES];
+    const hr_real *coming[ADDED_LINES];
+    doubles weight[ADDED_LINES];
+    UNROLL for (int j = 0; j < n_lines; j++) {
+        line[j] = lines[j];
+        coming[j] = lines[hr_min(ADDED_LINES + j, n_left - 1)];
+        weight[j] = splat_double(weights[j]);
+    }
+    for (int64_t i = 0; i < n; i += LANES) {
+        UNROLL for (int j = 0; j < n_lines; j++) __builtin_prefetch(coming[j] + i);
+        UNROLL for (int64_t at = i; at < i + LANES; at += DOUBLE_LANES) {
+            doubles sum = load_doubles(sums + at);
+            UNROLL for (int j = 0; j < n_lines; j++) {
+                sum = mul_add_doubles(weight[j], widen(line[j] + at), sum);
+            }
+            store_doubles(sums + at, sum);
         }
     }
+}
+
+static void tile_add_lines(const hr_real *const *lines, const double *weights, int64_t n_lines,
+                           int64_t n, double *sums) {
+    int64_t j = 0;
+    for (; j + ADDED_LINES <= n_lines; j += ADDED_LINES)
+        add_some_lines(lines + j, weights + j, ADDED_LINES, n_lines - j, n, sums);
+    for (; j < n_lines; j++) add_some_lines(lines + j, weights + j, 1, n_lines - j, n, sums);
 }
 
 static const hr_tile_routines tile_routines = {.dense_width = (int64_t)DENSE_VECTORS * LANES,
