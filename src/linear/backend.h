@@ -28,7 +28,8 @@ typedef struct hr_pass {
     bool squares; /* The last part takes the squares of X's values. */
 
     /* Cells without curvature need no score and have a shift of 0; and lanes whose knob a is 0 need
-     * neither product. */
+     * neither product. Only `to` and the sums are kept. Such a pass is HR_WEIGH, the squares that
+     * follow it, or HR_BEND with both products. */
     bool is_curved;
 } hr_pass;
 
@@ -64,9 +65,10 @@ typedef struct hr_room_backend {
     hr_status (*run)(hr_linear_room *room, const hr_pass *pass, const hr_knobs *knobs,
                      hr_lane_sums *sums);
 
-    /* Applies hr_step_descend() to one row after another, in an order that the key decides, and
-     * keeps the weights in line. For one group of CSR rows with several lanes. May be NULL. */
-    hr_status (*descend)(hr_linear_room *room, uint64_t key, const hr_knobs *knobs);
+    /* Applies hr_step_descend() to one row after another, in rounds whose order the key decides,
+     * and keeps the weights in line. The image is lost. For one group of CSR rows with several
+     * lanes. May be NULL. */
+    hr_status (*descend)(hr_linear_room *room, uint64_t key, int n_rounds, const hr_knobs *knobs);
 } hr_room_backend;
 
 /* scores = rows x coef + intercepts, all row-major and on the host but for the rows. */

@@ -1,7 +1,6 @@
 /* Coordinate descent on the dual of barzilai.c (Hsieh and others, 2008), as a start for Newton's
  * method. It takes the rows one by one, so it suits only a CPU. But on text, whose rows are nearly
  * orthogonal, it ends after a dozen rounds. So it goes on while it promises to end soon. */
-#include "core/random.h"
 #include "linear/solve.h"
 
 /* An iteration is so many rounds of the rows, and then a survey. Its rate is judged by the last
@@ -49,8 +48,7 @@ hr_status hr_solve_coordinates(hr_linear_watch *watch, bool *any_open) {
         gaps[i % JUDGED_ITERATIONS] = gap;
         for (int64_t p = 0; p < batch->n_problems; p++)
             hr_batch_tell(batch, p, (hr_knobs){.a = hr_is_open(watch, p)});
-        for (int round = 0; round < ROUNDS; round++, batch->n_passes++)
-            HR_CHECK(
-                hr_batch_rooms(batch)->descend(batch->room, hr_random(i, round), batch->knobs));
+        HR_CHECK(hr_batch_rooms(batch)->descend(batch->room, i, ROUNDS, batch->knobs));
+        batch->n_passes += ROUNDS;
     }
 }

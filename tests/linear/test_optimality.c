@@ -238,6 +238,16 @@ static void threads_and_reruns_change_no_bit(void **state) {
     setenv("HEDGEROW_CPU", before, 1);
 }
 
+/* The threads' shares of 150 lanes differ with their number. */
+static void threads_change_no_bit_of_many_sparse_classes(void **state) {
+    const sample s = WIDE_SAMPLE(.n_rows = 600, .n_cols = 400, .n_classes = 150);
+    const hr_data *data = sample_csr(*state, &s);
+    assert_ok(*state, hr_context_set(*state, "threads", "1"));
+    const uint64_t want = hr_model_fingerprint(fit_linear(*state, data, "max_iter=3 layout=csr"));
+    assert_ok(*state, hr_context_set(*state, "threads", "5"));
+    assert_true(hr_model_fingerprint(fit_linear(*state, data, "max_iter=3 layout=csr")) == want);
+}
+
 /* ---- Rows that are spread over two ranks ---- */
 
 static hr_model *fit_in_parts(hr_context *ctx, const sample *s, const char *settings) {
@@ -287,6 +297,7 @@ int main(void) {
         TEST(a_view_is_its_rows),
         TEST(rows_may_be_in_gpu_memory),
         TEST(threads_and_reruns_change_no_bit),
+        TEST(threads_change_no_bit_of_many_sparse_classes),
         TEST(two_ranks_solve_the_problem_of_all_rows),
         TEST(two_ranks_balance_the_classes_of_all_rows),
     };

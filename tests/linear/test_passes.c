@@ -322,6 +322,17 @@ static void check_curved_passes(const trial *t) {
                t->weighed_image);
     check_pass(t, "the squares after HR_WEIGH",
                (hr_pass){.to = HR_IMAGE, .squares = true, .is_curved = true}, t->weighed_squares);
+    check_pass(t, "HR_BEND after HR_WEIGH", bend, t->bent_image);
+}
+
+/* A back end may keep what it made of the curvatures: a few of them change, and then all. */
+static void check_new_curvatures(trial *t) {
+    for (int64_t step = 29; step > 0; step -= 28) {
+        for (int64_t at = 0; at < t->shape.n_rows * t->plan.width; at += step)
+            t->bends.values[at] = t->bends.sizes[at] = at % 3 ? draw(t, 0.1, 2) : 0;
+        expect(t);
+        check_curved_passes(t);
+    }
 }
 
 static void check_room(trial *t, int layout, const char *source, const hr_data *data) {
@@ -349,6 +360,7 @@ static void check_room(trial *t, int layout, const char *source, const hr_data *
     check_products(t);
     check_slopes(t);
     check_curved_passes(t);
+    if (layout == DENSE && s.width == 1) check_new_curvatures(t);
     t->rooms->close(t->room);
     hr_leave(t->ctx, HR_OK);
 }
@@ -416,8 +428,8 @@ static void every_width_meets_every_length_of_row(void **state) {
 }
 
 static void thousands_of_rows(void **state) {
-    CHECK_SHAPES(*state, {4100, 54, 1, .bias = 1}, {3001, 130, 10, .zeros = 0.9},
-                 {2050, 5, 17, .bias = 1, .family = HR_LOGISTIC});
+    CHECK_SHAPES(*state, {4100, 54, 1, .bias = 1}, {3000, 29, 1, .bias = 1},
+                 {3001, 130, 10, .zeros = 0.9}, {2050, 5, 17, .bias = 1, .family = HR_LOGISTIC});
 }
 
 static void groups_meet_their_own_lanes(void **state) {

@@ -1,27 +1,27 @@
 /* Passes over dense rows. A block of them stays in the cache from the first product to the second.
  *
- * With one lane, or where few cells have curvature, each lane takes just the rows that it needs.
- * Its weights and sums are then kept transposed. */
+ * With one lane, or where few cells count, each lane takes just the rows that it needs. For that
+ * its weights, and always its sums, are kept transposed. */
 #include <string.h>
 
 #include "backend/cpu/linear/room.h"
+#include "backend/cpu/transpose.h"
 #include "core/context.h"
 #include "core/memory.h"
 
-enum { BLOCK_BYTES = 128 << 10, LEAST_BLOCK_ROWS = 12, MOST_BLOCK_ROWS = 384, SAMPLE_ROWS = 256 };
+enum { BLOCK_BYTES = 256 << 10, LEAST_BLOCK_ROWS = 12, MOST_BLOCK_ROWS = 384, SAMPLE_STEP = 16 };
 
 typedef struct product {
     const hr_linear_room *room;
     const hr_real *from;
     hr_real *to;
-    bool is_by_lane;
-    int64_t size; /* Of a group's weights, and of a stint's sums. */
+    int64_t size; /* Of a group's transposed weights, and of a stint's sums. */
 } product;
 
 hr_status hr_dense_load(hr_linear_room *room) {
     const hr_design *design = room->plan->design;
     const hr_matrix *m = &design->matrix;
-    const int64_t size = room->pitch * room->rows.stride;
+    const int64_t size = room->pitch * room->rows.width;
     double *zeros = NULL;
     HR_CHECK(HR_ALLOC(room->ctx, &room->x, hr_product(m->n_rows, room->pitch)));
     HR_CHECK(HR_ALLOC(room->ctx, &room->partials, room->rows.n_stints * size));
@@ -35,7 +35,7 @@ hr_status hr_dense_load(hr_linear_room *room) {
             x[c] = c == m->n_cols ? (hr_real)design->bias : 0;
     }
     hr_free(room->ctx, zeros);
-    return HR_OK;
+    return hr_hessian_load(room);
 }
 
 static bool is_wanted(const hr_linear_room *room, int64_t group, int64_t cell) {
@@ -43,65 +43,117 @@ static bool is_wanted(const hr_linear_room *room, int64_t group, int64_t cell) {
     return !room->pass.is_curved || room->knobs[group * shape.n_slots + cell / shape.span].a != 0.0;
 }
 
-/* Compares the cycles of the two ways, on a sample of the rows. */
-static bool is_better_by_lane(const hr_linear_room *room) {
+/* Compares the cycles of a product by lanes with those of a whole one, on a sample of a block. Only
+ * the cells count that are not 0 in the sheet `marks`, or without one, all. */
+static bool is_better_by_lane(const hr_linear_room *room, hr_stint block, hr_sheet marks) {
     const hr_space *rows = &room->rows;
-    const double n_vectors = (double)room->pitch / (double)room->isa->n_lanes;
-    const int64_t step = hr_ceil_div(rows->n_lines, SAMPLE_ROWS);
-    double by_lane = 0.0;
-    double together = 0.0;
-    for (int64_t row = 0, group = 0; row < rows->n_lines && rows->stride > 1; row += step) {
-        const hr_real *curvatures = room->sheets[HR_CURVATURES] + row * rows->stride;
-        while (row >= room->plan->design->group_starts[group + 1]) group++;
-        for (int64_t i = 0; i < rows->width; i++) {
-            const bool is_flat = room->pass.is_curved && curvatures[i] == 0;
-            by_lane += 3.0 + (is_flat || !is_wanted(room, group, i) ? 0.0 : 2.5 * n_vectors + 20.0);
-        }
-        together += 1.2 * n_vectors * (double)rows->stride;
+    if (rows->width == 1) return true;
+    const int64_t n_sampled = hr_ceil_div(block.last - block.first, SAMPLE_STEP);
+    int64_t n_counting = 0;
+    for (int64_t i = 0; i < rows->width; i++) {
+        if (!is_wanted(room, block.group, i)) continue;
+        for (int64_t row = block.first; row < block.last; row += SAMPLE_STEP)
+            n_counting += !marks || room->sheets[marks][row * rows->stride + i] != 0;
     }
-    return by_lane <= together;
+    const double n_vectors = (double)room->pitch / (double)room->isa->n_lanes;
+    const double by_lane =
+        3.0 * (double)(n_sampled * rows->width) + (double)n_counting * (2.0 * n_vectors + 20.0);
+    return by_lane <= 1.2 * n_vectors * (double)(n_sampled * rows->stride);
 }
 
-/* One of the two products for a block, a lane at a time. */
-static void multiply_by_lane(const product *p, hr_stint block, hr_real *sums) {
+/* The rows of a block in which a lane's cell counts, with its cells in the sheet `cells`. */
+static hr_listed list_rows(const hr_linear_room *room, hr_stint block, int64_t lane, hr_sheet marks,
+                           hr_sheet cells, int32_t *rows) {
+    const int64_t stride = room->rows.stride;
+    const int64_t at = block.first * stride + lane;
+    const int64_t n = is_wanted(room, block.group, lane) ? block.last - block.first : 0;
+    int64_t n_rows = 0;
+    for (int32_t row = 0; row < n; row++) {
+        rows[n_rows] = row;
+        n_rows += !marks || room->sheets[marks][at + row * stride] != 0;
+    }
+    return (hr_listed){room->x + block.first * room->pitch,
+                       room->pitch,
+                       rows,
+                       n_rows,
+                       room->sheets[cells] + at,
+                       stride};
+}
+
+static const hr_real *weights_of(const product *p, int64_t group, int64_t lane) {
+    return p->room->by_lane + group * p->size + lane * p->room->pitch;
+}
+
+static void score(const product *p, hr_stint block, hr_sheet marks, bool is_by_lane) {
     const hr_linear_room *room = p->room;
     const int64_t stride = room->rows.stride;
     int32_t rows[MOST_BLOCK_ROWS];
-    hr_listed listed = {room->x + block.first * room->pitch, room->pitch, rows, 0, NULL, stride};
+    for (int64_t i = 0; is_by_lane && i < room->rows.width; i++) {
+        const hr_listed listed = list_rows(room, block, i, marks, room->pass.scores, rows);
+        room->isa->linear->dot_listed(&listed, weights_of(p, block.group, i));
+    }
+    if (is_by_lane) return;
+    room->isa->linear->gemm(&(hr_gemm){.a = room->x + block.first * room->pitch,
+                                       .n_lines = block.last - block.first,
+                                       .depth = room->features.n_lines,
+                                       .m_stride = room->pitch,
+                                       .t_stride = 1,
+                                       .b = p->from + block.group * room->pitch * stride,
+                                       .c = room->sheets[room->pass.scores] + block.first * stride,
+                                       .stride = stride});
+}
+
+static void add_up(const product *p, hr_stint block, hr_sheet marks, bool is_by_lane,
+                   hr_real *sums) {
+    const hr_linear_room *room = p->room;
+    int32_t rows[MOST_BLOCK_ROWS];
+    for (int64_t i = 0; is_by_lane && i < room->rows.width; i++) {
+        const hr_listed listed = list_rows(room, block, i, marks, HR_SHIFTS, rows);
+        room->isa->linear->add_listed(&listed, room->pass.squares, sums + i * room->pitch);
+    }
+    if (is_by_lane) return;
+    room->isa->linear->gemm(
+        &(hr_gemm){.a = room->sheets[HR_SHIFTS] + block.first * room->rows.stride,
+                   .n_lines = room->rows.width,
+                   .depth = block.last - block.first,
+                   .m_stride = 1,
+                   .t_stride = room->rows.stride,
+                   .b = room->x + block.first * room->pitch,
+                   .c = sums,
+                   .stride = room->pitch,
+                   .adds = true,
+                   .squares = room->pass.squares});
+}
+
+/* Where a cell bends on its own, a few rows go through the whole pass in the first-level cache. */
+static void bend_by_lane(const product *p, hr_stint block, hr_real *sums) {
+    const hr_linear_room *room = p->room;
+    int32_t rows[MOST_BLOCK_ROWS];
     for (int64_t i = 0; i < room->rows.width; i++) {
-        if (!is_wanted(room, block.group, i)) continue;
-        const hr_real *curvatures = room->sheets[HR_CURVATURES] + block.first * stride + i;
-        listed.cells =
-            room->sheets[sums ? HR_SHIFTS : room->pass.scores] + block.first * stride + i;
-        listed.n_rows = 0;
-        for (int32_t row = 0; row < block.last - block.first; row++) {
-            rows[listed.n_rows] = row;
-            listed.n_rows += !room->pass.is_curved | (curvatures[row * stride] != 0);
-        }
-        if (sums)
-            room->isa->linear->add_listed(&listed, room->pass.squares, sums + i * room->pitch);
-        else
-            room->isa->linear->dot_listed(&listed,
-                                          p->from + block.group * p->size + i * room->pitch);
+        const hr_listed listed = list_rows(room, block, i, HR_CURVATURES, HR_CURVATURES, rows);
+        room->isa->linear->bend_listed(&listed, weights_of(p, block.group, i),
+                                       sums + i * room->pitch);
     }
 }
 
-/* The scores of a block or, if there are `sums`, its part of those. */
-static void multiply(const product *p, hr_stint block, hr_real *sums) {
+static void pass_block(const product *p, const hr_sweep *sweep, hr_stint block, hr_real *sums) {
     const hr_linear_room *room = p->room;
-    const int64_t n_rows = block.last - block.first;
-    const int64_t n_features = room->features.n_lines;
-    const int64_t stride = room->rows.stride;
-    const hr_real *x = room->x + block.first * room->pitch;
-    if (p->is_by_lane) multiply_by_lane(p, block, sums);
-    else if (sums)
-        room->isa->linear->gemm(&(hr_gemm){x, n_features, n_rows, 1, room->pitch,
-                                           room->sheets[HR_SHIFTS] + block.first * stride, sums,
-                                           stride, true, room->pass.squares});
-    else
-        room->isa->linear->gemm(&(hr_gemm){
-            x, n_rows, n_features, room->pitch, 1, p->from + block.group * p->size,
-            room->sheets[room->pass.scores] + block.first * stride, stride, false, false});
+    const hr_pass *pass = &room->pass;
+    hr_sheet marks = pass->is_curved ? HR_CURVATURES : HR_NO_SHEET;
+    bool is_by_lane = is_better_by_lane(room, block, marks);
+    if (is_by_lane && pass->step == HR_BEND && room->plan->loss.span == 1) {
+        bend_by_lane(p, block, sums);
+        return;
+    }
+    if (p->from) score(p, block, marks, is_by_lane);
+    room->isa->linear->sweep(sweep, block.first, block.last);
+    if (!p->to) return;
+    /* The squares also look for values that are not finite, so they skip no row. */
+    if (!pass->is_curved && !pass->squares) {
+        marks = HR_SHIFTS;
+        is_by_lane = is_better_by_lane(room, block, marks);
+    }
+    add_up(p, block, marks, is_by_lane, sums);
 }
 
 static void pass_stint(hr_member *self, void *job, int64_t index) {
@@ -113,12 +165,9 @@ static void pass_stint(hr_member *self, void *job, int64_t index) {
     const hr_sweep sweep = hr_sweep_begin(room, self, stint);
     hr_real *sums = room->partials + index * p->size;
     if (p->to) memset(sums, 0, p->size * sizeof *sums);
-    for (int64_t first = stint->first; first < stint->last; first += step) {
-        const hr_stint block = {stint->group, first, hr_min(first + step, stint->last)};
-        if (p->from) multiply(p, block, NULL);
-        room->isa->linear->sweep(&sweep, block.first, block.last);
-        if (p->to) multiply(p, block, sums);
-    }
+    for (int64_t first = stint->first; first < stint->last; first += step)
+        pass_block(p, &sweep, (hr_stint){stint->group, first, hr_min(first + step, stint->last)},
+                   sums);
     hr_sweep_end(room, &sweep, index);
 }
 
@@ -139,29 +188,24 @@ static void join_run(hr_member *self, void *job, int64_t index) {
         if (room->rows.stints[s].group != index / n_runs) continue;
         for (int64_t i = 0; i < n; i++) sums[i] += part[i];
     }
-    hr_real *out = (p->is_by_lane ? room->by_lane : p->to) + index / n_runs * p->size + first;
+    hr_real *out = room->by_lane + index / n_runs * p->size + first;
     for (int64_t i = 0; i < n; i++) out[i] = (hr_real)sums[i];
 }
 
-/* Of each group's matrix. */
-static void transpose(const hr_linear_room *room, const hr_real *in, int64_t n_lines, int64_t width,
-                      hr_real *out) {
-    for (int64_t g = 0; g < room->plan->design->n_groups; g++, out += n_lines * width)
-        for (int64_t line = 0; line < n_lines; line++)
-            for (int64_t i = 0; i < width; i++) out[i * n_lines + line] = *in++;
-}
-
 hr_status hr_dense_pass(hr_linear_room *room, const hr_real *from, hr_real *to) {
+    const int64_t n_groups = room->plan->design->n_groups;
+    const int64_t pitch = room->pitch;
+    const int64_t width = room->rows.width;
     const int64_t stride = room->rows.stride;
-    product p = {room, from, to, is_better_by_lane(room), room->pitch * stride};
-    if (from && p.is_by_lane) {
-        transpose(room, from, room->pitch, stride, room->by_lane);
-        p.from = room->by_lane;
-    }
+    product p = {room, from, to, width * pitch};
+    for (int64_t g = 0; from && g < n_groups; g++)
+        hr_transpose(from + g * pitch * stride, stride, pitch, width, room->by_lane + g * p.size,
+                     pitch);
     HR_CHECK(hr_room_tasks(room, room->rows.n_stints, pass_stint, &p));
     if (!to) return HR_OK;
-    HR_CHECK(hr_room_tasks(room, room->plan->design->n_groups * hr_ceil_div(p.size, JOINED_VALUES),
-                           join_run, &p));
-    if (p.is_by_lane) transpose(room, room->by_lane, stride, room->pitch, to);
+    HR_CHECK(hr_room_tasks(room, n_groups * hr_ceil_div(p.size, JOINED_VALUES), join_run, &p));
+    for (int64_t g = 0; g < n_groups; g++)
+        hr_transpose(room->by_lane + g * p.size, pitch, width, pitch, to + g * pitch * stride,
+                     stride);
     return HR_OK;
 }

@@ -93,14 +93,25 @@ static hr_real *factor_of(const hr_linear_room *room, hr_sheet sheet) {
     return sheet && room->spread ? room->spread : room->sheets[sheet];
 }
 
+/* No later sheet takes part in the pass. */
+static hr_sheet last_sheet(const hr_pass *pass) {
+    const bool is_plain =
+        hr_step_is_on_rows(pass->step) || pass->step == HR_MOVE || pass->step == HR_TOTAL;
+    if (!is_plain) return HR_OPERAND - 1;
+    return (hr_sheet)hr_max(pass->operand, hr_max(pass->from, pass->to));
+}
+
 hr_status hr_room_run(hr_linear_room *room, const hr_pass *pass, const hr_knobs *knobs,
                       hr_lane_sums *sums) {
     room->pass = *pass;
     room->knobs = knobs;
+    hr_room_clear_through(room, last_sheet(pass));
     const hr_real *from = factor_of(room, pass->from);
     hr_real *to = factor_of(room, pass->to);
     if (from && room->spread) move_lanes(room, pass->from, false);
+    HR_CHECK(hr_hessian_follow(room));
     if (!from && !to) HR_CHECK(hr_room_step(room));
+    else if (pass->is_curved && room->hessian.is_current) HR_CHECK(hr_hessian_pass(room, from, to));
     else HR_CHECK(room->x ? hr_dense_pass(room, from, to) : hr_sparse_pass(room, from, to));
     if (to && room->spread) move_lanes(room, pass->to, true);
     if (hr_count_sums(pass->step) > 0) add_sums(room, sums);

@@ -7,7 +7,7 @@
 
 /* A stint is worth handing out with this many values. With too few rows for each lane, its part of
  * a dense product would be as large as the rows themselves. */
-enum { LEAST_STINT_VALUES = 1 << 15, LEAST_ROWS_PER_LANE = 32, MOST_STINTS = 128 };
+enum { LEAST_STINT_VALUES = 1 << 15, LEAST_ROWS_PER_LANE = 32, MOST_STINTS = 64 };
 
 static const double SECONDS_PER_PRODUCT = 5e-10;
 
@@ -36,16 +36,28 @@ static hr_status divide(hr_context *ctx, hr_space *space, int64_t n_groups, cons
     return HR_ALLOC(ctx, &space->sums, space->n_stints * space->width);
 }
 
+static int64_t count_cells(const hr_linear_room *room, hr_sheet sheet) {
+    return hr_sheet_is_of_rows(sheet) ? hr_product(room->rows.n_lines, room->rows.stride)
+                                      : hr_product(room->pitch, room->features.stride);
+}
+
+void hr_room_clear_through(hr_linear_room *room, hr_sheet last) {
+    for (; room->first_uncleared <= last; room->first_uncleared++) {
+        const hr_sheet sheet = room->first_uncleared;
+        const int64_t n = room->plan->sheets >> sheet & 1U ? count_cells(room, sheet) : 0;
+#pragma omp parallel for num_threads(hr_threads_for(room->ctx, n))
+        for (int64_t i = 0; i < n; i++) room->sheets[sheet][i] = 0;
+    }
+}
+
 static hr_status alloc_sheets(hr_linear_room *room) {
     const int64_t n_groups = room->plan->design->n_groups;
     for (hr_sheet s = HR_COSTS; s < HR_OPERAND; s++) {
-        const int64_t n_cells = hr_sheet_is_of_rows(s)
-                                    ? hr_product(room->rows.n_lines, room->rows.stride)
-                                    : hr_product(room->pitch, room->features.stride);
         if (room->plan->sheets >> s & 1U)
-            HR_CHECK(HR_ALLOC_ZERO(room->ctx, &room->sheets[s], n_cells));
+            HR_CHECK(HR_ALLOC(room->ctx, &room->sheets[s], count_cells(room, s)));
         else room->sheets[s] = room->sheets[hr_sheet_is_of_rows(s) ? HR_COSTS : HR_WEIGHTS];
     }
+    hr_room_clear_through(room, HR_SCALES);
     if (n_groups == 1) return HR_OK;
     return HR_ALLOC_ZERO(room->ctx, &room->spread, n_groups * room->pitch * room->rows.stride);
 }
@@ -103,6 +115,9 @@ static void close_room(hr_linear_room *room) {
                       room->x,
                       room->partials,
                       room->by_lane,
+                      room->hessian.curvatures,
+                      room->hessian.parts,
+                      room->hessian.whole,
                       room};
     for (int64_t i = 0; i < HR_COUNT_OF(arrays); i++) hr_free(ctx, arrays[i]);
 }
@@ -110,6 +125,8 @@ static void close_room(hr_linear_room *room) {
 static hr_status write_sheet(hr_linear_room *room, hr_sheet sheet, const double *values) {
     const hr_space s = hr_sheet_is_of_rows(sheet) ? room->rows : room->features;
     hr_real *cells = room->sheets[sheet];
+    hr_room_clear_through(room, sheet);
+    room->hessian.is_current = false;
 #pragma omp parallel for num_threads(hr_threads_for(room->ctx, s.n_lines *s.width))
     for (int64_t line = 0; line < s.n_lines; line++)
         for (int64_t i = 0; i < s.width; i++)
@@ -120,6 +137,7 @@ static hr_status write_sheet(hr_linear_room *room, hr_sheet sheet, const double 
 static hr_status read_sheet(hr_linear_room *room, hr_sheet sheet, double *values) {
     const hr_space s = hr_sheet_is_of_rows(sheet) ? room->rows : room->features;
     const hr_real *cells = room->sheets[sheet];
+    hr_room_clear_through(room, sheet);
 #pragma omp parallel for num_threads(hr_threads_for(room->ctx, s.n_lines *s.width))
     for (int64_t line = 0; line < s.n_lines; line++)
         for (int64_t i = 0; i < s.width; i++)

@@ -141,7 +141,10 @@ static void gather_task(hr_member *self, void *job, int64_t index) {
 static hr_status multiply(const hr_linear_room *room, const hr_lines *lines, const hr_real *in,
                           bool squares, hr_real *out) {
     const int64_t stride = room->rows.stride;
-    product p = {room, lines, {&lines->pieces, in, out, lines->partials, stride, squares}};
+    product p = {
+        room,
+        lines,
+        {&lines->pieces.entries, lines->pieces.targets, in, out, lines->partials, stride, squares}};
     HR_CHECK(hr_room_tasks(room, lines->n_tasks, gather_task, &p));
 #pragma omp parallel for schedule(dynamic, 16)                                                     \
     num_threads(hr_threads_for(room->ctx, lines->pieces.n_partials *stride))
