@@ -10,6 +10,7 @@
 #include "core/random.h"
 #include "data/column_table.h"
 #include "data/take.h"
+#include "tree/floats.h"
 
 enum { SAMPLE_ROWS = 1 << 17, BATCH_COLUMNS = 256, BATCH_VALUES = 1 << 21 };
 
@@ -140,11 +141,12 @@ static bool is_categorical(const hr_boost_setup *setup, const column *c) {
 static int64_t count_column(const survey *s, const column *c, int thread, hr_value_count *counts) {
     const int64_t n_rows = s->sample.n_rows;
     float *values = s->scratch + 2 * n_rows * thread;
+    if (!s->values) hr_read_floats(&s->sample, (hr_span){0, n_rows}, c->number, values);
+    const float *read = s->values ? s->values + c->first_value : values;
     int64_t n = 0;
     int64_t n_missing = 0;
     for (int64_t i = 0; i < c->n_values; i++) {
-        const float x = values[n] = s->values ? s->values[c->first_value + i]
-                                              : (float)hr_matrix_at(&s->sample, i, c->number);
+        const float x = values[n] = read[i];
         n += fabsf(x) > 0.0F;
         n_missing += isnan(x) != 0;
     }

@@ -50,13 +50,6 @@ static void spin(void) { _mm_pause(); }
 static void spin(void) {}
 #endif
 
-/* Work usually comes within microseconds; if it does not, the core may be needed elsewhere. */
-static void back_off(int64_t n_waits) {
-    if (n_waits < SPINS) spin();
-    else if (n_waits < SPINS + YIELDS) sched_yield();
-    else nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
-}
-
 int hr_team_size(const hr_context *ctx, double seconds) {
     const double worthwhile = seconds / MIN_SECONDS_PER_THREAD;
     if (worthwhile < 2.0) return 1;
@@ -101,6 +94,14 @@ bool hr_team_stopped(hr_member *self) {
     return all->status != HR_OK;
 }
 
+/* Work usually comes within microseconds; if it does not, the core may be needed elsewhere. */
+void hr_team_wait(hr_member *self, int64_t n_waits) {
+    if (n_waits >= SPINS) hr_team_stopped(self);
+    if (n_waits < SPINS) spin();
+    else if (n_waits < SPINS + YIELDS) sched_yield();
+    else nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+}
+
 /* Does one of the pieces that `owner` offers, if any is left. */
 static bool take_piece(hr_member *self, hr_member *owner) {
     int64_t left = owner->n_unclaimed;
@@ -124,10 +125,7 @@ void hr_team_share(hr_member *self, int64_t n_pieces, hr_task *piece, void *job)
     self->n_unclaimed = n_pieces;
     while (take_piece(self, self)) {
     }
-    for (int64_t n_waits = 0; self->n_done < n_pieces; n_waits++) {
-        if (n_waits >= SPINS) hr_team_stopped(self);
-        back_off(n_waits);
-    }
+    for (int64_t n_waits = 0; self->n_done < n_pieces; n_waits++) hr_team_wait(self, n_waits);
 }
 
 static void lead(hr_member *self) {
@@ -146,8 +144,7 @@ static void help(hr_member *self) {
         /* Starting from different leaders spreads the helpers out. */
         for (int step = 0; step < n_leaders; step++)
             while (take_piece(self, &all->members[(self->index + step) % n_leaders])) n_waits = 0;
-        if (n_waits >= SPINS) hr_team_stopped(self);
-        back_off(n_waits);
+        hr_team_wait(self, n_waits);
     }
 }
 

@@ -50,6 +50,9 @@ void hr_team_share(hr_member *self, int64_t n_pieces, hr_task *piece, void *job)
  * that may last long without sharing calls it often. */
 bool hr_team_stopped(hr_member *self);
 
+/* Lets time pass while another thread works, the more the higher the count of calls so far. */
+void hr_team_wait(hr_member *self, int64_t n_waits);
+
 void hr_team_fail(hr_member *self, hr_status status);
 
 /* Reports that a further `share` of the whole plan is done. */

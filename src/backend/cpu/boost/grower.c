@@ -52,8 +52,9 @@ static int64_t carve(hr_boost_grower *g, void *memory) {
             HR_CARVE(&arena, at->lefts, plan->n_cells);
         }
         HR_CARVE(&arena, desk.rows, hr_min(plan->n_rows, HR_CHUNK_ROWS));
+        HR_CARVE(&arena, desk.integers, 2 * HR_CHUNK_ROWS);
         HR_CARVE(&arena, desk.floats, hr_max(2 * HR_CHUNK_ROWS, g->walk_rows));
-        HR_CARVE(&arena, desk.walkers, hr_max(HR_CHUNK_ROWS, 2 * g->walk_rows));
+        HR_CARVE(&arena, desk.walkers, 2 * g->walk_rows);
         if (memory) g->desks[i] = desk;
     }
     return arena.n_bytes;

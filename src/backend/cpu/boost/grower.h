@@ -1,11 +1,10 @@
 /* The state of a fit on the CPU.
  *
  * Waves take large nodes down together, with threads sharing a node's rows. A smaller node is set
- * aside, and one thread grows its whole subtree while the rows are in its cache. */
+ * aside, and one thread grows its subtree while the rows are in its cache. */
 #pragma once
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 #include "backend/cpu/boost/bins.h"
 #include "backend/cpu/team.h"
@@ -34,8 +33,9 @@ typedef struct hr_desk {
     hr_gh *histogram;
     hr_profile profiles[HR_MAX_DEPTH + 1]; /* A stack. */
     hr_drawn *rows;                        /* A chunk. */
+    int32_t *integers;                     /* Two chunks. */
     float *floats;                         /* Two chunks, or a block of walk_rows. */
-    uint16_t *walkers;                     /* A chunk, or two such blocks. */
+    uint16_t *walkers;                     /* Two such blocks. */
 } hr_desk;
 
 struct hr_boost_grower {
@@ -51,9 +51,7 @@ struct hr_boost_grower {
     /* What the running operation was given. */
     hr_boost_lane *lanes;
     hr_nodes nodes;
-    _Atomic int32_t n_nodes;
     const hr_wave *wave;
-    const int32_t *tops;
     int32_t first_weighed;
     int64_t *weights;
 
@@ -61,7 +59,7 @@ struct hr_boost_grower {
     int64_t build_rows; /* That a thread adds to a histogram at once. */
     int64_t walk_rows;  /* That a thread sends down a tree at once. */
     hr_desk *desks;
-    pthread_mutex_t lock; /* For adding to the lanes. */
+    pthread_mutex_t lock; /* For adding to the lanes, and for the list of subtrees. */
 };
 
 /* Runs tasks, whose job is the grower, on all its threads. */
@@ -70,7 +68,6 @@ hr_status hr_grower_run(hr_boost_grower *grower, int64_t n_tasks, hr_task *task)
 static inline void hr_grower_attend(hr_boost_grower *grower, const hr_thicket *thicket) {
     grower->lanes = thicket->lanes;
     grower->nodes = thicket->nodes;
-    grower->n_nodes = thicket->n_nodes;
 }
 
 static inline hr_desk *hr_desk_of(const hr_boost_grower *grower, const hr_member *self) {

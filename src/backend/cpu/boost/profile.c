@@ -19,6 +19,13 @@ static inline void put(writer *w, uint8_t bin, hr_pair left, bool holds_rows) {
     w->n += holds_rows;
 }
 
+/* Of a sum that is not negative. Its bits are quicker to test. */
+static inline bool is_positive(const double *sum) {
+    uint64_t bits = 0;
+    memcpy(&bits, sum, sizeof bits);
+    return bits != 0;
+}
+
 static inline void end_run(writer *w, int32_t feature) {
     if (w->n > 1) {
         w->profile->runs[w->profile->n_runs++] = (hr_run){feature, (int32_t)w->n};
@@ -34,25 +41,16 @@ void hr_profile_of_histogram(const hr_boost_plan *plan, hr_span features, const 
     for (int32_t f = (int32_t)features.first; f < features.last; f++) {
         const hr_feature feature = plan->features[f];
         const hr_pair *cells = (const hr_pair *)histogram + feature.first_cell;
-        hr_pair common = {all.g, all.h};
+        hr_pair unlisted = {all.g, all.h};
         for (int bin = 0; feature.common != HR_NO_BIN && bin < feature.n_bins; bin++)
-            common -= cells[bin];
+            unlisted -= cells[bin];
         hr_pair left = {0.0};
         for (int bin = 0; bin < feature.n_bins; bin++) {
-            const hr_pair sums = bin == feature.common ? common : cells[bin];
+            hr_pair sums = cells[bin];
+            if (bin == feature.common) sums += unlisted;
             put(&w, (uint8_t)bin, left += sums, sums[1] > 0.0);
         }
         end_run(&w, f);
-    }
-}
-
-void hr_profile_clear_cells(const hr_boost_plan *plan, const hr_profile *profile,
-                            hr_gh *histogram) {
-    const uint8_t *bins = profile->bins;
-    for (const hr_run *run = profile->runs; run < profile->runs + profile->n_runs; run++) {
-        hr_pair *cells = (hr_pair *)histogram + plan->features[run->feature].first_cell;
-        for (const uint8_t *end = bins + run->n_bins; bins < end; bins++)
-            cells[*bins] = (hr_pair){0.0};
     }
 }
 
@@ -69,16 +67,20 @@ void hr_profile_split(const hr_boost_plan *plan, hr_gh *histogram, hr_gh all, hr
         hr_pair *cells = (hr_pair *)histogram + feature.first_cell;
         if (feature.common != HR_NO_BIN) {
             hr_pair common = {all.g, all.h};
+            cells[feature.common] = (hr_pair){0.0};
             for (int i = 0; i < run.n_bins; i++) common -= cells[bins[i]];
             cells[feature.common] = common;
         }
         hr_pair left = {0.0};
         double other_h = 0.0;
+#pragma GCC unroll 2
         for (int i = 0; i < run.n_bins; i++) {
             const uint8_t bin = bins[i];
             const hr_pair sums = cells[bin];
+            const bool holds_rows = is_positive((const double *)&cells[bin] + 1);
+            cells[bin] = (hr_pair){0.0};
             const hr_pair other_left = lefts[i] - (left += sums);
-            put(&own, bin, left, sums[1] > 0.0);
+            put(&own, bin, left, holds_rows);
             put(&other, bin, other_left, other_left[1] > other_h);
             other_h = other_left[1];
         }

@@ -7,10 +7,8 @@
 void hr_profile_of_histogram(const hr_boost_plan *plan, hr_span features, const hr_gh *histogram,
                              hr_gh all, hr_profile *profile);
 
-/* Zeroes the cells that a profile lists, which are all that hr_profile_split() reads. */
-void hr_profile_clear_cells(const hr_boost_plan *plan, const hr_profile *profile, hr_gh *histogram);
-
 /* From the histogram of one child, whose sums are `all`, makes its profile `part`, and turns its
- * parent's into its sibling's. */
+ * parent's into its sibling's. It zeroes the cells that the parent lists, which are all that it
+ * reads. The cells of common bins may hold anything. */
 void hr_profile_split(const hr_boost_plan *plan, hr_gh *histogram, hr_gh all, hr_profile *parent,
                       hr_profile *part);

@@ -1,8 +1,10 @@
-/* Both passes are free of branches on the data. */
+/* No branch here depends on the data, but for the end of a list where their lengths differ. */
 #include "backend/cpu/boost/rows.h"
 
-/* How many rows ahead a list's start is fetched; the list itself is at half of that. */
-enum { AHEAD = 16 };
+enum {
+    AHEAD = 8, /* A list is fetched so many rows ahead, and its start twice as many. */
+    GROUP = 4  /* Of cells, whose places are read before any of them is written. */
+};
 
 typedef int32_t int_pair __attribute__((vector_size(2 * sizeof(int32_t))));
 
@@ -10,25 +12,52 @@ static inline hr_pair slopes_of(hr_drawn drawn) {
     return __builtin_convertvector((int_pair){drawn.g, hr_drawn_h(drawn)}, hr_pair);
 }
 
-HR_SPECIALISED void add_rows(hr_binned bins, bool is_wide, const hr_drawn *rows, int64_t n,
-                             hr_pair *histogram) {
+HR_SPECIALISED hr_span list_of(hr_binned bins, bool is_even, int64_t row) {
+    return is_even ? (hr_span){row * bins.length, (row + 1) * bins.length}
+                   : (hr_span){bins.starts[row], bins.starts[row + 1]};
+}
+
+HR_SPECIALISED hr_pair *cell_of(hr_binned bins, bool is_wide, int64_t e, hr_gh *histogram) {
+    return (hr_pair *)((double *)histogram + hr_offset_at(bins.offsets, is_wide, e));
+}
+
+HR_SPECIALISED void add_rows(hr_binned bins, bool is_wide, bool is_even, const hr_drawn *rows,
+                             int64_t n, hr_gh *histogram) {
+    const int64_t size = is_wide ? 4 : 2;
     for (int64_t i = 0; i < n; i++) {
-        if (i + AHEAD < n) {
-            __builtin_prefetch(&bins.starts[rows[i + AHEAD].row]);
-            const int64_t *soon = &bins.starts[rows[i + AHEAD / 2].row];
-            __builtin_prefetch((const char *)bins.cells + soon[0] * (is_wide ? 4 : 2));
-            __builtin_prefetch((const char *)bins.cells + soon[1] * (is_wide ? 4 : 2));
+        if (i + 2 * AHEAD < n) {
+            if (!is_even) __builtin_prefetch(&bins.starts[rows[i + 2 * AHEAD].row]);
+            const hr_span soon = list_of(bins, is_even, rows[i + AHEAD].row);
+            __builtin_prefetch((const char *)bins.offsets + soon.first * size);
+            __builtin_prefetch((const char *)bins.offsets + soon.last * size - 1);
         }
         const hr_pair slopes = slopes_of(rows[i]);
-        const int64_t end = bins.starts[rows[i].row + 1];
-        for (int64_t e = bins.starts[rows[i].row]; e < end; e++)
-            histogram[hr_cell_at(bins.cells, is_wide, e)] += slopes;
+        const hr_span list = list_of(bins, is_even, rows[i].row);
+        int64_t e = list.first;
+        for (; is_even && e + GROUP <= list.last; e += GROUP) {
+            hr_pair *cells[GROUP];
+            for (int k = 0; k < GROUP; k++) cells[k] = cell_of(bins, is_wide, e + k, histogram);
+            for (int k = 0; k < GROUP; k++) *cells[k] += slopes;
+        }
+        for (; e < list.last; e++) *cell_of(bins, is_wide, e, histogram) += slopes;
     }
 }
 
+HR_VECTORISED static void add_any_rows(const hr_binned *bins, const hr_drawn *rows, int64_t n,
+                                       hr_gh *histogram) {
+    if (bins->is_wide) add_rows(*bins, true, !bins->starts, rows, n, histogram);
+    else if (bins->starts) add_rows(*bins, false, false, rows, n, histogram);
+    else add_rows(*bins, false, true, rows, n, histogram);
+}
+
 void hr_histogram_add(const hr_boost_grower *g, const hr_drawn *rows, int64_t n, hr_gh *histogram) {
-    if (g->bins.is_wide) add_rows(g->bins, true, rows, n, (hr_pair *)histogram);
-    else add_rows(g->bins, false, rows, n, (hr_pair *)histogram);
+    add_any_rows(&g->bins, rows, n, histogram);
+}
+
+void hr_histogram_clear_row(const hr_boost_grower *g, int64_t row, hr_gh *histogram) {
+    const hr_span list = list_of(g->bins, !g->bins.starts, row);
+    for (int64_t e = list.first; e < list.last; e++)
+        *cell_of(g->bins, g->bins.is_wide, e, histogram) = (hr_pair){0.0};
 }
 
 void hr_histogram_build(const hr_boost_grower *g, const hr_drawn *rows, int64_t n,
@@ -48,33 +77,78 @@ void hr_histogram_join(hr_span cells, const hr_gh *a, double sign, const hr_gh *
          &out[cells.first].g);
 }
 
-HR_SPECIALISED hr_parted part(const hr_boost_grower *g, const hr_offer *offer, bool is_plain,
-                              bool checks, const hr_drawn *rows, int64_t n, hr_drawn *out) {
-    const hr_bin_cut cut = offer->cut;
-    const uint8_t *column = hr_column_of(&g->bins, g->plan, cut.feature);
-    hr_parted parting = {0};
-    hr_drawn *left = out;
-    hr_drawn *right = out + n;
+HR_SPECIALISED int64_t part(const hr_boost_grower *g, const hr_offer *offer, const uint8_t *column,
+                            const hr_drawn *rows, int64_t n, hr_drawn *out) {
+    const hr_feature feature = g->plan->features[offer->cut.feature];
+    hr_sides sides;
+    hr_sides_of(g->plan, offer->cut, &offer->right, &sides);
+    int64_t n_right = 0;
+#pragma GCC unroll 2
     for (int64_t i = 0; i < n; i++) {
-        const hr_drawn drawn = rows[i];
-        const int side = is_plain ? hr_numeric_side(cut, column[drawn.row])
-                                  : hr_row_side(&g->bins, g->plan, cut, &offer->right, drawn.row);
-        *left = right[-1] = drawn;
-        left += 1 - side;
-        right -= side;
-        if (checks)
-            ((hr_pair *)parting.folds)[side * HR_BOOST_FOLDS + hr_drawn_fold(drawn)] +=
-                slopes_of(drawn);
+        const int64_t row = rows[i].row;
+        const int64_t side =
+            sides.of_bin[column ? column[row] : hr_listed_bin(&g->bins, feature, row)];
+        out[i - n_right + ((n - 1 - i) & -side)] = rows[i];
+        n_right += side;
     }
-    parting.n_left = (double)(left - out);
-    parting.n_right = (double)n - parting.n_left;
-    return parting;
+    return n - n_right;
 }
 
-hr_parted hr_bud_part(const hr_boost_grower *g, const hr_bud *bud, const hr_offer *offer,
-                      const hr_drawn *rows, int64_t n, hr_drawn *out) {
-    const bool checks = hr_needs_check(&g->lanes[bud->lane].rule, bud);
-    if (!hr_cut_is_plain(&g->bins, offer->cut)) return part(g, offer, false, checks, rows, n, out);
-    return checks ? part(g, offer, true, true, rows, n, out)
-                  : part(g, offer, true, false, rows, n, out);
+int64_t hr_drawn_part(const hr_boost_grower *g, const hr_offer *offer, const hr_drawn *rows,
+                      int64_t n, hr_drawn *out) {
+    const uint8_t *column = hr_column_of(&g->bins, g->plan, offer->cut.feature);
+    return column ? part(g, offer, column, rows, n, out) : part(g, offer, NULL, rows, n, out);
+}
+
+HR_SPECIALISED int64_t find_side(const hr_boost_grower *g, const hr_offer *offer, int side,
+                                 const uint8_t *column, const hr_drawn *rows, int64_t n,
+                                 int32_t *places) {
+    const hr_feature feature = g->plan->features[offer->cut.feature];
+    hr_sides sides;
+    hr_sides_of(g->plan, offer->cut, &offer->right, &sides);
+    for (int bin = 0; bin < HR_MAX_BINS; bin++) sides.of_bin[bin] ^= !side;
+    int64_t n_found = 0;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t row = rows[i].row;
+        const int64_t is_found =
+            sides.of_bin[column ? column[row] : hr_listed_bin(&g->bins, feature, row)];
+        places[n_found] = (int32_t)i;
+        n_found += is_found;
+    }
+    return n_found;
+}
+
+static inline void swap(hr_drawn *a, hr_drawn *b) {
+    const hr_drawn former = *a;
+    *a = *b;
+    *b = former;
+}
+
+/* Most cuts are lopsided, so only the rows of the lighter side are listed and moved. */
+int64_t hr_drawn_part_in_place(const hr_boost_grower *g, const hr_bud *bud, const hr_offer *offer,
+                               hr_drawn *rows, int32_t *places) {
+    const uint8_t *column = hr_column_of(&g->bins, g->plan, offer->cut.feature);
+    const int side = !hr_right_is_heavier(bud, offer->left);
+    const int64_t n = bud->n_own;
+    const int64_t n_found = column ? find_side(g, offer, side, column, rows, n, places)
+                                   : find_side(g, offer, side, NULL, rows, n, places);
+    if (side == 0) {
+        for (int64_t k = 0; k < n_found; k++) swap(&rows[k], &rows[places[k]]);
+        return n_found;
+    }
+    for (int64_t k = n_found - 1; k >= 0; k--) swap(&rows[n - n_found + k], &rows[places[k]]);
+    return n - n_found;
+}
+
+/* Integers come back from memory sooner than doubles, for the next row of the same fold. */
+void hr_drawn_sum_folds(const hr_drawn *rows, int64_t n, hr_gh *folds) {
+    int64_t gs[HR_BOOST_FOLDS] = {0};
+    int64_t hs[HR_BOOST_FOLDS] = {0};
+    for (const hr_drawn *at = rows; at < rows + n; at++) {
+        gs[hr_drawn_fold(*at)] += at->g;
+        hs[hr_drawn_fold(*at)] += hr_drawn_h(*at);
+    }
+    for (int fold = 0; fold < HR_BOOST_FOLDS; fold++)
+        folds[fold] = (hr_gh){(double)gs[fold], (double)hs[fold]};
 }

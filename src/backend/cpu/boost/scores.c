@@ -1,12 +1,16 @@
 /* Adding a round's trees to the scores of all rows, a block at a time.
  *
  * A split that many rows reach is swept: all rows of the block are tested, as vectors of bytes.
- * Below those the rows go down as lists, which each split parts without a branch. That takes fewer
- * steps than walking them in step, and no load waits for another. */
+ * So is every split of a small tree. Below the sweeps rows go down as lists, which each split parts
+ * without a branch. That takes fewer steps than walking them in step, and no load waits for
+ * another. */
 #include "backend/cpu/boost/grower.h"
 
-/* A sweep pays if one row in so many reaches its split, with vectors and without. */
-enum { PLAIN_RARITY = 64, OTHER_RARITY = 3, MAX_SEATS = UINT8_MAX };
+enum {
+    RARITY = 64,      /* A sweep pays if one row in so many reaches its split. */
+    LIST_SWEEPS = 20, /* Reading the bins from the rows' lists takes as long as so many. */
+    MAX_SEATS = UINT8_MAX
+};
 
 typedef struct walk {
     const hr_boost_grower *grower;
@@ -19,28 +23,36 @@ typedef struct party {
     int32_t first, n;
 } party;
 
-HR_SPECIALISED int32_t part_walkers(const walk *w, const hr_twig *twig, bool is_plain,
+HR_SPECIALISED int32_t part_walkers(const walk *w, const hr_twig *twig, const uint8_t *column,
                                     const uint16_t *in, int32_t n, uint16_t *out) {
     const hr_boost_grower *g = w->grower;
-    const hr_bin_cut cut = twig->cut;
-    const uint8_t *column =
-        is_plain ? hr_column_of(&g->bins, g->plan, cut.feature) + w->first_row : NULL;
-    int64_t n_left = 0;
-    uint16_t *back = out + n - 1;
+    const hr_feature feature = g->plan->features[twig->cut.feature];
+    hr_sides sides;
+    hr_sides_of(g->plan, twig->cut, &twig->right, &sides);
+    int64_t n_right = 0;
 #pragma GCC unroll 4
     for (int64_t i = 0; i < n; i++) {
         const uint16_t walker = in[i];
-        out[n_left] = back[n_left - i] = walker;
-        n_left +=
-            !(is_plain ? hr_numeric_side(cut, column[walker])
-                       : hr_row_side(&g->bins, g->plan, cut, &twig->right, w->first_row + walker));
+        out[i - n_right] = out[n - 1 - n_right] = walker;
+        n_right += sides.of_bin[column ? column[walker]
+                                       : hr_listed_bin(&g->bins, feature, w->first_row + walker)];
     }
-    return (int32_t)n_left;
+    return (int32_t)(n - n_right);
+}
+
+/* The block's bins of a split's feature, or NULL if they are only in the lists. */
+static const uint8_t *column_of(const walk *w, const hr_twig *twig) {
+    const uint8_t *column = hr_column_of(&w->grower->bins, w->grower->plan, twig->cut.feature);
+    return column ? column + w->first_row : NULL;
+}
+
+static float *scores_of(const walk *w) {
+    return w->grower->scores + w->lane * w->grower->plan->n_rows + w->first_row;
 }
 
 static void arrive(const walk *w, const hr_twig *leaf, const uint16_t *walkers, int32_t n,
                    float *marginals) {
-    float *scores = w->grower->scores + w->lane * w->grower->plan->n_rows + w->first_row;
+    float *scores = scores_of(w);
     const float value = leaf->value;
     const float marginal = leaf->marginal;
     for (int32_t i = 0; i < n; i++) {
@@ -67,36 +79,91 @@ typedef struct seating {
     int32_t nodes[MAX_SEATS];
 } seating;
 
-/* Rows on the right of a plain cut move from one seat to another. */
-HR_VECTORISED static void sweep(hr_bin_cut cut, const uint8_t *column, int32_t n_rows, uint8_t from,
-                                uint8_t to, uint8_t *restrict seats) {
-    const uint8_t shift = (uint8_t)cut.missing_right;
-    const uint8_t last_left = (uint8_t)(cut.first_right - shift - 1);
+/* Rows in the bins from `first` to `first + reach`, modulo 256, move from one seat to another. */
+HR_VECTORISED static void sweep(const uint8_t *column, uint8_t first, uint8_t reach, int32_t n_rows,
+                                uint8_t from, uint8_t to, uint8_t *restrict seats) {
+#pragma GCC unroll 2
     for (int32_t i = 0; i < n_rows; i++)
-        seats[i] =
-            ((seats[i] == from) & ((uint8_t)(column[i] - shift) > last_left)) ? to : seats[i];
+        seats[i] = ((seats[i] == from) & ((uint8_t)(column[i] - first) <= reach)) ? to : seats[i];
 }
 
-/* Gives the seat to its node's left child, and a new one to the right, if that pays. */
-static bool split_seat(const walk *w, seating *all, uint8_t seat) {
+/* Gives a split's seat to its left child, and a new one to the right. */
+static void split_seat(const walk *w, seating *all, uint8_t seat) {
     const hr_boost_grower *g = w->grower;
     const hr_twig *twig = &g->nodes.twigs[all->nodes[seat]];
-    const bool is_plain = hr_cut_is_plain(&g->bins, twig->cut);
-    const int64_t n_reaching = g->nodes.buds[all->nodes[seat]].n_rows;
-    if (twig->cut.feature == HR_NO_FEATURE || all->n_seats == MAX_SEATS ||
-        n_reaching * (is_plain ? PLAIN_RARITY : OTHER_RARITY) < g->lanes[w->lane].drawn.n_rows)
-        return false;
     const uint8_t fresh = (uint8_t)all->n_seats++;
     all->nodes[seat] = twig->child;
     all->nodes[fresh] = twig->child + 1;
-    if (is_plain)
-        sweep(twig->cut, hr_column_of(&g->bins, g->plan, twig->cut.feature) + w->first_row,
-              all->n_rows, seat, fresh, all->seats);
-    for (int32_t i = 0; !is_plain && i < all->n_rows; i++) {
-        const int side = hr_row_side(&g->bins, g->plan, twig->cut, &twig->right, w->first_row + i);
-        all->seats[i] += (uint8_t)((all->seats[i] == seat) * side * (fresh - seat));
+    hr_sides sides;
+    hr_sides_of(g->plan, twig->cut, &twig->right, &sides);
+    const uint8_t *column = column_of(w, twig);
+    if (!column) {
+        const hr_feature feature = g->plan->features[twig->cut.feature];
+        for (int32_t i = 0; i < all->n_rows; i++)
+            if (all->seats[i] == seat &&
+                sides.of_bin[hr_listed_bin(&g->bins, feature, w->first_row + i)])
+                all->seats[i] = fresh;
+        return;
     }
-    return true;
+    const uint8_t *end = sides.of_bin + sizeof sides.of_bin;
+    for (const uint8_t *run = sides.of_bin + 1; (run = memchr(run, 1, end - run));) {
+        const uint8_t *after = memchr(run, 0, end - run);
+        if (!after) after = end;
+        sweep(column, (uint8_t)(run - sides.of_bin), (uint8_t)(after - run - 1), all->n_rows, seat,
+              fresh, all->seats);
+        run = after;
+    }
+}
+
+/* About how many sweeps a split takes: one for each run of bins on its right. */
+static int32_t count_sweeps(const hr_boost_grower *g, const hr_twig *twig) {
+    if (!g->bins.columns) return LIST_SWEEPS;
+    return twig->cut.first_right > 0 ? 1 : 1 + g->plan->features[twig->cut.feature].n_bins / 4;
+}
+
+/* Whether a tree takes fewer sweeps than there are seats. Lists would cost more, however short. */
+static bool is_small(const hr_boost_grower *g, int32_t root) {
+    int32_t stack[HR_MAX_DEPTH + 1] = {root};
+    int32_t n_sweeps = 0;
+    for (int n = 1; n > 0 && n_sweeps < MAX_SEATS;) {
+        const hr_twig *twig = &g->nodes.twigs[stack[--n]];
+        if (twig->cut.feature == HR_NO_FEATURE) continue;
+        n_sweeps += count_sweeps(g, twig);
+        stack[n++] = twig->child;
+        stack[n++] = twig->child + 1;
+    }
+    return n_sweeps < MAX_SEATS;
+}
+
+/* Splits seats while that pays or, with `to_leaves`, until none is left to split. */
+static void seat_rows(const walk *w, bool to_leaves, seating *all) {
+    const hr_boost_grower *g = w->grower;
+    const int64_t n_drawn = g->lanes[w->lane].drawn.n_rows;
+    memset(all->seats, 0, all->n_rows);
+    for (int32_t seat = 0; seat < all->n_seats && all->n_seats < MAX_SEATS;) {
+        const hr_twig *twig = &g->nodes.twigs[all->nodes[seat]];
+        const int64_t n_reaching = g->nodes.buds[all->nodes[seat]].n_rows;
+        if (twig->cut.feature != HR_NO_FEATURE &&
+            (to_leaves || n_reaching * RARITY >= n_drawn * count_sweeps(g, twig)))
+            split_seat(w, all, (uint8_t)seat);
+        else seat++;
+    }
+}
+
+/* arrive() for rows whose seats are all leaves. */
+static void arrive_seated(const walk *w, const seating *all, float *restrict marginals) {
+    float values[MAX_SEATS];
+    float leaf_marginals[MAX_SEATS];
+    for (int32_t seat = 0; seat < all->n_seats; seat++) {
+        values[seat] = w->grower->nodes.twigs[all->nodes[seat]].value;
+        leaf_marginals[seat] = w->grower->nodes.twigs[all->nodes[seat]].marginal;
+    }
+    float *restrict scores = scores_of(w);
+    const uint8_t *seats = all->seats;
+    for (int32_t i = 0; i < all->n_rows; i++) {
+        scores[i] += values[seats[i]];
+        marginals[i] = leaf_marginals[seats[i]];
+    }
 }
 
 /* Lists the rows by seat, and sets where each seat's end. */
@@ -120,13 +187,22 @@ static void descend(const walk *w, party top, uint16_t *const *lists, float *mar
             arrive(w, twig, in, p.n, marginals);
             continue;
         }
-        const int32_t n_left = hr_cut_is_plain(&g->bins, twig->cut)
-                                   ? part_walkers(w, twig, true, in, p.n, out)
-                                   : part_walkers(w, twig, false, in, p.n, out);
+        const uint8_t *column = column_of(w, twig);
+        const int32_t n_left = column ? part_walkers(w, twig, column, in, p.n, out)
+                                      : part_walkers(w, twig, NULL, in, p.n, out);
         if (n_left < p.n)
             stack[n++] = (party){twig->child + 1, p.depth + 1, p.first + n_left, p.n - n_left};
         if (n_left > 0) stack[n++] = (party){twig->child, p.depth + 1, p.first, n_left};
     }
+}
+
+/* Takes the rows from their seats to their leaves. The second list may be where the seats are. */
+static void descend_all(const walk *w, const seating *all, uint16_t *const *lists,
+                        float *marginals) {
+    int32_t ends[MAX_SEATS + 1] = {0};
+    line_up(all, ends, lists[0]);
+    for (int32_t seat = 0, first = 0; seat < all->n_seats; first = ends[seat++])
+        descend(w, (party){all->nodes[seat], 0, first, ends[seat] - first}, lists, marginals);
 }
 
 static void walk_block(hr_member *self, void *job, int64_t index) {
@@ -136,13 +212,10 @@ static void walk_block(hr_member *self, void *job, int64_t index) {
     const int32_t n_rows = (int32_t)hr_min(g->walk_rows, g->plan->n_rows - w.first_row);
     uint16_t *const lists[2] = {desk->walkers, desk->walkers + n_rows};
     seating all = {(uint8_t *)lists[1], n_rows, 1, {w.lane}};
-    memset(all.seats, 0, n_rows);
-    for (int32_t seat = 0; seat < all.n_seats;) seat += !split_seat(&w, &all, (uint8_t)seat);
-
-    int32_t ends[MAX_SEATS + 1] = {0};
-    line_up(&all, ends, lists[0]);
-    for (int32_t seat = 0, first = 0; seat < all.n_seats; first = ends[seat++])
-        descend(&w, (party){all.nodes[seat], 0, first, ends[seat] - first}, lists, desk->floats);
+    const bool small = is_small(g, w.lane);
+    seat_rows(&w, small, &all);
+    if (small) arrive_seated(&w, &all, desk->floats);
+    else descend_all(&w, &all, lists, desk->floats);
 
     const hr_total held = sum_held_gains(&w, n_rows, desk->floats);
     pthread_mutex_lock(&g->lock);

@@ -1,4 +1,5 @@
-/* Each running sum of a profile is the left side of a cut. They are scored as vectors. */
+/* Each running sum of a profile is the left side of a cut. They are scored as vectors, for just
+ * each feature's highest score. Which cut has it is found out for the best feature alone. */
 #include "backend/cpu/boost/search.h"
 
 /* The left side of each cut. */
@@ -8,68 +9,99 @@ typedef struct cuts {
     const uint8_t *bins; /* The last on that side. */
 } cuts;
 
-typedef struct pick {
-    double score;
-    int cut;
-} pick;
-
-enum { FEW_CUTS = 4 };
+enum { LANES = 4 };
 
 /* Scores are not negative, so their bits order as they do. */
-HR_VECTORISED static pick pick_among_many(cuts list, hr_gh all, double ridge, double least_h,
-                                          hr_gh extra) {
-    int64_t scores[HR_MAX_BINS];
+HR_SPECIALISED int64_t highest_bits(const hr_gh *lefts, int n, hr_gh all, double ridge,
+                                    double least_h, hr_gh less) {
     int64_t most = 0;
+#pragma omp simd reduction(max : most)
+    for (int i = 0; i < n; i++) {
+        const double score = hr_free_score(all, ridge, least_h, hr_gh_less(lefts[i], less));
+        int64_t bits = 0;
+        memcpy(&bits, &score, sizeof bits);
+        most = bits > most ? bits : most;
+    }
+    return most;
+}
+
+/* Of at least LANES cuts. The last vector overlaps those before it, which changes no maximum. */
+HR_VECTORISED static double best_of_many(const hr_judge *judge, const hr_gh *lefts, int n,
+                                         const hr_gh *less) {
+    const hr_gh all = judge->bud->sums;
+    const double ridge = judge->rule->ridge;
+    const double least_h = judge->least_h;
+    const int n_whole = (n - 1) / LANES * LANES;
+    const int64_t bits =
+        hr_max(less->h == 0.0 ? highest_bits(lefts, n_whole, all, ridge, least_h, (hr_gh){0})
+                              : highest_bits(lefts, n_whole, all, ridge, least_h, *less),
+               highest_bits(lefts + n - LANES, LANES, all, ridge, least_h, *less));
+    double score = 0.0;
+    memcpy(&score, &bits, sizeof score);
+    return score;
+}
+
+/* The highest score of the cuts, with `less` taken from every left side. */
+static inline double best_score(const hr_judge *judge, int direction, cuts list, hr_gh less) {
+    if (list.n >= LANES && !judge->is_bounded)
+        return best_of_many(judge, list.lefts, list.n, &less);
+    double best = 0.0;
     for (int i = 0; i < list.n; i++) {
-        const hr_gh left = hr_gh_add(list.lefts[i], extra);
-        const double score = hr_free_score(all, ridge, least_h, left);
-        memcpy(&scores[i], &score, sizeof score);
-        most = scores[i] > most ? scores[i] : most;
+        const double score = hr_judge_cut(judge, direction, hr_gh_less(list.lefts[i], less));
+        best = score > best ? score : best;
     }
-    int64_t first = HR_MAX_BINS;
-    for (int64_t i = 0; i < list.n; i++) {
-        const int64_t place = scores[i] == most ? i : HR_MAX_BINS;
-        first = place < first ? place : first;
-    }
-    pick best = {.cut = (int)first};
-    memcpy(&best.score, &most, sizeof most);
     return best;
 }
 
-/* The first cut of the highest score, with `extra` added to every left side. */
-static inline pick pick_cut(const hr_judge *judge, int direction, cuts list, hr_gh extra) {
-    if (list.n > FEW_CUTS && !judge->is_bounded)
-        return pick_among_many(list, judge->bud->sums, judge->rule->ridge, judge->least_h, extra);
-    pick best = {0};
-    for (int i = 0; i < list.n; i++) {
-        const hr_gh left = hr_gh_add(list.lefts[i], extra);
-        const double score = hr_judge_cut(judge, direction, left);
-        if (score > best.score) best = (pick){score, i};
-    }
-    return best;
+/* The first of them that has this score, or else the last. */
+static int find_score(const hr_judge *judge, int direction, cuts list, hr_gh less, double score) {
+    enum { STRIDE = 8 * LANES };
+    int i = 0;
+    while (i + STRIDE < list.n &&
+           best_score(judge, direction, (cuts){STRIDE, list.lefts + i, NULL}, less) < score)
+        i += STRIDE;
+    while (i + 1 < list.n &&
+           hr_judge_cut(judge, direction, hr_gh_less(list.lefts[i], less)) < score)
+        i++;
+    return i;
 }
 
-/* The sums of `list` start with those of the missing values, if there are any. */
-static void offer_numbers(const hr_judge *judge, hr_feature feature, int32_t f, cuts list,
+/* ---- Numbers. The sums of a list start with those of the missing values, if there are any. ----
+ */
+
+static cuts without_missing(cuts list) {
+    return list.bins[0] == 0 ? (cuts){list.n - 1, list.lefts + 1, list.bins + 1} : list;
+}
+
+static double score_numbers(const hr_judge *judge, int direction, cuts list) {
+    const cuts numbers = without_missing(list);
+    const double score = best_score(judge, direction, numbers, (hr_gh){0});
+    if (numbers.n == list.n) return score;
+    const double missing_right = best_score(judge, direction, numbers, list.lefts[0]);
+    return missing_right > score ? missing_right : score;
+}
+
+/* Of cuts with this score the first wins, and then the one with missing values on its right. */
+static void place_numbers(const hr_judge *judge, hr_feature feature, cuts list, double score,
                           hr_offer *offer) {
-    const bool has_missing = list.bins[0] == 0;
-    const hr_gh none = {0};
-    const hr_gh less_missing = has_missing ? hr_gh_less(none, list.lefts[0]) : none;
-    const cuts numbers = {list.n - has_missing, list.lefts + has_missing, list.bins + has_missing};
-    pick best = pick_cut(judge, feature.direction, numbers, less_missing);
-    const pick other = has_missing ? pick_cut(judge, feature.direction, numbers, none) : (pick){0};
-    const bool missing_left =
-        other.score > best.score || (other.score == best.score && other.cut < best.cut);
-    if (missing_left) best = other;
-    if (best.score == 0.0) return;
-
-    const int next = best.cut + 1 < numbers.n ? numbers.bins[best.cut + 1] : feature.n_bins;
-    hr_appraise(judge, f, best.score, 0, offer);
-    offer->left = hr_gh_add(numbers.lefts[best.cut], missing_left ? none : less_missing);
-    offer->cut.first_right = hr_first_right(feature, numbers.bins[best.cut], next);
-    offer->cut.missing_right =
-        has_missing ? !missing_left : hr_right_is_heavier(judge->bud, offer->left);
+    const cuts numbers = without_missing(list);
+    const bool has_missing = numbers.n < list.n;
+    const int if_left = find_score(judge, feature.direction, numbers, (hr_gh){0}, score);
+    const int cut = has_missing ? (int)hr_min(if_left, find_score(judge, feature.direction, numbers,
+                                                                  list.lefts[0], score))
+                                : if_left;
+    offer->left = numbers.lefts[cut];
+    const hr_gh present = hr_gh_less(offer->left, list.lefts[0]);
+    const bool missing_right = has_missing
+                                   ? hr_judge_cut(judge, feature.direction, present) == score
+                                   : hr_right_is_heavier(judge->bud, offer->left);
+    if (has_missing && missing_right) offer->left = present;
+    const int next = cut + 1 < numbers.n ? numbers.bins[cut + 1] : feature.n_bins;
+    offer->cut.first_right = hr_first_right(feature, numbers.bins[cut], next);
+    offer->cut.missing_right = missing_right;
 }
+
+/* ---- Categories ---- */
 
 static hr_gh sums_of_bin(cuts list, int i) {
     return i == 0 ? list.lefts[0] : hr_gh_less(list.lefts[i], list.lefts[i - 1]);
@@ -95,23 +127,28 @@ HR_VECTORISED static cuts order_categories(const hr_judge *judge, cuts list, hr_
     return (cuts){list.n, lefts, bins};
 }
 
-/* Categories that the node lacks go with the missing values. */
-static void offer_categories(const hr_judge *judge, int32_t f, cuts list, hr_offer *offer) {
-    if (list.n < 2) return;
+static double score_categories(const hr_judge *judge, cuts list) {
     hr_gh lefts[HR_MAX_BINS];
+    uint8_t bins[HR_MAX_BINS];
+    return best_score(judge, 0, order_categories(judge, list, lefts, bins), (hr_gh){0});
+}
+
+/* Categories that the node lacks go with the missing values. */
+static void place_categories(const hr_judge *judge, cuts list, double score, hr_offer *offer) {
+    hr_gh lefts[HR_MAX_BINS] = {0};
     uint8_t bins[HR_MAX_BINS] = {0};
-    const pick best = pick_cut(judge, 0, order_categories(judge, list, lefts, bins), (hr_gh){0});
-    if (best.score == 0.0) return;
-    hr_appraise(judge, f, best.score, list.n, offer);
-    offer->left = lefts[best.cut];
-    const bool missing_right = list.bins[0] == 0 ? !memchr(bins, 0, best.cut + 1)
+    const int cut =
+        find_score(judge, 0, order_categories(judge, list, lefts, bins), (hr_gh){0}, score);
+    offer->left = lefts[cut];
+    const bool missing_right = list.bins[0] == 0 ? !memchr(bins, 0, cut + 1)
                                                  : hr_right_is_heavier(judge->bud, offer->left);
     offer->cut.missing_right = missing_right;
     memset(&offer->right, missing_right ? 0xff : 0, sizeof offer->right);
     for (int i = 0; i < list.n; i++)
-        if ((i > best.cut) != missing_right)
-            offer->right.words[bins[i] / 32] ^= 1U << bins[i] % 32U;
+        if ((i > cut) != missing_right) offer->right.words[bins[i] / 32] ^= 1U << bins[i] % 32U;
 }
+
+/* ---- A node ---- */
 
 bool hr_node_search(const hr_boost_grower *g, int32_t node, const hr_profile *profile,
                     hr_offer *best) {
@@ -120,14 +157,26 @@ bool hr_node_search(const hr_boost_grower *g, int32_t node, const hr_profile *pr
     const hr_judge judge = hr_judge_of(plan, &g->lanes[bud->lane].rule, bud);
     *best = (hr_offer){0};
     cuts list = {0, profile->lefts, profile->bins};
+    cuts winner = list;
+    double winning_score = 0.0;
     for (const hr_run *run = profile->runs; run < profile->runs + profile->n_runs; run++) {
         const hr_feature feature = plan->features[run->feature];
         list = (cuts){run->n_bins, list.lefts + list.n, list.bins + list.n};
         if (plan->groups && !hr_may_interact(plan, g->nodes.twigs, node, run->feature)) continue;
+        const double score = feature.is_categorical
+                                 ? score_categories(&judge, list)
+                                 : score_numbers(&judge, feature.direction, list);
         hr_offer offer = {0};
-        if (feature.is_categorical) offer_categories(&judge, run->feature, list, &offer);
-        else offer_numbers(&judge, feature, run->feature, list, &offer);
-        if (offer.merit > best->merit) *best = offer;
+        hr_appraise(&judge, run->feature, score, feature.is_categorical ? list.n : 0, &offer);
+        if (score > 0.0 && offer.merit > best->merit) {
+            *best = offer;
+            winner = list;
+            winning_score = score;
+        }
     }
-    return hr_offer_pays(judge.rule, bud, best);
+    if (!hr_offer_pays(judge.rule, bud, best)) return false;
+    const hr_feature feature = plan->features[best->cut.feature];
+    if (feature.is_categorical) place_categories(&judge, winner, winning_score, best);
+    else place_numbers(&judge, feature, winner, winning_score, best);
+    return true;
 }

@@ -3,6 +3,6 @@
 
 #include "backend/cpu/boost/grower.h"
 
-/* Returns whether the best offer pays. */
+/* Returns whether the best offer pays. If not, it has only its feature, gain and merit. */
 bool hr_node_search(const hr_boost_grower *g, int32_t node, const hr_profile *profile,
                     hr_offer *best);

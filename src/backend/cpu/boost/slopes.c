@@ -52,14 +52,17 @@ HR_VECTORISED static void weigh(const float *weights, int64_t n, float *restrict
     }
 }
 
+/* The rows are listed first, so that the long sums of several can overlap. */
 static hr_total sum_held_losses(const hr_boost_plan *plan, chunk c, hr_output output,
-                                const float *y, const float *scores) {
-    hr_total total = {0};
+                                const float *y, const float *scores, int32_t *held) {
     const uint8_t *holders = plan->holders + c.first;
-    for (const uint8_t *at = holders; (at = memchr(at, c.member, holders + c.n_rows - at)); at++) {
-        const int64_t i = at - holders;
-        const double weight = plan->weights ? plan->weights[c.first + i] : 1.0;
-        hr_total_add(&total, weight * hr_row_loss(plan, output, y[i], scores + i));
+    int64_t n_held = 0;
+    for (const uint8_t *at = holders; (at = memchr(at, c.member, holders + c.n_rows - at)); at++)
+        held[n_held++] = (int32_t)(at - holders);
+    hr_total total = {0};
+    for (const int32_t *i = held; i < held + n_held; i++) {
+        const double weight = plan->weights ? plan->weights[c.first + *i] : 1.0;
+        hr_total_add(&total, weight * hr_row_loss(plan, output, y[*i], scores + *i));
     }
     return total;
 }
@@ -79,7 +82,7 @@ static void slope_output(hr_boost_grower *g, const hr_desk *desk, chunk c, int64
     for (int64_t k = 0; plan->weights && k < hr_count_scores(output.n_classes); k++)
         weigh(plan->weights + c.first, c.n_rows, g->g + at + k * plan->n_rows,
               g->h + at + k * plan->n_rows);
-    const hr_total held = sum_held_losses(plan, c, output, y, g->scores + at);
+    const hr_total held = sum_held_losses(plan, c, output, y, g->scores + at, desk->integers);
     pthread_mutex_lock(&g->lock);
     hr_total_join(&g->lanes[lane].held_loss, held);
     pthread_mutex_unlock(&g->lock);

@@ -66,6 +66,8 @@ static void build_node(hr_member *self, void *job, int64_t index) {
     if (g->wave->nodes[index].parent) return;
     if (is_shared(&work)) share_rows(self, &work, build_piece);
     else hr_histogram_add(g, hr_rows_of(g, work.bud, 0), work.bud->n_own, work.histogram);
+    for (const hr_feature *f = g->plan->features; f < g->plan->features + g->plan->n_features; f++)
+        if (f->common != HR_NO_BIN) work.histogram[f->first_cell + f->common] = (hr_gh){0};
 }
 
 /* Each piece costs a histogram beside its rows, so they are as large as keeps the threads busy. */
@@ -96,14 +98,24 @@ hr_status hr_cpu_boost_search(hr_boost_grower *grower, const hr_thicket *thicket
     return run_step(grower, thicket, wave, search_node);
 }
 
+static hr_parted part_rows(const effort *work, hr_span piece, hr_drawn *out) {
+    const hr_boost_grower *g = work->grower;
+    const int64_t n = piece.last - piece.first;
+    const int64_t n_left =
+        hr_drawn_part(g, work->offer, hr_rows_of(g, work->bud, 0) + piece.first, n, out);
+    hr_parted parting = {.n_left = (double)n_left, .n_right = (double)(n - n_left)};
+    if (hr_needs_check(&g->lanes[work->bud->lane].rule, work->bud)) {
+        hr_drawn_sum_folds(out, n_left, parting.folds);
+        hr_drawn_sum_folds(out + n_left, n - n_left, parting.folds + HR_BOOST_FOLDS);
+    }
+    return parting;
+}
+
 static void part_piece(hr_member *self, void *job, int64_t index) {
     effort *work = job;
     const hr_boost_grower *g = work->grower;
-    const hr_span piece = piece_of(work, index);
     hr_drawn *parted = hr_desk_of(g, self)->rows;
-    const hr_parted mine =
-        hr_bud_part(g, work->bud, work->offer, hr_rows_of(g, work->bud, 0) + piece.first,
-                    piece.last - piece.first, parted);
+    const hr_parted mine = part_rows(work, piece_of(work, index), parted);
     hr_parted *all = work->parting;
     hr_drawn *out = hr_rows_of(g, work->bud, 1);
     pthread_mutex_lock(&work->lock);
@@ -125,8 +137,7 @@ static void part_node(hr_member *self, void *job, int64_t index) {
     work.parting = &g->wave->partings[index];
     if (is_shared(&work)) share_rows(self, &work, part_piece);
     else
-        *work.parting = hr_bud_part(g, work.bud, work.offer, hr_rows_of(g, work.bud, 0),
-                                    work.bud->n_own, hr_rows_of(g, work.bud, 1));
+        *work.parting = part_rows(&work, (hr_span){0, work.bud->n_own}, hr_rows_of(g, work.bud, 1));
 }
 
 hr_status hr_cpu_boost_part(hr_boost_grower *grower, const hr_thicket *thicket,

@@ -6,6 +6,7 @@
 #include "backend/cpu/team.h"
 #include "backend/cpu/tree/rank.h"
 #include "core/memory.h"
+#include "tree/floats.h"
 
 static const double SECONDS_PER_CELL = 5e-9;
 
@@ -30,18 +31,6 @@ typedef struct ranking {
 
 static int64_t carve_rankers(const ranking *job, int n_threads) {
     return hr_rankers_carve(job->rankers, n_threads, job->group * job->stride, job->matrix->n_rows);
-}
-
-static void read_cells(const hr_matrix *m, hr_span rows, int64_t column, hr_rank_cell *cells) {
-    if (m->layout == HR_DENSE && m->dtype == HR_F32 && !m->rows) {
-        const float *x = (const float *)m->values + column * m->col_stride;
-        for (int64_t row = rows.first, stride = m->row_stride; row < rows.last; row++)
-            cells[row].value = x[row * stride];
-        return;
-    }
-    const hr_matrix copy = *m; /* Which no store to a cell can change. */
-    for (int64_t row = rows.first; row < rows.last; row++)
-        cells[row].value = (float)hr_matrix_value(&copy, row, column);
 }
 
 /* Judged by a sample, since it changes no tree. `counts` is scratch, for each present rank. */
@@ -95,7 +84,7 @@ static void rank_group(hr_member *self, void *untyped, int64_t index) {
         if (row % ROWS_BETWEEN_POLLS == 0 && hr_team_stopped(self)) return;
         const hr_span rows = {row, hr_min(m->n_rows, row + TILE_ROWS)};
         for (int64_t c = 0; c < n_cols; c++)
-            read_cells(m, rows, first + c, mine->cells + c * job->stride);
+            hr_read_floats(m, rows, first + c, &mine->cells[c * job->stride + row].value);
     }
     for (int64_t c = 0; c < n_cols && !hr_team_stopped(self); c++) {
         const hr_status status =
