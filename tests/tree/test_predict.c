@@ -96,6 +96,19 @@ static void every_kind_of_tree_on_every_layout(void **state) {
     }
 }
 
+/* Labels are noisy and leaves mixed, so rows are settled after various numbers of trees. */
+static void close_votes_among_many_trees(void **state) {
+    for (int i = 0; i < 4; i++) {
+        case_spec spec = {.n_rows = 60, .n_cols = 4, .n_classes = 2 + i, .n_outputs = 1 + i / 2};
+        hr_forest_plan plan = forest_case(spec);
+        if (i % 2) plan.max_depth = 3;
+        const hr_ensemble trees = plain_ensemble(&plan, 64 + i);
+        spec.n_rows = 600;
+        spec.seed = 100;
+        assert_predicts(*state, &trees, forest_case(spec).matrix);
+    }
+}
+
 static void thresholds_and_their_neighbours(void **state) {
     enum { N_COLS = 9 };
     const hr_forest_plan plan =
@@ -274,6 +287,7 @@ static void many_rows_or_columns_taking_turns(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_kind_of_tree_on_every_layout),
+        TEST(close_votes_among_many_trees),
         TEST(thresholds_and_their_neighbours),
         TEST(sparse_rows_of_another_width),
         TEST(many_rows_or_columns),

@@ -5,6 +5,7 @@
 
 #include "backend/cpu/arena.h"
 #include "backend/cpu/team.h"
+#include "backend/cpu/tree/leads.h"
 #include "backend/cpu/tree/masks.h"
 #include "backend/cpu/tree/sieve.h"
 #include "backend/cpu/tree/sparse_walk.h"
@@ -12,17 +13,17 @@
 #include "backend/cpu/tree/walk.h"
 #include "core/memory.h"
 #include "tree/ensemble.h"
+#include "tree/floats.h"
 
 static const double SECONDS_PER_WALK = 2e-8, SECONDS_PER_VALUE = 5e-10;
 
 enum {
-    /* A block's rows should stay in the second-level cache, unless a tree is so large that fetching
-     * it costs more than fetching them. */
+    /* A block's rows should stay in the second-level cache, unless a tree is so large that longer
+       lists for its splits gain more. */
     BLOCK_BYTES = 512 << 10,
-    BLOCK_BYTES_PER_SPLIT = 64,
+    BLOCK_BYTES_PER_SPLIT = 512,
     MOST_BLOCK_BYTES = 4 << 20,
     CACHE_LINE = 64,
-    MOST_FETCHED_VALUES = 128, /* Of a row. A walk reads only part of a longer one. */
     FETCHED_SPLITS_PER_ROW = 16,
     MOST_FETCHED_SPLITS = 1 << 16,
 
@@ -35,6 +36,8 @@ enum {
 typedef struct desk {
     float *values;
     uint64_t *slots, *masks;
+    uint32_t *listed, *scratch;
+    hr_walk_end *ends;
     double *sums;
     hr_sieve sieve;
 } desk;
@@ -64,113 +67,76 @@ static hr_arena carve_desks(prediction *job, int n_threads, void *memory) {
         HR_CARVE(&arena, mine->values, hr_product(job->block, job->n_values));
         HR_CARVE(&arena, mine->slots, job->n_slots);
         HR_CARVE(&arena, mine->masks, goes_row_by_row(job, job->block) ? 0 : job->most_splits);
+        HR_CARVE(&arena, mine->listed, job->block);
+        HR_CARVE(&arena, mine->scratch, hr_walk_scratch(job->block));
+        HR_CARVE(&arena, mine->ends, job->block);
         HR_CARVE(&arena, mine->sums, hr_product(job->block, job->n_sums));
         if (job->plan.steps) hr_sieve_carve(&arena, &job->plan, &mine->sieve);
     }
     return arena;
 }
 
-/* ---- Reading rows ---- */
-
-/* Returns false if an entry past the last column is infinite. */
-static bool read_csr_row(const hr_matrix *m, int64_t row, int64_t n_cols, float *out) {
-    memset(out, 0, n_cols * sizeof *out);
-    const hr_span span = hr_csr_row(m, row);
-    for (int64_t e = span.first; e < span.last; e++) {
-        const float x = (float)hr_real_at(m->values, m->dtype, e);
-        if (hr_csr_column(m, e) < n_cols) out[hr_csr_column(m, e)] = x;
-        else if (isinf(x)) return false;
-    }
-    return true;
-}
-
-static void read_dense_row(hr_matrix m, int64_t row, float *out) {
-    if (m.layout == HR_DENSE && m.col_stride == 1) {
-        const int64_t first = hr_matrix_stored_row(&m, row) * m.row_stride;
-        for (int64_t c = 0; c < m.n_cols; c++)
-            out[c] = (float)hr_real_at(m.values, m.dtype, first + c);
-    } else {
-        for (int64_t c = 0; c < m.n_cols; c++) out[c] = (float)hr_matrix_at(&m, row, c);
-    }
-}
+static bool wants_nodes(const prediction *job) { return job->query->output == HR_TREE_LEAVES; }
 
 /* Returns false if a value is infinite. */
-static bool read_rows(const prediction *job, hr_span block, float *values, hr_float_rows *rows) {
-    const hr_matrix *m = job->query->matrix;
-    for (int64_t row = block.first; row < block.last; row++) {
-        float *out = values + (row - block.first) * job->n_values;
-        if (m->layout != HR_CSR) read_dense_row(*m, row, out);
-        else if (!read_csr_row(m, row, job->n_values, out)) return false;
-    }
+static bool read_rows(const prediction *job, hr_span block, const desk *mine, hr_float_rows *rows) {
+    const int64_t n_rows = block.last - block.first;
     int infinite = 0;
     int missing = 0;
-    for (int64_t i = 0; i < (block.last - block.first) * job->n_values; i++) {
-        infinite |= fabsf(values[i]) == INFINITY;
-        missing |= isunordered(values[i], values[i]);
+    for (int64_t row = 0; row < n_rows; row++) {
+        float *x = mine->values + row * job->n_values;
+        infinite |= !hr_read_float_row(*job->query->matrix, block.first + row, job->n_values, x);
+        for (int64_t c = 0; c < job->n_values; c++) {
+            infinite |= fabsf(x[c]) == INFINITY;
+            missing |= isunordered(x[c], x[c]);
+        }
     }
-    *rows = (hr_float_rows){values, block.last - block.first, missing, NULL};
+    *rows =
+        (hr_float_rows){mine->values, mine->listed, n_rows, missing, wants_nodes(job), mine->masks};
     return !infinite;
 }
 
 /* ---- Walking ---- */
 
-/* Notes that a row, whose sums these are, ends in a node of a tree. */
-static inline void arrive(const prediction *job, int64_t row, int64_t tree, uint32_t node,
+/* Notes where a row, whose sums these are, ends in a tree. */
+static inline void arrive(const prediction *job, int64_t row, int64_t tree, hr_walk_end end,
                           double *sums) {
-    if (job->query->output == HR_TREE_LEAVES)
-        ((int64_t *)job->query->out)[row * job->trees->n_trees + tree] = node;
-    else hr_leaf_add(job->trees, tree, hr_node_link(job->trees, tree, node), sums, 1);
+    if (wants_nodes(job)) ((int64_t *)job->query->out)[row * job->trees->n_trees + tree] = end;
+    else hr_leaf_add(job->trees, tree, end, sums, 1);
 }
 
-/* Reading memory in order is quicker than missing most of it line by line. */
-static void fetch(const void *memory, int64_t count, int64_t size) {
-    for (int64_t at = 0; at < count * size; at += CACHE_LINE)
-        __builtin_prefetch((const char *)memory + at, 0, 2);
-}
-
-/* arrive() for some rows in a tree of those that take turns, whose output is the same for all. */
-static void add_turn(const hr_ensemble *trees, int64_t tree, const uint32_t *nodes, int64_t n_rows,
-                     double *sums) {
-    const double *values = trees->values + trees->starts[tree].value;
-    sums += tree % trees->n_outputs;
-    for (int64_t i = 0; i < n_rows; i++)
-        sums[i * trees->n_outputs] += values[~hr_node_link(trees, tree, nodes[i])];
-}
-
-/* The same for any tree and output, from row `first` on. */
-static void arrive_all(const prediction *job, int64_t first, int64_t n_rows, int64_t tree,
-                       const uint32_t *nodes, double *sums) {
-    if (job->trees->take_turns && job->n_sums > 0) add_turn(job->trees, tree, nodes, n_rows, sums);
-    else
-        for (int64_t i = 0; i < n_rows; i++)
-            arrive(job, first + i, tree, nodes[i], sums + i * job->n_sums);
-}
-
-static void walk_tree(const prediction *job, int64_t tree, int64_t first_row, hr_float_rows rows,
-                      double *sums) {
-    const hr_tree_start *start = &job->trees->starts[tree];
-    const int64_t most_splits = hr_min(rows.n_rows * FETCHED_SPLITS_PER_ROW, MOST_FETCHED_SPLITS);
-    fetch(job->trees->splits + start->split, hr_min(start[1].split - start->split, most_splits),
-          sizeof(hr_split));
-    uint32_t nodes[HR_MOST_WALKS];
-    for (int64_t first = 0; first < rows.n_rows; first += HR_MOST_WALKS) {
-        const hr_float_rows part = {rows.values + first * job->n_values,
-                                    hr_min(HR_MOST_WALKS, rows.n_rows - first), rows.has_missing,
-                                    rows.masks};
-        if (job->n_values <= MOST_FETCHED_VALUES)
-            fetch(part.values, part.n_rows * job->n_values, sizeof(float));
-        hr_walk_rows(job->trees, tree, part, nodes);
-        arrive_all(job, first_row + first, part.n_rows, tree, nodes, sums + first * job->n_sums);
+/* The same for the listed rows of a block. If trees take turns, all add to the same output. */
+static void arrive_all(const prediction *job, int64_t first_row, int64_t n_listed, int64_t tree,
+                       const desk *mine) {
+    const hr_ensemble *trees = job->trees;
+    const uint32_t *end = mine->listed + n_listed;
+    if (trees->take_turns && !wants_nodes(job)) {
+        const double *values = trees->values + trees->starts[tree].value;
+        double *sums = mine->sums + tree % trees->n_outputs;
+        for (const uint32_t *row = mine->listed; row < end; row++)
+            sums[*row * job->n_sums] += values[~mine->ends[*row]];
+        return;
     }
+    for (const uint32_t *row = mine->listed; row < end; row++)
+        arrive(job, first_row + *row, tree, mine->ends[*row], mine->sums + *row * job->n_sums);
+}
+
+/* Reading a tree's top in order is quicker than missing most of it line by line. */
+static void fetch_top(const hr_ensemble *trees, int64_t tree, int64_t n_rows) {
+    const hr_tree_start *start = &trees->starts[tree];
+    const int64_t most = hr_min(n_rows * FETCHED_SPLITS_PER_ROW, MOST_FETCHED_SPLITS);
+    const int64_t last = hr_min(start[1].split, start->split + most);
+    for (int64_t s = start->split; s < last; s += CACHE_LINE / sizeof(hr_split))
+        __builtin_prefetch(&trees->splits[s], 0, 2);
 }
 
 static void walk_row(const prediction *job, int64_t row, const float *values, double *sums) {
-    uint32_t nodes[HR_MOST_WALKS];
+    hr_walk_end ends[HR_MOST_WALKS];
     for (int64_t first = 0; first < job->trees->n_trees; first += HR_MOST_WALKS) {
         const hr_span range = {first, hr_min(job->trees->n_trees, first + HR_MOST_WALKS)};
-        hr_walk_trees(job->trees, range, values, nodes);
+        hr_walk_trees(job->trees, range, values, wants_nodes(job), ends);
         for (int64_t tree = first; tree < range.last; tree++)
-            arrive(job, row, tree, nodes[tree - first], sums);
+            arrive(job, row, tree, ends[tree - first], sums);
     }
 }
 
@@ -180,31 +146,39 @@ static bool stopped_before(hr_member *self, int64_t step, int64_t n_walks) {
            hr_team_stopped(self);
 }
 
+static void walk_block(hr_member *self, const prediction *job, int64_t first_row,
+                       hr_float_rows rows, const desk *mine) {
+    const hr_ensemble *trees = job->trees;
+    const int64_t n_rows = rows.n_listed;
+    if (trees->categorical) hr_masks_recode(trees, mine->values, n_rows);
+    for (int64_t tree = 0; tree < trees->n_trees && !stopped_before(self, tree, n_rows); tree++) {
+        if (job->query->output == HR_TREE_CLASSES && hr_leads_are_due(trees, tree))
+            rows.n_listed = hr_leads_drop(trees, tree, mine->sums, mine->listed, rows.n_listed);
+        if (rows.n_listed == 0) return;
+        if (trees->categorical) hr_masks_make(trees, tree, mine->masks);
+        fetch_top(trees, tree, rows.n_listed);
+        hr_walk_rows(trees, tree, rows, mine->scratch, mine->ends);
+        arrive_all(job, first_row, rows.n_listed, tree, mine);
+    }
+}
+
 /* This and the next return false if a value is infinite. */
 static bool walk_dense(hr_member *self, const prediction *job, hr_span block, const desk *mine) {
     const hr_ensemble *trees = job->trees;
+    const int64_t n_rows = block.last - block.first;
     hr_float_rows rows;
-    if (!read_rows(job, block, mine->values, &rows)) return false;
+    if (!read_rows(job, block, mine, &rows)) return false;
     if (job->plan.steps) {
-        hr_sieve_load(&mine->sieve, rows.values, rows.n_rows);
-        for (int64_t tree = 0; tree < trees->n_trees && !stopped_before(self, tree, rows.n_rows);
-             tree++)
+        hr_sieve_load(&mine->sieve, rows.values, n_rows);
+        for (int64_t tree = 0; tree < trees->n_trees && !stopped_before(self, tree, n_rows); tree++)
             hr_sieve_add(&mine->sieve, tree);
-        hr_sieve_read(&mine->sieve, rows.n_rows, mine->sums);
-        return true;
-    }
-    if (goes_row_by_row(job, rows.n_rows)) {
-        for (int64_t i = 0; i < rows.n_rows && !stopped_before(self, i, trees->n_trees); i++)
+        hr_sieve_read(&mine->sieve, n_rows, mine->sums);
+    } else if (goes_row_by_row(job, n_rows)) {
+        for (int64_t i = 0; i < n_rows && !stopped_before(self, i, trees->n_trees); i++)
             walk_row(job, block.first + i, rows.values + i * job->n_values,
                      mine->sums + i * job->n_sums);
-        return true;
-    }
-    if (trees->categorical) hr_masks_recode(trees, mine->values, rows.n_rows);
-    rows.masks = mine->masks;
-    for (int64_t tree = 0; tree < trees->n_trees && !stopped_before(self, tree, rows.n_rows);
-         tree++) {
-        if (trees->categorical) hr_masks_make(trees, tree, mine->masks);
-        walk_tree(job, tree, block.first, rows, mine->sums);
+    } else {
+        walk_block(self, job, block.first, rows, mine);
     }
     return true;
 }
@@ -213,11 +187,10 @@ static bool walk_sparse(hr_member *self, const prediction *job, hr_span block, c
     const hr_sparse_block rows = {job->query->matrix, block, mine->slots, job->n_slots};
     if (!hr_sparse_block_read(&rows)) return false;
     const int64_t n_rows = block.last - block.first;
-    uint32_t nodes[HR_SPARSE_BLOCK_ROWS];
     for (int64_t tree = 0; tree < job->trees->n_trees && !stopped_before(self, tree, n_rows);
          tree++) {
-        hr_sparse_block_walk(&rows, job->trees, tree, nodes);
-        arrive_all(job, block.first, n_rows, tree, nodes, mine->sums);
+        hr_sparse_block_walk(&rows, job->trees, tree, wants_nodes(job), mine->ends);
+        arrive_all(job, block.first, n_rows, tree, mine);
     }
     return true;
 }
@@ -241,6 +214,7 @@ static void predict_block(hr_member *self, void *untyped, int64_t index) {
     const hr_span block = {index * job->block, hr_min(n_rows, (index + 1) * job->block)};
     const desk *mine = &job->desks[hr_member_index(self)];
     memset(mine->sums, 0, (block.last - block.first) * job->n_sums * sizeof *mine->sums);
+    for (int64_t i = 0; i < block.last - block.first; i++) mine->listed[i] = (uint32_t)i;
     const bool finite =
         job->sparse ? walk_sparse(self, job, block, mine) : walk_dense(self, job, block, mine);
     if (finite) write_answers(job, block, mine->sums);

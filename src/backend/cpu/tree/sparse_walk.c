@@ -53,7 +53,7 @@ static uint64_t find_strays(const hr_sparse_block *block, const hr_ensemble *tre
 }
 
 void hr_sparse_block_walk(const hr_sparse_block *block, const hr_ensemble *trees, int64_t tree,
-                          uint32_t *nodes) {
+                          bool wants_nodes, hr_walk_end *ends) {
     const hr_split *splits = trees->splits + trees->starts[tree].split;
     const int32_t *sets = trees->categorical ? trees->sets + trees->starts[tree].set_word : NULL;
     party waiting[HR_SPARSE_BLOCK_ROWS]; /* No row is in two of them. */
@@ -70,6 +70,7 @@ void hr_sparse_block_walk(const hr_sparse_block *block, const hr_ensemble *trees
                     (party){strays, (uint32_t)hr_child_node(p.link, !side), split->child[!side]};
             p = (party){p.rows ^ strays, (uint32_t)hr_child_node(p.link, side), split->child[side]};
         }
-        for (; p.rows; p.rows &= p.rows - 1) nodes[__builtin_ctzll(p.rows)] = p.node;
+        for (; p.rows; p.rows &= p.rows - 1)
+            ends[__builtin_ctzll(p.rows)] = hr_end_of(wants_nodes, p.node, p.link);
     }
 }

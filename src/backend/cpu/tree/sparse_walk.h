@@ -1,7 +1,7 @@
 /* Taking a block of very sparse rows down a tree together. */
 #pragma once
 
-#include "tree/backend.h"
+#include "backend/cpu/tree/walk.h"
 
 enum { HR_SPARSE_BLOCK_ROWS = 64 };
 
@@ -20,6 +20,6 @@ int64_t hr_sparse_block_slots(const hr_matrix *m);
 /* Fills in the slots. Returns false if a value is infinite as a float. */
 bool hr_sparse_block_read(const hr_sparse_block *block);
 
-/* Stores the node that each row ends in. */
+/* Stores where each row ends. */
 void hr_sparse_block_walk(const hr_sparse_block *block, const hr_ensemble *trees, int64_t tree,
-                          uint32_t *nodes);
+                          bool wants_nodes, hr_walk_end *ends);
