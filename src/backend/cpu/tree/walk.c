@@ -146,8 +146,8 @@ int64_t hr_walk_scratch(int64_t n_listed) { return 2 * n_listed + LEAST_LISTED; 
 
 void hr_walk_rows(const hr_ensemble *trees, int64_t tree, hr_float_rows rows, uint32_t *scratch,
                   hr_walk_end *ends) {
-    const descent d = {trees,         tree, trees->splits + trees->starts[tree].split,
-                       trees->n_cols, rows, ends};
+    descent d = {trees, tree, trees->splits + trees->starts[tree].split, trees->n_cols, rows, NULL};
+    d.ends = ends;
     if (trees->categorical) walk_rows(d, RECODED, scratch);
     else if (rows.has_missing) walk_rows(d, NUMBERS_OR_MISSING, scratch);
     else walk_rows(d, NUMBERS, scratch);
