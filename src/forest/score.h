@@ -39,6 +39,10 @@ HR_HD double hr_poisson_term(hr_side side) {
     return hr_mul((double)side.sum, hr_log2(hr_mean(side.sum, side.weight)));
 }
 
+HR_HD double hr_gini_score(double sum_left, double w_left, double sum_right, double w_right) {
+    return (hr_mul(sum_left, w_right) + hr_mul(sum_right, w_left)) / hr_mul(w_left, w_right);
+}
+
 /* The score of a cut for one output; higher is better. Both sides have weight. */
 HR_HD double hr_cut_score(hr_criterion criterion, hr_side left, hr_side right) {
     const double w_left = (double)left.weight;
@@ -46,7 +50,7 @@ HR_HD double hr_cut_score(hr_criterion criterion, hr_side left, hr_side right) {
     const double across_left = hr_mul((double)left.sum, w_right);
     const double across_right = hr_mul((double)right.sum, w_left);
     switch (criterion) {
-    case HR_GINI: return (across_left + across_right) / hr_mul(w_left, w_right);
+    case HR_GINI: return hr_gini_score((double)left.sum, w_left, (double)right.sum, w_right);
     case HR_ENTROPY:
         return (double)(left.sum - hr_entropy_term(left.weight) + right.sum -
                         hr_entropy_term(right.weight));

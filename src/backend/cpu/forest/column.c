@@ -124,7 +124,6 @@ bool hr_read_column(hr_grower *g, const hr_node *node, int64_t column, bool ever
                     hr_column_reading *reading) {
     const hr_forest_plan *plan = g->plan;
     reading->column = column;
-
     reading->tallies = node->tallies;
     reading->is_categorical = plan->categorical && plan->categorical[column];
     reading->is_drawn = plan->random_cuts;

@@ -43,11 +43,13 @@ static bool find_flags(hr_dense_reader *reader, uint64_t flag, uint32_t rank, hr
     if (reader->known.flags[w] & bit) return false;
     hr_keyed *items = entries->items;
     const uint64_t *words = reader->words[w];
+    const hr_keyed first = hr_keyed_of(rank, 0);
     int64_t n_found = 0;
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (int64_t i = 0, n = hr_mass_rows(reader->node->mass); i < n; i++) {
-        items[n_found] = hr_keyed_of(rank, i);
-        n_found += (words[i] & bit) != 0;
+        const bool is_set = words[i] & bit;
+        items[n_found] = first + (uint64_t)i;
+        n_found += is_set;
     }
     entries->n = n_found;
     entries->low = 0;
@@ -83,18 +85,29 @@ static int64_t drop_rank(hr_keyed *entries, int64_t n, uint32_t rank) {
     return n_kept;
 }
 
+hr_rank_source hr_dense_source(const hr_dense_reader *reader, int64_t column) {
+    const hr_dense_column *c = &reader->ranks->columns[column];
+    const hr_row_copies *copies = reader->copies;
+    if (copies->places && hr_mass_rows(reader->node->mass) <= copies->few_rows)
+        return (hr_rank_source){copies->ranks + copies->places[column].at, copies->row_bytes,
+                                c->width};
+    return (hr_rank_source){c->ranks, c->width, c->width};
+}
+
+void hr_dense_note_constant(hr_dense_reader *reader, int64_t column) {
+    reader->is_constant[column] = true;
+    reader->constant[reader->known.n_listed++] = (int32_t)column;
+}
+
 static bool find_ranks(const hr_dense_reader *reader, int64_t column, bool every_row,
                        hr_keys *entries) {
     const hr_dense_column *c = &reader->ranks->columns[column];
-    const hr_row_copies *copies = reader->copies;
+    const hr_rank_source from = hr_dense_source(reader, column);
     const int32_t *rows = reader->node->rows;
     entries->n = hr_mass_rows(reader->node->mass);
-    const bool few = copies->places && entries->n <= copies->few_rows;
-    const char *ranks = few ? copies->ranks + copies->places[column].at : c->ranks;
-    const int64_t stride = few ? copies->row_bytes : c->width;
-    if (c->width == 1) gather(ranks, stride, 1, rows, entries);
-    else if (c->width == 2) gather(ranks, stride, 2, rows, entries);
-    else gather(ranks, stride, 4, rows, entries);
+    if (from.width == 1) gather(from.ranks, from.stride, 1, rows, entries);
+    else if (from.width == 2) gather(from.ranks, from.stride, 2, rows, entries);
+    else gather(from.ranks, from.stride, 4, rows, entries);
     if (entries->low == entries->high) return false;
     if (!every_row && entries->low <= c->common && c->common <= entries->high)
         entries->n = drop_rank(entries->items, entries->n, c->common);
@@ -108,8 +121,7 @@ bool hr_dense_find(hr_dense_reader *reader, int64_t column, bool every_row, hr_k
                           entries);
     if (reader->is_constant[column]) return false;
     if (find_ranks(reader, column, every_row, entries)) return true;
-    reader->is_constant[column] = true;
-    reader->constant[reader->known.n_listed++] = (int32_t)column;
+    hr_dense_note_constant(reader, column);
     return false;
 }
 

@@ -1,5 +1,4 @@
-/* Finding a node's entries in a dense matrix: its rows whose rank is not the column's common one.
- */
+/* Finding a node's entries in a dense matrix: its rows without the column's common rank. */
 #pragma once
 
 #include "backend/cpu/forest/row_copies.h"
@@ -30,6 +29,24 @@ void hr_dense_open(hr_dense_reader *reader, const hr_node *node);
  * the node of each entry, perhaps of other rows too if `every_row` is wanted, and the bounds of all
  * the node's ranks. It needs room for one more than the node's rows. */
 bool hr_dense_find(hr_dense_reader *reader, int64_t column, bool every_row, hr_keys *entries);
+
+/* For reading a column without hr_dense_find(), if it is plain: no flag, without missing values,
+ * and not known to be constant. */
+static inline bool hr_dense_is_plain(const hr_dense_reader *reader, int64_t column) {
+    const hr_column_place *places = reader->copies->places;
+    return !(places && places[column].is_flag) && !reader->is_constant[column] &&
+           !reader->ranks->columns[column].has_missing;
+}
+
+typedef struct hr_rank_source {
+    const char *ranks; /* Row 0's. */
+    int64_t stride;    /* In bytes. */
+    int width;
+} hr_rank_source;
+
+/* The nearest copy of a column that is no flag. */
+hr_rank_source hr_dense_source(const hr_dense_reader *reader, int64_t column);
+void hr_dense_note_constant(hr_dense_reader *reader, int64_t column);
 
 /* Whether every column is known to be constant in the node, as it is among equal rows. */
 bool hr_dense_exhausted(const hr_dense_reader *reader);

@@ -1,6 +1,7 @@
-/* A node visits its columns, puts each in order of rank, and sweeps it. */
+/* A node visits its columns, and searches each in the quickest way that suits it. */
 #include "backend/cpu/forest/search.h"
 
+#include "backend/cpu/forest/gini.h"
 #include "backend/cpu/forest/histogram.h"
 #include "backend/cpu/forest/sweep.h"
 
@@ -15,11 +16,19 @@ static bool is_unbeatable(const hr_grower *g, const hr_node *node, const hr_cut 
     return weight < EXACT_WEIGHT && cut->score == (double)weight;
 }
 
-static void search_column(hr_grower *g, const hr_node *node, hr_column_reading *column,
-                          hr_cut *best) {
-    if (hr_histogram_pays(g, node, column)) hr_histogram_merge(g, node, column);
-    else hr_keys_sort(&column->ranks);
-    hr_sweep_column(g, node, column, best);
+/* Returns whether the column varies in the node. */
+static bool search_column(hr_grower *g, const hr_node *node, int64_t column, hr_cut *best) {
+    if (hr_gini_suits_column(g, node, column)) return hr_gini_search_column(g, node, column, best);
+    hr_column_reading reading;
+    if (!hr_read_column(g, node, column, false, &reading)) return false;
+    if (hr_gini_suits_reading(g, node, &reading)) {
+        hr_gini_search_reading(g, node, &reading, best);
+        return true;
+    }
+    if (hr_histogram_pays(g, node, &reading)) hr_histogram_merge(g, node, &reading);
+    else hr_keys_sort(&reading.ranks);
+    hr_sweep_column(g, node, &reading, best);
+    return true;
 }
 
 hr_cut hr_best_cut(hr_grower *g, const hr_node *node) {
@@ -35,12 +44,10 @@ hr_cut hr_best_cut(hr_grower *g, const hr_node *node) {
         const int64_t column = plan->sparse ? hr_sparse_next(&g->sparse, &position)
                                             : hr_column_at(g->ground->grid, node->key, position);
         if (position >= end) break;
-        hr_column_reading reading;
-        const bool varies = hr_read_column(g, node, column, false, &reading);
+        const bool varies = search_column(g, node, column, &best);
         if (hr_grower_dropped(g, hr_mass_rows(node->mass))) return none;
         if (n_varying + varies == 0 && !plan->sparse && hr_dense_exhausted(&g->dense)) break;
         if (!varies) continue;
-        search_column(g, node, &reading, &best);
         if (is_unbeatable(g, node, &best)) break;
         if (++n_varying == plan->min_varying) end = plan->max_features;
     }

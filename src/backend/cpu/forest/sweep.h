@@ -3,7 +3,6 @@
 
 #include "backend/cpu/forest/column.h"
 
-/* Replaces `best`, which is of an earlier column, by any
- * allowed cut that beats it. */
+/* Replaces `best`, which is of an earlier column, by any allowed cut that beats it. */
 void hr_sweep_column(hr_grower *g, const hr_node *node, const hr_column_reading *reading,
                      hr_cut *best);
