@@ -54,12 +54,11 @@ typedef struct hr_sides {
 
 static inline void hr_sides_of(const hr_boost_plan *plan, hr_bin_cut cut, const hr_bin_set *right,
                                hr_sides *sides) {
-    memset(sides, cut.missing_right, sizeof *sides);
-    if (cut.first_right > 0) {
-        memset(sides->of_bin + 1, 0, cut.first_right - 1);
-        memset(sides->of_bin + cut.first_right, 1, HR_MAX_BINS - cut.first_right);
-        return;
-    }
-    for (int bin = 1, n_bins = plan->features[cut.feature].n_bins; bin < n_bins; bin++)
-        sides->of_bin[bin] = (uint8_t)hr_set_has(right, bin);
+    uint8_t *of_bin = sides->of_bin;
+    const int n_set = cut.first_right > 0 ? cut.first_right : plan->features[cut.feature].n_bins;
+    if (cut.first_right > 0) memset(of_bin, 0, n_set);
+    else
+        for (int bin = 1; bin < n_set; bin++) of_bin[bin] = (uint8_t)hr_set_has(right, bin);
+    memset(of_bin + n_set, cut.first_right > 0 || cut.missing_right, HR_MAX_BINS - n_set);
+    of_bin[0] = of_bin[HR_MAX_BINS] = (uint8_t)cut.missing_right;
 }

@@ -9,7 +9,7 @@
 /* In a round, for a row of a lane and for a cell of its histograms. */
 static const double SECONDS_PER_ROW = 4e-8, SECONDS_PER_CELL = 2e-8;
 
-enum { SUBTREES_PER_THREAD = 4, MAX_WALK_ROWS = 1 << 15 };
+enum { SUBTREES_PER_THREAD = 2, MAX_WALK_ROWS = 1 << 15 };
 
 hr_status hr_grower_run(hr_boost_grower *grower, int64_t n_tasks, hr_task *task) {
     const hr_plan plan = {NULL, grower->n_threads, grower->n_threads, n_tasks, task, grower};
@@ -53,7 +53,8 @@ static int64_t carve(hr_boost_grower *g, void *memory) {
         }
         HR_CARVE(&arena, desk.rows, hr_min(plan->n_rows, HR_CHUNK_ROWS));
         HR_CARVE(&arena, desk.integers, 2 * HR_CHUNK_ROWS);
-        HR_CARVE(&arena, desk.floats, hr_max(2 * HR_CHUNK_ROWS, g->walk_rows));
+        HR_CARVE(&arena, desk.floats, 2 * HR_CHUNK_ROWS);
+        HR_CARVE(&arena, desk.crops, g->walk_rows);
         HR_CARVE(&arena, desk.walkers, 2 * g->walk_rows);
         if (memory) g->desks[i] = desk;
     }

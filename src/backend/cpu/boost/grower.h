@@ -28,13 +28,19 @@ typedef struct hr_profile {
     hr_gh *lefts;
 } hr_profile;
 
+/* What a row takes from its leaf: see hr_twig. */
+typedef struct hr_crop {
+    float value, marginal;
+} hr_crop;
+
 /* A thread's memory. */
 typedef struct hr_desk {
     hr_gh *histogram;
     hr_profile profiles[HR_MAX_DEPTH + 1]; /* A stack. */
     hr_drawn *rows;                        /* A chunk. */
     int32_t *integers;                     /* Two chunks. */
-    float *floats;                         /* Two chunks, or a block of walk_rows. */
+    float *floats;                         /* Two chunks. */
+    hr_crop *crops;                        /* A block of walk_rows. */
     uint16_t *walkers;                     /* Two such blocks. */
 } hr_desk;
 

@@ -29,15 +29,16 @@ HR_SPECIALISED int32_t part_walkers(const walk *w, const hr_twig *twig, const ui
     const hr_feature feature = g->plan->features[twig->cut.feature];
     hr_sides sides;
     hr_sides_of(g->plan, twig->cut, &twig->right, &sides);
-    int64_t n_right = 0;
+    int64_t back = n - 1;
+    uint16_t *front = out - back;
 #pragma GCC unroll 4
-    for (int64_t i = 0; i < n; i++) {
-        const uint16_t walker = in[i];
-        out[i - n_right] = out[n - 1 - n_right] = walker;
-        n_right += sides.of_bin[column ? column[walker]
-                                       : hr_listed_bin(&g->bins, feature, w->first_row + walker)];
+    for (const uint16_t *at = in; at < in + n; at++, front++) {
+        const uint16_t walker = *at;
+        front[back] = out[back] = walker;
+        back -= sides.of_bin[column ? column[walker]
+                                    : hr_listed_bin(&g->bins, feature, w->first_row + walker)];
     }
-    return (int32_t)(n - n_right);
+    return (int32_t)back + 1;
 }
 
 /* The block's bins of a split's feature, or NULL if they are only in the lists. */
@@ -46,29 +47,22 @@ static const uint8_t *column_of(const walk *w, const hr_twig *twig) {
     return column ? column + w->first_row : NULL;
 }
 
-static float *scores_of(const walk *w) {
-    return w->grower->scores + w->lane * w->grower->plan->n_rows + w->first_row;
+static hr_crop crop_of(const hr_twig *leaf) { return (hr_crop){leaf->value, leaf->marginal}; }
+
+static void add_to_scores(const walk *w, int64_t n, const hr_crop *crops) {
+    float *scores = w->grower->scores + w->lane * w->grower->plan->n_rows + w->first_row;
+#pragma omp simd
+    for (int64_t i = 0; i < n; i++) scores[i] += crops[i].value;
 }
 
-static void arrive(const walk *w, const hr_twig *leaf, const uint16_t *walkers, int32_t n,
-                   float *marginals) {
-    float *scores = scores_of(w);
-    const float value = leaf->value;
-    const float marginal = leaf->marginal;
-    for (int32_t i = 0; i < n; i++) {
-        scores[walkers[i]] += value;
-        marginals[walkers[i]] = marginal;
-    }
-}
-
-static hr_total sum_held_gains(const walk *w, int64_t n, const float *marginals) {
+static hr_total sum_held_gains(const walk *w, int64_t n, const hr_crop *crops) {
     const hr_boost_plan *plan = w->grower->plan;
     const float *g = w->grower->g + w->lane * plan->n_rows + w->first_row;
     const uint8_t *holders = plan->holders + w->first_row;
     const int member = w->lane / plan->n_scores;
     hr_total total = {0};
     for (const uint8_t *at = holders; (at = memchr(at, member, holders + n - at)); at++)
-        hr_total_add(&total, -(double)g[at - holders] * marginals[at - holders]);
+        hr_total_add(&total, -(double)g[at - holders] * crops[at - holders].marginal);
     return total;
 }
 
@@ -82,9 +76,15 @@ typedef struct seating {
 /* Rows in the bins from `first` to `first + reach`, modulo 256, move from one seat to another. */
 HR_VECTORISED static void sweep(const uint8_t *column, uint8_t first, uint8_t reach, int32_t n_rows,
                                 uint8_t from, uint8_t to, uint8_t *restrict seats) {
+    /* The bins are turned until those are the highest, as vector units compare signed bytes. */
+    const uint8_t turn = (uint8_t)(INT8_MAX - reach - first);
+    const int8_t below = (int8_t)(INT8_MAX - reach - 1);
+    const uint8_t change = (uint8_t)(to - from);
 #pragma GCC unroll 2
-    for (int32_t i = 0; i < n_rows; i++)
-        seats[i] = ((seats[i] == from) & ((uint8_t)(column[i] - first) <= reach)) ? to : seats[i];
+    for (int32_t i = 0; i < n_rows; i++) {
+        const uint8_t if_within = (int8_t)(column[i] + turn) > below ? change : 0;
+        seats[i] = (uint8_t)(seats[i] + (if_within & -(seats[i] == from)));
+    }
 }
 
 /* Gives a split's seat to its left child, and a new one to the right. */
@@ -150,20 +150,15 @@ static void seat_rows(const walk *w, bool to_leaves, seating *all) {
     }
 }
 
-/* arrive() for rows whose seats are all leaves. */
-static void arrive_seated(const walk *w, const seating *all, float *restrict marginals) {
-    float values[MAX_SEATS];
-    float leaf_marginals[MAX_SEATS];
-    for (int32_t seat = 0; seat < all->n_seats; seat++) {
-        values[seat] = w->grower->nodes.twigs[all->nodes[seat]].value;
-        leaf_marginals[seat] = w->grower->nodes.twigs[all->nodes[seat]].marginal;
-    }
-    float *restrict scores = scores_of(w);
+/* Of rows whose seats are all leaves. */
+static void reap_seats(const walk *w, const seating *all, hr_crop *restrict crops) {
+    hr_crop of_seat[MAX_SEATS];
+    for (int32_t seat = 0; seat < all->n_seats; seat++)
+        of_seat[seat] = crop_of(&w->grower->nodes.twigs[all->nodes[seat]]);
     const uint8_t *seats = all->seats;
-    for (int32_t i = 0; i < all->n_rows; i++) {
-        scores[i] += values[seats[i]];
-        marginals[i] = leaf_marginals[seats[i]];
-    }
+#pragma GCC unroll 4
+    for (int64_t i = 0, n = all->n_rows; i < n; i++)
+        memcpy(&crops[i], &of_seat[seats[i]], sizeof *crops);
 }
 
 /* Lists the rows by seat, and sets where each seat's end. */
@@ -174,7 +169,7 @@ static void line_up(const seating *all, int32_t *ends, uint16_t *walkers) {
 }
 
 /* The party's rows are in the first of the two lists, which its descendants use in turn. */
-static void descend(const walk *w, party top, uint16_t *const *lists, float *marginals) {
+static void descend(const walk *w, party top, uint16_t *const *lists, hr_crop *crops) {
     const hr_boost_grower *g = w->grower;
     party stack[HR_MAX_DEPTH + 1];
     stack[0] = top;
@@ -184,9 +179,12 @@ static void descend(const walk *w, party top, uint16_t *const *lists, float *mar
         const uint16_t *in = lists[p.depth % 2] + p.first;
         uint16_t *out = lists[1 - p.depth % 2] + p.first;
         if (twig->cut.feature == HR_NO_FEATURE) {
-            arrive(w, twig, in, p.n, marginals);
+            const hr_crop crop = crop_of(twig);
+            for (int32_t i = 0; i < p.n; i++) crops[in[i]] = crop;
             continue;
         }
+        __builtin_prefetch(&g->nodes.twigs[twig->child]);
+        __builtin_prefetch(&g->nodes.twigs[twig->child + 1]);
         const uint8_t *column = column_of(w, twig);
         const int32_t n_left = column ? part_walkers(w, twig, column, in, p.n, out)
                                       : part_walkers(w, twig, NULL, in, p.n, out);
@@ -197,12 +195,11 @@ static void descend(const walk *w, party top, uint16_t *const *lists, float *mar
 }
 
 /* Takes the rows from their seats to their leaves. The second list may be where the seats are. */
-static void descend_all(const walk *w, const seating *all, uint16_t *const *lists,
-                        float *marginals) {
+static void descend_all(const walk *w, const seating *all, uint16_t *const *lists, hr_crop *crops) {
     int32_t ends[MAX_SEATS + 1] = {0};
     line_up(all, ends, lists[0]);
     for (int32_t seat = 0, first = 0; seat < all->n_seats; first = ends[seat++])
-        descend(w, (party){all->nodes[seat], 0, first, ends[seat] - first}, lists, marginals);
+        descend(w, (party){all->nodes[seat], 0, first, ends[seat] - first}, lists, crops);
 }
 
 static void walk_block(hr_member *self, void *job, int64_t index) {
@@ -214,10 +211,11 @@ static void walk_block(hr_member *self, void *job, int64_t index) {
     seating all = {(uint8_t *)lists[1], n_rows, 1, {w.lane}};
     const bool small = is_small(g, w.lane);
     seat_rows(&w, small, &all);
-    if (small) arrive_seated(&w, &all, desk->floats);
-    else descend_all(&w, &all, lists, desk->floats);
+    if (small) reap_seats(&w, &all, desk->crops);
+    else descend_all(&w, &all, lists, desk->crops);
+    add_to_scores(&w, n_rows, desk->crops);
 
-    const hr_total held = sum_held_gains(&w, n_rows, desk->floats);
+    const hr_total held = sum_held_gains(&w, n_rows, desk->crops);
     pthread_mutex_lock(&g->lock);
     hr_total_join(&g->lanes[w.lane].held_gain, held);
     pthread_mutex_unlock(&g->lock);

@@ -9,7 +9,7 @@
 #include "backend/cpu/boost/search.h"
 
 /* A node that is given away needs a new histogram, which a smaller one does not repay. */
-enum { LEAST_GIVEN_ROWS = 128 };
+enum { LEAST_GIVEN_ROWS = 128, GIVEN = -1 };
 
 /* Alone on its cache line, which every split writes. */
 typedef struct node_count {
@@ -26,7 +26,7 @@ typedef struct nursery {
 
 /* A node on a thread's stack, beside its profile. */
 typedef struct open_node {
-    int32_t number;
+    int32_t number;              /* Or GIVEN. */
     hr_gh folds[HR_BOOST_FOLDS]; /* Its sums in each, if its lane's splits are checked. */
 } open_node;
 
@@ -79,24 +79,26 @@ static bool split(const subtree *tree, const hr_profile *profile, open_node *nod
     return true;
 }
 
-/* Puts a node on the list if a thread is idle, and returns whether it did. */
-static bool give_away(const subtree *tree, int32_t node) {
+/* If a thread is idle, puts the largest node above the bottom of a stack on the list. The bottom is
+ * kept, or it would change hands, and need a new histogram, after every lopsided cut. */
+static void give_away(const subtree *tree, open_node *stack, int64_t n) {
     nursery *all = tree->all;
     hr_boost_grower *g = all->grower;
-    const hr_bud *bud = &g->nodes.buds[node];
-    if (all->n_unfinished >= g->n_threads || bud->n_rows < LEAST_GIVEN_ROWS ||
-        !hr_bud_may_split(bud))
-        return false;
+    if (all->n_unfinished >= g->n_threads) return;
+    open_node *node = stack + 1;
+    while (node < stack + n && node->number == GIVEN) node++;
+    if (node >= stack + n) return;
+    const hr_bud *bud = &g->nodes.buds[node->number];
+    if (bud->n_rows < LEAST_GIVEN_ROWS || !hr_bud_may_split(bud)) return;
     pthread_mutex_lock(&g->lock);
-    const bool gives = all->n_waiting == 0;
-    if (gives) {
+    if (all->n_waiting == 0) {
         restore_rows(tree, bud);
-        all->tops[0] = node;
+        all->tops[0] = node->number;
+        node->number = GIVEN;
         all->n_unfinished++;
         all->n_waiting++;
     }
     pthread_mutex_unlock(&g->lock);
-    return gives;
 }
 
 static void open_top(const hr_boost_grower *g, hr_desk *desk, open_node *top) {
@@ -127,9 +129,10 @@ static void grow_subtree(hr_member *self, nursery *all, int32_t top) {
     const subtree tree = {all, g, hr_desk_of(g, self), buds[top].depth};
     open_node stack[HR_MAX_DEPTH + 1] = {{.number = top}};
     open_top(g, tree.desk, stack);
-    for (int64_t bottom = 0, n = 1; n > bottom;) {
-        if (n - bottom > 1) bottom += give_away(&tree, stack[bottom].number);
+    for (int64_t n = 1; n > 0;) {
+        give_away(&tree, stack, n);
         open_node *node = &stack[--n];
+        if (node->number == GIVEN) continue;
         const hr_bud *bud = &buds[node->number];
         hr_profile *profile = &tree.desk->profiles[n];
         if (bud->n_rows > HR_CHUNK_ROWS && hr_team_stopped(self)) return;
