@@ -2,8 +2,9 @@
 #include "backend/cpu/boost/rows.h"
 
 enum {
-    AHEAD = 8, /* A list is fetched so many rows ahead, and its start twice as many. */
-    GROUP = 4  /* Of cells, whose places are read before any of them is written. */
+    RARITY = 12, /* A branch is guessed well enough if it is taken once in so many. */
+    AHEAD = 8,   /* A list is fetched so many rows ahead, and its start twice as many. */
+    GROUP = 4    /* Of cells, whose places are read before any of them is written. */
 };
 
 typedef int32_t int_pair __attribute__((vector_size(2 * sizeof(int32_t))));
@@ -101,8 +102,8 @@ int64_t hr_drawn_part(const hr_boost_grower *g, const hr_offer *offer, const hr_
 }
 
 HR_SPECIALISED int64_t find_side(const hr_boost_grower *g, const hr_offer *offer, int side,
-                                 const uint8_t *column, const hr_drawn *rows, int64_t n,
-                                 int32_t *places) {
+                                 bool is_rare, const uint8_t *column, const hr_drawn *rows,
+                                 int64_t n, int32_t *places) {
     const hr_feature feature = g->plan->features[offer->cut.feature];
     hr_sides sides;
     hr_sides_of(g->plan, offer->cut, &offer->right, &sides);
@@ -113,6 +114,7 @@ HR_SPECIALISED int64_t find_side(const hr_boost_grower *g, const hr_offer *offer
         const int64_t row = rows[i].row;
         const int64_t is_found =
             sides.of_bin[column ? column[row] : hr_listed_bin(&g->bins, feature, row)];
+        if (is_rare && __builtin_expect(!is_found, true)) continue;
         places[n_found] = (int32_t)i;
         n_found += is_found;
     }
@@ -131,8 +133,11 @@ int64_t hr_drawn_part_in_place(const hr_boost_grower *g, const hr_bud *bud, cons
     const uint8_t *column = hr_column_of(&g->bins, g->plan, offer->cut.feature);
     const int side = !hr_right_is_heavier(bud, offer->left);
     const int64_t n = bud->n_own;
-    const int64_t n_found = column ? find_side(g, offer, side, column, rows, n, places)
-                                   : find_side(g, offer, side, NULL, rows, n, places);
+    const bool is_rare =
+        RARITY * (side ? bud->sums.h - offer->left.h : offer->left.h) < bud->sums.h;
+    const int64_t n_found = !column   ? find_side(g, offer, side, false, NULL, rows, n, places)
+                            : is_rare ? find_side(g, offer, side, true, column, rows, n, places)
+                                      : find_side(g, offer, side, false, column, rows, n, places);
     if (side == 0) {
         for (int64_t k = 0; k < n_found; k++) swap(&rows[k], &rows[places[k]]);
         return n_found;
