@@ -80,7 +80,7 @@ static inline hr_desk *hr_desk_of(const hr_boost_grower *grower, const hr_member
     return &grower->desks[hr_member_index(self)];
 }
 
-/* A node's rows, or with `n_down` 1 the place of its children's. */
+/* A node's rows or, so many levels down, the place of its descendants'. */
 static inline hr_drawn *hr_rows_of(const hr_boost_grower *grower, const hr_bud *bud, int n_down) {
     return grower->rows[(bud->depth + n_down) % 2] + bud->lane * grower->plan->n_training_rows +
            bud->first;

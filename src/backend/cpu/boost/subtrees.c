@@ -4,8 +4,9 @@
 #include <stdlib.h>
 
 #include "backend/cpu/arena.h"
+#include "backend/cpu/boost/histogram.h"
+#include "backend/cpu/boost/parting.h"
 #include "backend/cpu/boost/profile.h"
-#include "backend/cpu/boost/rows.h"
 #include "backend/cpu/boost/search.h"
 
 /* A node that is given away needs a new histogram, which a smaller one does not repay. */

@@ -1,6 +1,7 @@
 /* The steps of a wave. A node is a task, whose rows idle threads help with. */
+#include "backend/cpu/boost/histogram.h"
+#include "backend/cpu/boost/parting.h"
 #include "backend/cpu/boost/profile.h"
-#include "backend/cpu/boost/rows.h"
 #include "backend/cpu/boost/search.h"
 
 enum { PIECES_PER_THREAD = 8 };
