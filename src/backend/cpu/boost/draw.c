@@ -54,5 +54,5 @@ static void draw_chunk(hr_member *self, void *job, int64_t index) {
 hr_status hr_cpu_boost_draw(hr_boost_grower *grower, hr_boost_lane *lanes) {
     const int64_t n_chunks = hr_ceil_div(grower->plan->n_training_rows, HR_CHUNK_ROWS);
     grower->lanes = lanes;
-    return hr_grower_run(grower, grower->n_lanes * n_chunks, draw_chunk);
+    return hr_grower_pass(grower, grower->n_lanes * n_chunks, draw_chunk);
 }

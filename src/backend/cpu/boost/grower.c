@@ -16,6 +16,33 @@ hr_status hr_grower_run(hr_boost_grower *grower, int64_t n_tasks, hr_task *task)
     return n_tasks > 0 ? hr_team_run_exact(grower->ctx, &plan) : HR_OK;
 }
 
+typedef struct pass {
+    hr_boost_grower *grower;
+    int64_t n_tasks;
+    hr_task *task;
+} pass;
+
+static void work_through(hr_member *self, void *job, int64_t index) {
+    const pass *p = job;
+    const int n_threads = p->grower->n_threads;
+    (void)index;
+    for (int step = 0; step < n_threads; step++) {
+        const int owner = (hr_member_index(self) + step) % n_threads;
+        _Atomic int64_t *next = &p->grower->desks[owner].next_task;
+        const int64_t end = p->n_tasks * (owner + 1) / n_threads;
+        for (int64_t task = 0; *next < end && (task = (*next)++) < end && !hr_team_stopped(self);)
+            p->task(self, p->grower, task);
+    }
+}
+
+hr_status hr_grower_pass(hr_boost_grower *grower, int64_t n_tasks, hr_task *task) {
+    const int n_threads = grower->n_threads;
+    for (int i = 0; i < n_threads; i++) grower->desks[i].next_task = n_tasks * i / n_threads;
+    pass job = {grower, n_tasks, task};
+    const hr_plan plan = {NULL, n_threads, n_threads, n_threads, work_through, &job};
+    return hr_team_run_exact(grower->ctx, &plan);
+}
+
 /* A subtree's stack grows only by the smaller child, which has half the rows at most. */
 static int64_t count_stacked(const hr_boost_plan *plan) {
     const int64_t n_halvings = 64 - __builtin_clzll(plan->n_training_rows);

@@ -5,7 +5,9 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
+#include "backend/cpu/arena.h"
 #include "backend/cpu/boost/bins.h"
 #include "backend/cpu/team.h"
 #include "boost/backend.h"
@@ -35,6 +37,7 @@ typedef struct hr_crop {
 
 /* A thread's memory. */
 typedef struct hr_desk {
+    _Alignas(HR_ARENA_ALIGNMENT) _Atomic int64_t next_task; /* Of its share. */
     hr_gh *histogram;
     hr_profile profiles[HR_MAX_DEPTH + 1]; /* A stack. */
     hr_drawn *rows;                        /* A chunk. */
@@ -70,6 +73,10 @@ struct hr_boost_grower {
 
 /* Runs tasks, whose job is the grower, on all its threads. */
 hr_status hr_grower_run(hr_boost_grower *grower, int64_t n_tasks, hr_task *task);
+
+/* The same for tasks that share no work, in order of lane and row. Each thread starts on a range of
+ * its own, so it meets the rows that the last pass left in its cache. */
+hr_status hr_grower_pass(hr_boost_grower *grower, int64_t n_tasks, hr_task *task);
 
 static inline void hr_grower_attend(hr_boost_grower *grower, const hr_thicket *thicket) {
     grower->lanes = thicket->lanes;

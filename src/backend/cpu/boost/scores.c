@@ -30,11 +30,10 @@ HR_SPECIALISED int32_t part_walkers(const walk *w, const hr_twig *twig, const ui
     hr_sides sides;
     hr_sides_of(g->plan, twig->cut, &twig->right, &sides);
     int64_t back = n - 1;
-    uint16_t *front = out - back;
 #pragma GCC unroll 4
-    for (const uint16_t *at = in; at < in + n; at++, front++) {
-        const uint16_t walker = *at;
-        front[back] = out[back] = walker;
+    for (int64_t i = 1 - n; i <= 0; i++) {
+        const uint16_t walker = in[n - 1 + i];
+        out[back + i] = out[back] = walker;
         back -= sides.of_bin[column ? column[walker]
                                     : hr_listed_bin(&g->bins, feature, w->first_row + walker)];
     }
@@ -205,7 +204,8 @@ static void descend_all(const walk *w, const seating *all, uint16_t *const *list
 static void walk_block(hr_member *self, void *job, int64_t index) {
     hr_boost_grower *g = job;
     const hr_desk *desk = hr_desk_of(g, self);
-    const walk w = {g, (int32_t)(index % g->n_lanes), index / g->n_lanes * g->walk_rows};
+    const int64_t n_blocks = hr_ceil_div(g->plan->n_rows, g->walk_rows);
+    const walk w = {g, (int32_t)(index / n_blocks), index % n_blocks * g->walk_rows};
     const int32_t n_rows = (int32_t)hr_min(g->walk_rows, g->plan->n_rows - w.first_row);
     uint16_t *const lists[2] = {desk->walkers, desk->walkers + n_rows};
     seating all = {(uint8_t *)lists[1], n_rows, 1, {w.lane}};
@@ -224,5 +224,5 @@ static void walk_block(hr_member *self, void *job, int64_t index) {
 hr_status hr_cpu_boost_harvest(hr_boost_grower *grower, const hr_thicket *thicket) {
     hr_grower_attend(grower, thicket);
     const int64_t n_blocks = hr_ceil_div(grower->plan->n_rows, grower->walk_rows);
-    return hr_grower_run(grower, grower->n_lanes * n_blocks, walk_block);
+    return hr_grower_pass(grower, grower->n_lanes * n_blocks, walk_block);
 }

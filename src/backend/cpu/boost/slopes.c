@@ -115,8 +115,9 @@ static void tally_lane(hr_boost_grower *g, chunk c, int32_t lane) {
 static void measure_chunk(hr_member *self, void *job, int64_t index) {
     hr_boost_grower *g = job;
     const hr_boost_plan *plan = g->plan;
-    const int64_t first = index / plan->n_members * HR_CHUNK_ROWS;
-    const chunk c = {(int32_t)(index % plan->n_members), first,
+    const int64_t n_chunks = hr_ceil_div(plan->n_rows, HR_CHUNK_ROWS);
+    const int64_t first = index % n_chunks * HR_CHUNK_ROWS;
+    const chunk c = {(int32_t)(index / n_chunks), first,
                      hr_min(HR_CHUNK_ROWS, plan->n_rows - first)};
     for (int64_t o = 0; o < plan->n_outputs && !hr_loss_is_given(plan->loss); o++)
         slope_output(g, hr_desk_of(g, self), c, o);
@@ -127,6 +128,6 @@ hr_status hr_cpu_boost_measure(hr_boost_grower *grower, const float *given, hr_b
     const hr_boost_plan *plan = grower->plan;
     grower->lanes = lanes;
     if (given) memcpy(grower->g, given, 2 * plan->n_rows * grower->n_lanes * sizeof *given);
-    return hr_grower_run(grower, plan->n_members * hr_ceil_div(plan->n_rows, HR_CHUNK_ROWS),
-                         measure_chunk);
+    return hr_grower_pass(grower, plan->n_members * hr_ceil_div(plan->n_rows, HR_CHUNK_ROWS),
+                          measure_chunk);
 }

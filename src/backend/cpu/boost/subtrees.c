@@ -148,13 +148,31 @@ static void grow_subtree(hr_member *self, nursery *all, int32_t top) {
     }
 }
 
+/* Whether hr_grower_pass() starts this thread on a node's lane. */
+static bool is_near(const hr_boost_grower *g, int32_t node, int thread) {
+    return (int64_t)g->nodes.buds[node].lane * g->n_threads / g->n_lanes == thread;
+}
+
+/* Of the few largest subtrees, takes one that is near if there is any. */
+static int32_t take_nearest(nursery *all, int thread) {
+    enum { CHOICES_PER_THREAD = 4 };
+    const hr_boost_grower *g = all->grower;
+    const int64_t last = --all->n_waiting;
+    int64_t at = last;
+    for (int64_t i = hr_max(0, last - CHOICES_PER_THREAD * g->n_threads); i <= last; i++)
+        if (is_near(g, all->tops[i], thread)) at = i;
+    const int32_t top = all->tops[at];
+    memmove(all->tops + at, all->tops + at + 1, (last - at) * sizeof *all->tops);
+    return top;
+}
+
 /* Waits for a subtree. Returns false once all are grown. */
 static bool take_top(hr_member *self, nursery *all, int32_t *top) {
     for (int64_t n_waits = 0; all->n_unfinished > 0; hr_team_wait(self, n_waits++)) {
         if (all->n_waiting == 0) continue;
         pthread_mutex_lock(&all->grower->lock);
         const bool takes = all->n_waiting > 0;
-        if (takes) *top = all->tops[--all->n_waiting];
+        if (takes) *top = take_nearest(all, hr_member_index(self));
         pthread_mutex_unlock(&all->grower->lock);
         if (takes) return true;
     }

@@ -98,11 +98,10 @@ HR_SPECIALISED int64_t part_rows(descent d, value_kinds kinds, party p) {
     const hr_split split = d.splits[p.link];
     const float *column = column_of(d, &split);
     int64_t back = p.n - 1;
-    uint32_t *front = p.spare - back;
 #pragma GCC unroll 4
-    for (const uint32_t *row = p.rows; row < p.rows + p.n; row++, front++) {
-        const uint32_t number = *row;
-        front[back] = p.spare[back] = number;
+    for (int64_t i = 1 - p.n; i <= 0; i++) {
+        const uint32_t number = p.rows[p.n - 1 + i];
+        p.spare[back + i] = p.spare[back] = number;
         back -= side_of(d, &split, p.link, column[number * d.n_cols], kinds);
     }
     return back + 1;
