@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import boosters
+from . import boosters, floors
 from .aside import ASIDE
 from .datasets import Dataset
 from .workload import Bounds, Figures, Race, Recipe, Workload
@@ -21,12 +21,12 @@ _REGRESSIONS = {"california", "abalone", "friedman-1M", "friedman-5M", "step-5k"
 }
 
 
-def _report(model: Any, _: Dataset) -> Figures:
+def _report(model: Any, data: Dataset) -> Figures:
     return {
         "n_rounds": int(model.n_iter_),
         "stop_reason": model.stop_reason_,
         "fingerprint": int(model.fingerprint_, 16),
-    }
+    } | floors.boost(model, data)
 
 
 def _coverage(model: Any, data: Dataset) -> Figures:

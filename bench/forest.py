@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from . import floors
 from .datasets import Dataset
 from .workload import Bounds, Figures, Mix, Race, Workload
 
@@ -26,8 +27,9 @@ def _forest(
 ) -> Workload:
     parameters = {"n_estimators": n_trees, "random_state": 0, **more.pop("parameters", {})}
     right, more = more.pop("right", {}), {"n_seeds": N_SEEDS, **more}
+    inspectors = (_report, floors.forest)
     return Workload(
-        name, dataset, f"RandomForest{estimator}", parameters, right, (_report,), **more
+        name, dataset, f"RandomForest{estimator}", parameters, right, inspectors, **more
     )
 
 

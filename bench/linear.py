@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import bandwidth, huge, liblinear, primal
+from . import bandwidth, floors, huge, liblinear, primal
 from .datasets import Dataset
 from .libraries import HEDGEROW, LIBLINEAR
 from .workload import Figures, Race, Workload, like
@@ -21,8 +21,9 @@ LONG_FIT = 2
 """Seconds after which a fit that has no target is not repeated."""
 
 
-def _report(model: Any, _: Dataset) -> Figures:
-    return {"gap": float(np.max(model.gap_)), "n_passes": model.n_passes_}
+def _report(model: Any, data: Dataset) -> Figures:
+    figures = {"gap": float(np.max(model.gap_)), "n_passes": model.n_passes_}
+    return figures | floors.linear(model, data)
 
 
 def _objective(problem: primal.Problem, model: Any, data: Dataset) -> Figures:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import GridSearchCV, ParameterGrid, StratifiedKFold
 
-from . import datasets
+from . import datasets, floors
 from .libraries import HEDGEROW, SKLEARN
 from .measure import WARM_UP_ROWS, Job, Result, time_runs
 from .svm import TOL
@@ -46,6 +46,14 @@ def separate_fits(make: Any, grid: Grid, x: Any, y: Any) -> tuple[float, Any]:
     return seconds, np.transpose(scores)
 
 
+def _floor(make: Any, grid: Grid, x: Any, y: Any) -> Figures:
+    """That of one fit: the first fold's with the largest C and gamma."""
+    train, test = next(StratifiedKFold(N_FOLDS).split(x, y))
+    model = make(**{name: max(values) for name, values in grid.items()}).fit(x[train], y[train])
+    figures = floors.svm(model, datasets.Dataset(x[train], y[train], x[test], y[test]))
+    return {name: figures[name] for name in ("floor", "floor_bound")}
+
+
 def measure(grid: Grid, workload: Workload, job: Job) -> Result:
     x, y, *_ = datasets.load(workload.dataset, job.cache)
     make = partial(HEDGEROW.make, workload, job.device)
@@ -62,6 +70,7 @@ def measure(grid: Grid, workload: Workload, job: Job) -> Result:
 
     result = Result(job.library, workload.name, HEDGEROW.version, median(runs), fit_runs=runs)
     result.figures = _figures(found, reference) | {"loop_seconds": loop_seconds}
+    result.figures |= _floor(make, grid, x, y)
     if not found.batched_:
         result.faults.append(f"the search was no batch: {found.loop_reason_}")
     return result

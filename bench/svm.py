@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from . import floors
 from .datasets import Dataset
 from .gap import recomputed_gap
 from .workload import Bounds, Figures, Race, Workload, like
@@ -16,14 +17,14 @@ GAP = Bounds(0, 2 * TOL)
 LAYOUTS = ("dense", "csr", "ellpack-r", "ertilp", "sertilp")
 
 
-def _report(model: Any, _: Dataset) -> Figures:
+def _report(model: Any, data: Dataset) -> Figures:
     return {
         "objective": float(model.objective_.sum()),
         "n_support": len(model.support_),
         "n_steps": int(np.sum(model.n_iter_)),
         "layout": model.layout_,
         "layout_bytes": model.layout_bytes_,
-    }
+    } | floors.svm(model, data)
 
 
 def _gap(model: Any, data: Dataset) -> Figures:

@@ -43,6 +43,10 @@ FIGURES = {
     "layout_bytes": ("Layout bytes", ","),
     "host_bytes": ("Peak host bytes", ","),
     "gpu_bytes": ("Peak GPU bytes", ","),
+    "predict_floor": ("Floor of predict", ".2g"),
+    "predict_floor_bound": ("Set by", ""),
+    "floor": ("Floor of fit", ".2g"),
+    "floor_bound": ("Set by", ""),
 }
 
 
