@@ -2,6 +2,7 @@
 #include "core/worker.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,7 @@
 #include "core/system.h"
 
 /* Loading the driver and the module, and making a CUDA context. */
-#define GPU_START_SECONDS 0.5
+#define GPU_START_SECONDS 0.4
 
 static const hr_module_kind cuda = {
     "CUDA", "libhedgerow_cuda.so", "hr_cuda_module", "HEDGEROW_CUDA_MODULE", "nvcc", HR_ERR_DEVICE};
@@ -108,7 +109,8 @@ hr_worker hr_worker_on_cpu(hr_context *ctx, const char *reason) {
 }
 
 double hr_cpu_seconds(const hr_context *ctx, hr_cost cost) {
-    return cost.cpu_seconds / (double)hr_min(ctx->n_threads, ctx->n_cores);
+    const double serial = fmin(cost.cpu_seconds, cost.serial_seconds);
+    return serial + (cost.cpu_seconds - serial) / (double)hr_min(ctx->n_threads, ctx->n_cores);
 }
 
 static bool names_no_gpu(const hr_context *ctx) {

@@ -60,6 +60,7 @@ typedef struct hr_module {
 /* Rough seconds that a job would take on one CPU thread, and on a GPU that is already started. */
 typedef struct hr_cost {
     double cpu_seconds, gpu_seconds;
+    double serial_seconds; /* Up to so much of the CPU's time, more threads do not shorten. */
 } hr_cost;
 
 /* The seconds that the job would take on all the threads of the context. */

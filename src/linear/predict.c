@@ -132,10 +132,11 @@ static hr_status choose_worker(hr_context *ctx, const hr_linear_model *model, co
                                hr_worker *worker) {
     /* Seconds for a product and to copy a value; a GPU's gain over one thread, and its least time.
      */
-    const double product = 2e-10, copy = 4e-10, gpu_gain = 200.0, gpu_least = 2e-4;
+    const double product = 1e-9, copy = 2e-10, gpu_gain = 1000.0, gpu_least = 1.2e-4;
+    const double serial = 1e-4;
     const double n_values = (double)m->n_rows * (double)m->n_cols;
-    const double seconds = n_values * product * (double)(model->n_vectors + 2);
-    const hr_cost cost = {seconds, gpu_least + n_values * copy + seconds / gpu_gain};
+    const double seconds = n_values * product * (double)model->n_vectors;
+    const hr_cost cost = {seconds, gpu_least + n_values * copy + seconds / gpu_gain, serial};
     HR_CHECK(hr_worker_choose(ctx, m->gpu, m->layout == HR_CSR ? (hr_cost){0} : cost, worker));
     if (m->layout == HR_CSR)
         *worker = hr_worker_on_cpu(ctx, "sparse rows take longer to copy than to predict");

@@ -19,7 +19,7 @@ hr_status hr_linear_choose_worker(const hr_linear_setup *setup, int64_t n_fits, 
      * each lane that it meets and for a cell of a sheet; to copy a value; a GPU's gain over one
      * thread, and its time for the smallest pass. */
     const double passes = 150.0, harder = 8.0, value = 4e-10, lane = 4e-11, cell = 4e-9;
-    const double copy = 2e-10, gpu_gain = 150.0, gpu_least = 1e-4;
+    const double copy = 2e-10, gpu_gain = 150.0, gpu_least = 5e-5, serial = 1e-3;
     const hr_design *design = &setup->design;
     const double n_rows = (double)design->matrix.n_rows;
     const double n_values = design->entry_starts
@@ -33,7 +33,8 @@ hr_status hr_linear_choose_worker(const hr_linear_setup *setup, int64_t n_fits, 
     const double seconds =
         n_passes * (n_values * (value + lane * width) +
                     cell * (n_rows * width + (double)design->n_features * n_vectors));
-    const hr_cost cost = {seconds, n_passes * gpu_least + n_values * copy + seconds / gpu_gain};
+    const hr_cost cost = {seconds, n_passes * gpu_least + n_values * copy + seconds / gpu_gain,
+                          n_passes * serial};
     return hr_worker_choose(setup->ctx, setup->training->data->matrix.gpu, cost, worker);
 }
 

@@ -1,5 +1,5 @@
 /* Rough costs of SVM jobs. Both back ends spend their time on kernel values, so a cost is a count
- * of those at a price that grows with the width. The prices are fitted to docs/performance.md. */
+ * of those at a price that grows with the width. The prices are fitted to bench/choice.py. */
 #include "svm/cost.h"
 
 #include "data/entries.h"
@@ -13,8 +13,8 @@ typedef struct prices {
 
 static const prices cpu = {.value = 6e-10, .column = 1.5e-11, .chi2 = 4, .wide = 2, .entry = 8};
 static const prices gpu = {.value = 2e-12, .column = 2.3e-14, .chi2 = 15, .wide = 10, .entry = 40};
-static const double GPU_STEP_SECONDS = 7e-7;
-static const double GPU_COPY_SECONDS = 4e-10;
+static const double CPU_STEP_SECONDS = 1.5e-6, GPU_STEP_SECONDS = 5.5e-7;
+static const double GPU_COPY_SECONDS = 1.5e-10;
 
 static double mean_entries(const hr_matrix *m) {
     enum { N_SAMPLES = 64 };
@@ -47,23 +47,29 @@ static hr_cost price(const hr_matrix *m, const hr_encoding_request *request, dou
 
 hr_cost hr_svm_solve_cost(const hr_matrix *matrix, const hr_encoding_request *request,
                           const hr_group *group, double n_groups, double n_turns) {
-    /* About half of a problem's variables move once, and each move needs a row of the kernel. The
-     * GPU takes the steps of its largest problem one after another. */
+    /* About half of a problem's variables move once, and each move needs a row of the kernel. A
+     * problem takes about a step for each variable, one after another. */
     double n_values = 0.0;
+    double n_steps = 0.0;
     int64_t largest = 0;
     for (int64_t p = 0; p < group->n_pairs; p++) {
         const int64_t n = hr_pair_n_variables(&group->pairs[p]);
         n_values += 0.5 * (double)group->n_runs * (double)n * (double)n;
+        n_steps += (double)group->n_runs * (double)n;
         largest = hr_max(largest, n);
     }
     const double latency = 1e-3 + GPU_STEP_SECONDS * (double)largest;
     const hr_cost turn =
         price(matrix, request, n_values * n_groups / n_turns, matrix->n_rows, latency);
-    return (hr_cost){n_turns * turn.cpu_seconds, n_turns * turn.gpu_seconds};
+    return (hr_cost){n_turns * turn.cpu_seconds + n_groups * n_steps * CPU_STEP_SECONDS,
+                     n_turns * turn.gpu_seconds,
+                     n_turns * (1e-3 + CPU_STEP_SECONDS * (double)largest)};
 }
 
 hr_cost hr_svm_predict_cost(const hr_matrix *vectors, const hr_encoding_request *request,
                             int64_t n_rows) {
-    return price(vectors, request, (double)n_rows * (double)vectors->n_rows,
-                 n_rows + vectors->n_rows, 5e-4);
+    hr_cost cost = price(vectors, request, (double)n_rows * (double)vectors->n_rows,
+                         n_rows + vectors->n_rows, 4e-4);
+    cost.serial_seconds = 2e-4;
+    return cost;
 }

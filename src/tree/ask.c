@@ -30,7 +30,8 @@ hr_status hr_trees_explain(hr_context *ctx, const hr_data *data, hr_status statu
 static hr_cost cost_of(const hr_ensemble *trees, const hr_matrix *m) {
     /* Seconds for a step of a walk and to copy a byte; a GPU's gain over one thread, and its time
      * for the smallest job; and the CPU's gain over walking where trees take turns. */
-    const double step = 4e-9, copy = 5e-11, gpu_gain = 300.0, gpu_least = 2e-4, turns_gain = 10.0;
+    const double step = 4e-9, copy = 5e-11, gpu_gain = 300.0, gpu_least = 1.2e-4, turns_gain = 10.0;
+    const double serial = 1e-3;
     const hr_tree_start end = trees->starts[trees->n_trees];
     const double walking =
         (double)m->n_rows * (double)trees->n_trees * hr_ensemble_depth(trees) * step;
@@ -38,7 +39,7 @@ static hr_cost cost_of(const hr_ensemble *trees, const hr_matrix *m) {
                            (double)end.split * sizeof(hr_split) +
                            (double)end.value * sizeof(double);
     return (hr_cost){trees->take_turns ? walking / turns_gain : walking,
-                     gpu_least + n_bytes * copy + walking / gpu_gain};
+                     gpu_least + n_bytes * copy + walking / gpu_gain, serial};
 }
 
 hr_status hr_trees_ask(hr_context *ctx, const hr_ensemble *trees, uint64_t identity,

@@ -71,6 +71,7 @@ static hr_cost cost_of(const hr_ensemble *trees, hr_players players, int64_t n_r
     /* Seconds for a row at a split and a point, and to copy a byte; a GPU's gain over one thread,
      * and its time for the smallest job and for a split of one tree. */
     const double point = 8e-10, copy = 5e-11, gpu_gain = 100.0, gpu_least = 5e-4, gpu_split = 3e-6;
+    const double serial = 1e-3;
     const double n_outputs = (double)hr_shap_count_outputs(trees);
     const double depth = hr_ensemble_depth(trees);
     const double n_repeats =
@@ -81,7 +82,8 @@ static hr_cost cost_of(const hr_ensemble *trees, hr_players players, int64_t n_r
     const double n_bytes = (double)n_rows * n_outputs * (double)players.n * 2 * sizeof(double) +
                            n_steps * sizeof(hr_shap_step);
     const double longest = (double)hr_ensemble_most_splits(trees) * gpu_split;
-    return (hr_cost){walking, gpu_least + n_bytes * copy + fmax(longest, walking / gpu_gain)};
+    return (hr_cost){walking, gpu_least + n_bytes * copy + fmax(longest, walking / gpu_gain),
+                     serial};
 }
 
 /* Runs and empties the plan, which is of the trees from `first` to about `last`. */

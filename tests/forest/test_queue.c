@@ -15,7 +15,7 @@
 enum { FIRST = 5, MOST_TREES = 1200, NAP_MICROSECONDS = 200 };
 
 /* In which nobody becomes overdue; in which a GPU soon does; and in which the CPU leads. */
-static const hr_cost patient = {1e9, 1e6}, impatient = {1e9, 1e-3}, tiny = {1e-6, 1e6};
+static const hr_cost patient = {1e9, 1e6, 0}, impatient = {1e9, 1e-3, 0}, tiny = {1e-6, 1e6, 0};
 
 typedef enum mishap { NONE, STALLS, FAILS_AT_ONCE, FAILS_GROWING, FAILS_DELIVERING } mishap;
 

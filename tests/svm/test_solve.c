@@ -143,7 +143,7 @@ static void solve(hr_context *ctx, fixture *fx) {
     memcpy(fx->f, fx->linear, fx->batch.n_variables * sizeof *fx->f);
     hr_worker worker;
     hr_enter(ctx);
-    assert_ok(ctx, hr_worker_choose(ctx, HR_ON_HOST, (hr_cost){1, 1}, &worker));
+    assert_ok(ctx, hr_worker_choose(ctx, HR_ON_HOST, (hr_cost){1, 1, 0}, &worker));
     hr_dual_scale *scale = &fx->batch.scale;
     *scale = (hr_dual_scale){fx->batch.n_problems, fx->batch.n_variables, 0};
     for (int64_t p = 0; p < scale->n_problems; p++)
