@@ -53,7 +53,7 @@ hr_cost hr_boost_cost(const hr_boost_setup *setup) {
     const hr_boost_plan *plan = &setup->plan;
     const double n_rounds = fmin(USUAL_STEPS / plan->step, (double)count_max_rounds(setup));
     const double lane = (double)plan->n_rows * (row + value * plan->n_features) +
-                        bin * plan->n_cells * fmin(1.0, (double)plan->n_rows / 3e3);
+                        bin * plan->n_cells * fmin(1.0, (double)plan->n_rows / 4500.0);
     const double seconds = n_rounds * hr_count_lanes(plan) * lane;
     return (hr_cost){seconds, n_rounds * gpu_least + seconds / gpu_gain, n_rounds * serial};
 }

@@ -69,7 +69,7 @@ hr_cost hr_svm_solve_cost(const hr_matrix *matrix, const hr_encoding_request *re
 hr_cost hr_svm_predict_cost(const hr_matrix *vectors, const hr_encoding_request *request,
                             int64_t n_rows) {
     hr_cost cost = price(vectors, request, (double)n_rows * (double)vectors->n_rows,
-                         n_rows + vectors->n_rows, 4e-4);
+                         n_rows + vectors->n_rows, 5e-4);
     cost.serial_seconds = 2e-4;
     return cost;
 }
