@@ -151,11 +151,11 @@ static hr_status rank(hr_job *job, hr_job *passing, const hr_matrix *matrix,
     HR_CHECK(hr_job_alloc(passing, &table.cells, table.n_rows * table.n_cols));
     HR_CHECK(read_keys(passing, matrix, table));
 
-    int widest = 0;
+    hr_team_limits most;
     int64_t budget = 0;
-    HR_CHECK(hr_widest_team(job, &widest));
+    HR_CHECK(hr_find_team_limits(job, &most));
     HR_CHECK(hr_job_bytes_left(passing, &budget));
-    hr_room room = hr_room_for(widest, table.n_rows, 0);
+    hr_room room = hr_room_for(most.n_warps, table.n_rows, 0);
     room.spill_rows = table.n_rows;
     const int64_t column_bytes = room.spill_length() * sizeof(hr_pair);
     const int64_t n_wanted = hr_max(job->gpu->n_multiprocessors, SPILL_BYTES / column_bytes);
@@ -169,7 +169,7 @@ static hr_status rank(hr_job *job, hr_job *passing, const hr_matrix *matrix,
                                  hr_min(step, table.n_cols - first)};
         HR_CHECK(job->host->poll(job->ctx));
         HR_CHECK(hr_launch(job, "rank_kernel", rank_kernel,
-                           hr_teams(part.n_cols, widest, room, widest), part, room,
+                           hr_teams(part.n_cols, most.n_warps, room, most), part, room,
                            columns + first));
         HR_CHECK(house(job, part.n_rows, part.n_cols, columns + first));
         HR_CHECK(hr_launch(job, "pack_kernel", pack_kernel, {(unsigned)part.n_cols, HR_MAX_TEAM},

@@ -27,9 +27,15 @@ enum {
 
 extern __shared__ __align__(16) hr_pair hr_shared[];
 
+/* Of the counters and the tiles. */
+HR_HD int hr_room_words(int n_warps) {
+    return n_warps * (HR_COUNTERS_PER_WARP + 2 * HR_ROWS_PER_WARP * (int)(sizeof(hr_pair) / 4));
+}
+
 struct hr_room {
     int64_t spill_rows, spill_tallies; /* For each team; 0 if shared memory is enough. */
     hr_pair *spill;
+    int extra_words; /* Of shared memory, for a histogram that would not fit otherwise. */
 
     __device__ int tile_rows() const { return hr_n_warps() * HR_ROWS_PER_WARP; }
     __device__ uint32_t *counters() const { return (uint32_t *)hr_shared; }
@@ -37,7 +43,7 @@ struct hr_room {
         return hr_shared + hr_n_warps() * (HR_COUNTERS_PER_WARP / 2) + which * tile_rows();
     }
     __device__ uint32_t *cursors() const { return (uint32_t *)tile(2); }
-    __device__ int histogram_words() const { return (int)(cursors() - counters()); }
+    __device__ int histogram_words() const { return hr_room_words(hr_n_warps()) + extra_words; }
 
     /* In pairs. */
     __host__ __device__ int64_t spill_length() const {
@@ -62,26 +68,31 @@ struct hr_room {
 inline hr_room hr_room_for(int n_warps, int64_t n_rows, int64_t n_classes) {
     const int64_t n_tallies = (n_warps + 1) * n_classes;
     return {n_rows > n_warps * HR_ROWS_PER_WARP ? n_rows : 0,
-            n_tallies > n_warps * HR_COUNTERS_PER_WARP ? n_tallies : 0, nullptr};
+            n_tallies > n_warps * HR_COUNTERS_PER_WARP ? n_tallies : 0, nullptr, 0};
 }
 
-inline size_t hr_room_shared_bytes(int n_warps, bool spills) {
-    return (n_warps * HR_COUNTERS_PER_WARP + spills * HR_N_CURSORS) * sizeof(uint32_t) +
-           2 * n_warps * HR_ROWS_PER_WARP * sizeof(hr_pair);
+inline size_t hr_room_shared_bytes(int n_warps, bool spills, int extra_words) {
+    return (hr_room_words(n_warps) + hr_max(spills * HR_N_CURSORS, extra_words)) * 4;
 }
 
-/* The warps of the widest team whose room this GPU has. */
-inline hr_status hr_widest_team(hr_job *job, int *n_warps) {
+/* The most that a team can have on this GPU. */
+struct hr_team_limits {
+    int n_warps;
+    size_t shared_bytes;
+};
+
+inline hr_status hr_find_team_limits(hr_job *job, hr_team_limits *most) {
     enum { STATIC_BYTES = 2048 };
     int n_bytes = 0;
     HR_CUDA(job, cudaDeviceGetAttribute(&n_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin,
                                         job->gpu->index));
-    *n_warps = HR_MAX_TEAM / WARP;
-    while (hr_room_shared_bytes(*n_warps, true) + STATIC_BYTES > (size_t)n_bytes) *n_warps /= 2;
+    *most = {HR_MAX_TEAM / WARP, (size_t)n_bytes - STATIC_BYTES};
+    while (hr_room_shared_bytes(most->n_warps, true, 0) > most->shared_bytes) most->n_warps /= 2;
     return HR_OK;
 }
 
-inline hr_grid hr_teams(int64_t n_teams, int n_warps, const hr_room &room, int widest) {
+inline hr_grid hr_teams(int64_t n_teams, int n_warps, const hr_room &room, hr_team_limits most) {
     return {(unsigned)n_teams, (unsigned)n_warps * WARP,
-            hr_room_shared_bytes(n_warps, room.spill_rows > 0), hr_room_shared_bytes(widest, true)};
+            hr_room_shared_bytes(n_warps, room.spill_rows > 0, room.extra_words),
+            most.shared_bytes};
 }

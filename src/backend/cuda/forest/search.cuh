@@ -47,8 +47,7 @@ template <class Sums> struct hr_node_search {
 
     /* ---- By histogram ---- */
 
-    /* The sums' channels, and one that counts rows. */
-    __device__ int words_per_bin() const { return 2 * Sums::N_WIDE + Sums::n_channels(plan) + 1; }
+    __device__ int words_per_bin() const { return hr_words_per_bin<Sums>(plan); }
 
     /* If bins are few, each is 2^spread cells, so that a warp's additions seldom collide. */
     __device__ int spread() const { return max(0, 5 - hr_bits_below(bins.n_bins)); }

@@ -24,6 +24,11 @@ struct hr_bin_cut {
     }
 };
 
+/* The sums' channels, and one that counts rows. */
+template <class Sums> __host__ __device__ int hr_words_per_bin(const hr_forest_plan &plan) {
+    return 2 * Sums::N_WIDE + Sums::n_channels(plan) + 1;
+}
+
 struct hr_target_sums {
     enum { N_WIDE = 1 };
     hr_prefix<int32_t> weight;
@@ -67,7 +72,7 @@ struct hr_target_sums {
         return {{left_weight, left_sum}, {weight.total - left_weight, sum.total - left_sum}};
     }
 
-    static __device__ int n_channels(const hr_forest_plan &) { return 1; }
+    static __host__ __device__ int n_channels(const hr_forest_plan &) { return 1; }
 
     /* Shared memory adds only 32 bits at a time without a loop, so the carry is passed by hand. */
     static __device__ void add(uint32_t *cells, int pitch, int bin, const hr_sample &sample) {
@@ -203,7 +208,9 @@ struct hr_class_sums {
         return both;
     }
 
-    static __device__ int n_channels(const hr_forest_plan &plan) { return (int)plan.n_classes; }
+    static __host__ __device__ int n_channels(const hr_forest_plan &plan) {
+        return (int)plan.n_classes;
+    }
 
     static __device__ void add(uint32_t *cells, int pitch, int bin, const hr_sample &sample) {
         atomicAdd(&cells[(int)sample.answer * pitch + bin], (uint32_t)sample.weight);

@@ -3,6 +3,9 @@
 
 #include "backend/cuda/forest/deliver.cuh"
 #include "backend/cuda/forest/grow.cuh"
+#include "backend/cuda/forest/sums.cuh"
+#include "backend/cuda/host_array.cuh"
+#include "backend/cuda/transfer.cuh"
 
 enum {
     MAX_FINDINGS = 1 << 15,                       /* So many tasks fill any GPU. */
@@ -16,8 +19,10 @@ struct grower {
     hr_parcel *earlier;
     bool wanted;
 
+    hr_team_limits most;
     hr_tiers tiers;
     int n_warps[HR_MAX_TIERS];
+    int extra_words; /* Of the top tier. */
     hr_census counts;
     hr_node *level; /* The top tier's other list. */
     hr_findings *findings;
@@ -26,7 +31,8 @@ struct grower {
     int64_t spill_length;
 };
 
-static void choose_tiers(grower *self, int widest) {
+static void choose_tiers(grower *self) {
+    const int widest = self->most.n_warps;
     const int64_t asked = self->batch.plan.bfs_threshold;
     const int threshold = (int)hr_min(asked ? asked : INT32_MAX, widest * HR_ROWS_PER_WARP);
     int tier = 0;
@@ -36,6 +42,24 @@ static void choose_tiers(grower *self, int widest) {
     }
     self->tiers.top = tier;
     self->n_warps[tier] = widest;
+}
+
+/* A big node is counted far sooner than it is sorted, so the top tier has room for the largest
+ * histogram that can fit. It takes no more, since the first-level cache has what is left. */
+static hr_status choose_extra_words(grower *self) {
+    const hr_device_plan &plan = self->batch.plan;
+    const int64_t words_per_bin = plan.n_classes ? hr_words_per_bin<hr_class_sums>(plan)
+                                                 : hr_words_per_bin<hr_target_sums>(plan);
+    hr_host_array<hr_ranked_column> columns(self->job);
+    HR_CHECK(columns.alloc_zero(plan.matrix->n_cols));
+    HR_CHECK(hr_download(self->job, columns.items, plan.columns, plan.matrix->n_cols));
+    for (int64_t c = 0; c < plan.matrix->n_cols; c++) {
+        const int64_t n_words = words_per_bin * (columns.items[c].n_ranks() | 1);
+        if (n_words * sizeof(uint32_t) > self->most.shared_bytes) continue;
+        self->extra_words =
+            (int)hr_max(self->extra_words, n_words - hr_room_words(self->most.n_warps));
+    }
+    return HR_OK;
 }
 
 static int fewest_rows(const hr_tiers &tiers, int tier) {
@@ -65,6 +89,7 @@ static hr_room room_of(const grower &self, int tier, int64_t most_rows) {
     hr_room room = hr_room_for(self.n_warps[tier], tier == self.tiers.top ? most_rows : 0,
                                self.batch.plan.n_classes);
     room.spill = self.spill;
+    room.extra_words = tier == self.tiers.top ? self.extra_words : 0;
     return room;
 }
 
@@ -133,7 +158,7 @@ static hr_status run(grower *self, int tier, const hr_tasks &tasks) {
         int64_t n_teams = hr_min(n_tasks, most_teams(*self, tier));
         if (room.spill_length() > 0)
             n_teams = hr_min(n_teams, self->spill_length / room.spill_length());
-        return hr_teams(n_teams, self->n_warps[tier], room, self->n_warps[self->tiers.top]);
+        return hr_teams(n_teams, self->n_warps[tier], room, self->most);
     };
     hr_census *counts = &self->counts;
     counts->n_waiting[tier] = counts->most_rows = counts->next[0] = counts->next[1] = 0;
@@ -173,10 +198,11 @@ static hr_status grow_tiers(grower *self) {
 
 hr_status hr_batch_grow(hr_job *job, hr_batch *batch, const hr_batch_tree *trees,
                         hr_parcel *earlier, int64_t spare_bytes, bool *finished) {
-    grower self = {job, *batch, trees, earlier, true, {}, {}, {}, nullptr, nullptr, 0, nullptr, 0};
-    int widest = 0;
-    HR_CHECK(hr_widest_team(job, &widest));
-    choose_tiers(&self, widest);
+    grower self = {job, *batch, trees,   earlier, true, {},      {}, {},
+                   0,   {},     nullptr, nullptr, 0,    nullptr, 0};
+    HR_CHECK(hr_find_team_limits(job, &self.most));
+    choose_tiers(&self);
+    HR_CHECK(choose_extra_words(&self));
     HR_CHECK(hr_job_alloc(job, &batch->drafts, batch->draft_at(batch->n_samples) + 1));
 
     const hr_block *mark = job->top;
