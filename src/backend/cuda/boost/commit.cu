@@ -2,6 +2,7 @@
 #include "backend/cuda/boost/fit.cuh"
 
 enum { N_FOLD_SUMS = 2 * 2 * HR_BOOST_FOLDS, MOST_BUILD_ROWS = 1 << 15, MOST_PART_ROWS = 1 << 12 };
+enum { COMMIT_BLOCKS = 2 }; /* That a multiprocessor holds. More would only wait their turn. */
 
 /* ---- Opening ---- */
 
@@ -64,7 +65,7 @@ void hr_size_pieces(hr_boost_grower *g, const hr_boost_lane *lanes) {
     const int64_t part_rows =
         hr_round_up(1 + n_rows / (g->n_blocks * HR_BOOST_WARPS), HR_TILE_ROWS);
     const int64_t large_rows = g->max_large ? hr_ceil_div(n_rows, g->max_large) : INT32_MAX;
-    fit.large_rows = (int32_t)hr_min(hr_max(large_rows, HR_LEAST_LARGE_ROWS), INT32_MAX);
+    fit.large_rows = (int32_t)hr_min(hr_max(large_rows, hr_least_large_rows(fit)), INT32_MAX);
     fit.build_rows = (int32_t)hr_min(hr_max(build_rows, HR_LEAST_BUILD_ROWS), MOST_BUILD_ROWS);
     fit.part_rows = (int32_t)hr_min(part_rows, MOST_PART_ROWS);
 }
@@ -207,9 +208,8 @@ static __device__ void split_node(const hr_device_fit &fit, const hr_tree_rule *
 }
 
 /* A warp owns a piece of a node's rows, and the last to finish splits the node, unless other
- * ranks have rows of it. Bound by memory in
- * large nodes, and by its latency in small ones. */
-static __global__ void __launch_bounds__(HR_BOOST_THREADS, 2)
+ * ranks have rows of it. Bound by memory in large nodes, and by its latency in small ones. */
+static __global__ void __launch_bounds__(HR_BOOST_THREADS, COMMIT_BLOCKS)
     commit_kernel(hr_device_fit fit, int depth) {
     const hr_wave_lists lists = hr_lists_at(fit, depth);
     const int32_t n_tasks = fit.n_strips > 0 ? fit.counts->waves[depth].n_parts : 0;
@@ -231,5 +231,6 @@ static __global__ void __launch_bounds__(HR_BOOST_THREADS, 2)
 
 hr_status hr_launch_commit(hr_boost_grower *g, int depth) {
     return hr_launch(&g->job, "commit_kernel", commit_kernel,
-                     {(unsigned)g->n_blocks, HR_BOOST_THREADS}, g->fit, depth);
+                     {(unsigned)(COMMIT_BLOCKS * g->job.gpu->n_multiprocessors), HR_BOOST_THREADS},
+                     g->fit, depth);
 }

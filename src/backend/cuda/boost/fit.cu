@@ -52,7 +52,7 @@ static hr_status alloc_histograms(hr_boost_grower *g) {
         return hr_job_alloc(&g->job, &fit.lists[0].histograms, n_cells);
     }
     HR_CHECK(hr_job_bytes_left(&g->job, &budget));
-    g->max_large = hr_min(fit.n_lanes * fit.plan.n_training_rows / HR_LEAST_LARGE_ROWS,
+    g->max_large = hr_min(fit.n_lanes * fit.plan.n_training_rows / hr_least_large_rows(fit),
                           hr_min(budget / 2, HISTOGRAM_BYTES) / (4 * slot_bytes));
     for (hr_wave_lists &lists : fit.lists)
         HR_CHECK(hr_job_alloc(&g->job, &lists.histograms, 2 * g->max_large * fit.plan.n_cells));
@@ -75,7 +75,8 @@ static hr_status alloc_nodes(hr_boost_grower *g) {
         HR_CHECK(hr_job_alloc(job, &lists.ledgers, n_open));
         HR_CHECK(hr_job_alloc(job, &lists.parts, n_open + n_rows / HR_TILE_ROWS));
         HR_CHECK(hr_job_alloc(job, &lists.builds,
-                              plan.shared_wave + 2 * (n_rows / HR_LEAST_BUILD_ROWS)));
+                              plan.shared_wave + n_rows / hr_least_large_rows(fit) +
+                                  n_rows / HR_LEAST_BUILD_ROWS));
     }
     return alloc_histograms(g);
 }

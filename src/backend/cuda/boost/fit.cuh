@@ -20,8 +20,7 @@ enum {
     HR_STRIP_WORDS = 8, /* The most that a strip's features touch. */
     HR_TILE_DEPTH = 8,  /* The rows that a thread holds while its warp claims their places. */
     HR_TILE_ROWS = HR_TILE_DEPTH * WARP,
-    HR_LEAST_BUILD_ROWS = 1024,
-    HR_LEAST_LARGE_ROWS = 2048,
+    HR_LEAST_BUILD_ROWS = 512,
     HR_NO_SLOT = -1
 };
 
@@ -115,6 +114,12 @@ hr_status hr_cuda_boost_part(hr_boost_grower *grower, const hr_thicket *thicket,
 hr_status hr_cuda_boost_weigh_residuals(hr_boost_grower *grower, const hr_thicket *thicket,
                                         int32_t first, int32_t n, int64_t *weights);
 hr_status hr_cuda_boost_harvest(hr_boost_grower *grower, const hr_thicket *thicket);
+
+/* A wave waits for the block that has the most rows to add up, so few rows make a node large. With
+ * many strips the blocks are all busy anyway, and a slot costs more. */
+inline int64_t hr_least_large_rows(const hr_device_fit &fit) {
+    return HR_BOOST_THREADS * hr_min(hr_max(1, fit.n_strips), 8);
+}
 
 /* Sets the sizes of pieces and of large nodes, by the round's drawn rows. */
 void hr_size_pieces(hr_boost_grower *g, const hr_boost_lane *lanes);
