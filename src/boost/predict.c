@@ -10,6 +10,8 @@
 #include "tree/ask.h"
 #include "tree/shap.h"
 
+enum { EXP_WORK = 8 }; /* An answer takes as long as so many plain steps of a loop. */
+
 typedef struct request {
     const hr_boost_predictor *model;
     hr_wanted wanted;
@@ -77,7 +79,7 @@ static hr_status answer(hr_context *ctx, const request *r, const hr_data *data, 
     const hr_status status =
         hr_trees_ask(ctx, trees, r->model->identity, data, HR_TREE_MEANS, scores);
     if (status == HR_OK) {
-#pragma omp parallel for num_threads(hr_threads_for(ctx, n_rows * r->width))
+#pragma omp parallel for num_threads(hr_threads_for(ctx, EXP_WORK *n_rows * r->width))
         for (int64_t row = 0; row < n_rows; row++)
             answer_row(r, scores + row * n_scores, answers + row * r->width);
     }

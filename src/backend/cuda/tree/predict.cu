@@ -18,6 +18,7 @@ enum {
     TURN_THREADS = 512,
     TURNS_PER_THREAD = 4, /* Between barriers, which evens out the depths. */
     MOST_TURN_ROWS = 128,
+    SLICE_ROWS = 1 << 14, /* The fewest that fill the GPU. */
     BATCH_BYTES = 256 << 20,
     BATCH_WALKS = 1 << 30 /* An interrupt waits for these. */
 };
@@ -203,6 +204,39 @@ static hr_status answer(hr_job *job, const hr_ensemble &trees, const row_batch &
                      output);
 }
 
+static hr_status follow(hr_job *job, cudaStream_t later, cudaStream_t earlier) {
+    cudaEvent_t queued = job->gpu->events[HR_EVENT_BATCH];
+    HR_CUDA(job, cudaEventRecord(queued, earlier));
+    HR_CUDA(job, cudaStreamWaitEvent(later, queued));
+    return HR_OK;
+}
+
+/* The rows come in slices, on the side stream, so that one is copied while the last is walked. */
+static hr_status answer_slices(hr_job *job, const hr_tree_query *query, const hr_ensemble &trees,
+                               const hr_dense_input &input, int64_t first, const row_batch &part) {
+    const int64_t n_stages =
+        hr_ceil_div(part.n_rows * trees.n_cols * sizeof(float), HR_STAGE_BYTES);
+    const int64_t n_slices =
+        query->matrix->gpu == HR_ON_HOST ? hr_min(n_stages, part.n_rows / SLICE_ROWS) : 1;
+    const int64_t step = hr_ceil_div(part.n_rows, hr_max(1, n_slices));
+    hr_job copier = *job;
+    copier.stream = job->gpu->side_stream;
+    HR_CHECK(follow(job, copier.stream, job->stream));
+    for (int64_t at = 0; at < part.n_rows; at += step) {
+        row_batch slice = part;
+        slice.n_rows = hr_min(step, part.n_rows - at);
+        slice.rows += at * trees.n_cols;
+        slice.results = (char *)part.results + at * result_bytes(query);
+        const hr_status status =
+            hr_dense_read(&copier, input, first + at, slice.n_rows, slice.rows, trees.n_cols);
+        HR_CHECK(
+            follow(job, job->stream, copier.stream)); /* Even a failure leaves copies queued. */
+        HR_CHECK(status);
+        HR_CHECK(answer(job, trees, slice, query->output));
+    }
+    return HR_OK;
+}
+
 /* Sparse rows may have entries beyond the columns that are sent to the GPU. */
 static bool is_infinite_beyond(const hr_matrix *m, int64_t n_cols) {
     for (int64_t row = 0; m->n_cols > n_cols && row < m->n_rows; row++) {
@@ -227,8 +261,7 @@ static hr_status predict(hr_job *job, const hr_tree_query *query) {
         job->host->set_progress(job->ctx, "predicting", (double)first / (double)matrix->n_rows);
         HR_CHECK(job->host->poll(job->ctx));
         part.n_rows = hr_min(part.n_rows, matrix->n_rows - first);
-        HR_CHECK(hr_dense_read(job, input, first, part.n_rows, part.rows, trees.n_cols));
-        HR_CHECK(answer(job, trees, part, query->output));
+        HR_CHECK(answer_slices(job, query, trees, input, first, part));
 
         char *out = (char *)query->out + first * result_bytes(query);
         const int64_t n_bytes = part.n_rows * result_bytes(query);
