@@ -94,7 +94,11 @@ SKLEARN = Library(
     _ALL_CORES,
 )
 CUML = Library(
-    "cuml", "cuML", _both("cuml.svm", "cuml.ensemble"), ("cuda",), False, None, _ANY_DEPTH
+    "cuml",
+    "cuML",
+    _both("cuml.svm", "cuml.ensemble") | {"LinearSVC": "cuml.svm"},
+    ("cuda",),
+    forest_parameters=_ANY_DEPTH,
 )
 THUNDERSVM = Library("thundersvm", "ThunderSVM", _svms("thundersvm"), ("cuda",), True)
 LIBLINEAR = Library("liblinear", "LIBLINEAR", {"LinearSVC": "sklearn.svm"}, _EITHER, True)

@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 from functools import partial
+from statistics import median
 from typing import Any
 
 import numpy as np
 
-from . import bandwidth, floors, huge, liblinear, primal
+from . import bandwidth, datasets, floors, huge, liblinear, primal
 from .datasets import Dataset
-from .libraries import HEDGEROW, LIBLINEAR
+from .libraries import CUML, HEDGEROW, LIBLINEAR
+from .measure import Job, Result, time_runs
 from .workload import Figures, Race, Workload, like
 
 LAYOUTS = ("csr", "ellpack-r", "ertilp", "sertilp")
@@ -30,6 +32,17 @@ def _objective(problem: primal.Problem, model: Any, data: Dataset) -> Figures:
     return {"objective": primal.objective(problem, model, data.train_x, data.train_y)}
 
 
+def _measure_cuml(workload: Workload, job: Job) -> Result:
+    """As a peer with one solver, which is judged like LIBLINEAR's."""
+    data = datasets.load(workload.dataset, job.cache)
+    runs, model = time_runs(
+        lambda: CUML.make(workload, job.device).fit(*data[:2]), job.repeats, job.budget
+    )
+    figures = _objective(primal.problem_of(workload), model, data)
+    solver = {"fit": median(runs), "fit_runs": runs, "figures": figures}
+    return Result(job.library, workload.name, CUML.version, solvers=[solver])
+
+
 def _linear(
     name: str,
     dataset: str,
@@ -41,6 +54,8 @@ def _linear(
 ) -> Workload:
     """`objective` is the least, summed over classes. Without it, LIBLINEAR's in the same run."""
     parameters = {"C": C, "penalty": penalty, "fit_intercept": False, "multi_class": "ovr"}
+    # cuML takes no sparse rows, and its logistic loss is not one against the rest.
+    for_cuml = dataset in ("fashion", "covtype-bin") and loss != "logistic"
     return Workload(
         f"linear-{name}",
         dataset,
@@ -48,8 +63,8 @@ def _linear(
         parameters if loss == "logistic" else parameters | {"loss": loss},
         like({"objective": objective}) if objective else {},
         (partial(_objective, primal.Problem(C, loss, penalty)), _report),
-        peers=(LIBLINEAR.name,),
-        procedures={LIBLINEAR.name: liblinear.measure},
+        peers=(LIBLINEAR.name, CUML.name) if for_cuml else (LIBLINEAR.name,),
+        procedures={LIBLINEAR.name: liblinear.measure, CUML.name: _measure_cuml},
         loose_peers=True,
         **more,
     )

@@ -1,14 +1,13 @@
-"""Keeps the results of a run, and lays them out as Markdown tables."""
+"""Lays the results of a run out as Markdown tables."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from statistics import fmean, geometric_mean
+from statistics import geometric_mean
 
-from . import liblinear
+from .ledger import Ledger, ratio_of
 from .libraries import HEDGEROW, LIBLINEAR, LIBRARIES, PEERS, SKLEARN
 from .measure import Result
-from .process import PROCESS, PROCESS_MUST, PROCESS_WORKLOAD, ProcessResult
-from .workload import FIGURES, Bounds, faults, level_with, like, loss_name, near, no_worse
+from .process import PROCESS, PROCESS_MUST, PROCESS_WORKLOAD
+from .workload import FIGURES, loss_name
 from .workloads import MIXES, RACES, TABLES, WORKLOADS
 
 PHASES = ("fit", "predict")
@@ -26,10 +25,6 @@ def _figure(result: Result, name: str) -> str:
 
 def _score(result: Result) -> str:
     return _figure(result, "log_loss") or _figure(result, "accuracy") or _figure(result, "rmse")
-
-
-def _ratio(numerator: float | None, denominator: float | None) -> float | None:
-    return None if numerator is None or denominator is None else numerator / denominator
 
 
 def _mean(values: Iterable[float | None]) -> float | None:
@@ -55,63 +50,15 @@ def _target(what: str, measured: str, must: str, met: bool) -> Row:
     return [what, measured, must, "yes" if met else "no"]
 
 
-@dataclass
-class Report:
-    device: str
-    absent: list[str]
-    """Peers that are not installed."""
-    results: list[Result]
-    process: ProcessResult | None
-
-    @property
-    def failed(self) -> bool:
-        """Whether hedgerow gave a wrong answer, or none. A peer's only loses its ratios."""
-        return any(r.faults for r in self._ours()) or bool(self.process and self.process.faults)
-
+class Report(Ledger):
     def add(self, result: Result) -> str:
-        """Judges a result, which may be by an earlier one, and keeps it. Gives a line about it."""
-        workload = WORKLOADS[result.workload]
-        if workload.loose_peers and result.library != HEDGEROW.name:
-            result = self._hold_ours_to(result)
-        else:
-            result.faults += faults(result.figures, workload.right)
-        # Where no reference is known a peer is held to our answer, which has been checked.
-        earlier = workload.same_as or ("gap" in workload.right and workload.name)
-        if earlier and (reference := self._right(HEDGEROW.name, earlier)):
-            differences = faults(result.figures, like(reference.figures))
-            result.faults += [f"{fault}, as is hedgerow's {earlier}" for fault in differences]
-        for lower in filter(None, (self._result(HEDGEROW.name, n) for n in workload.no_worse_than)):
-            worse = faults(result.figures, no_worse(lower.figures)) if lower.figures else []
-            result.faults += [
-                f"{fault}, which is no worse than {lower.workload}" for fault in worse
-            ]
-        ours = self._right(HEDGEROW.name, result.workload)
-        if workload.margin and ours and result.library == SKLEARN.name and not result.faults:
-            level = level_with(result.figures, workload.margin)
-            behind = faults(ours.with_peers_trees or ours.figures, level)
-            ours.faults += [f"{fault}, which is level with {SKLEARN.title}" for fault in behind]
-        self.results.append(result)
-
+        """Judges and keeps a result, and gives a line about it."""
+        result = self.judge(result)
         parts = [f"{p} {s:.4g} s" for p in PHASES if (s := getattr(result, p)) is not None]
         parts += [f"{name} {_figure(result, name)}" for name in result.figures]
         parts += [f"does not fit: {result.refusal}"] if result.refusal else []
         parts += [f"WRONG: {fault}" for fault in result.faults]
         return f"{LIBRARIES[result.library].title}, {result.workload}: {'; '.join(parts)}"
-
-    def _hold_ours_to(self, peer: Result) -> Result:
-        """Chooses among a peer's solvers. hedgerow's objective must be as low as any of theirs."""
-        ours, right = self._right(HEDGEROW.name, peer.workload), WORKLOADS[peer.workload].right
-        if peer.solvers:
-            known = [ours.figures["objective"]] if ours else []
-            known += [fmean(right["objective"])] if "objective" in right else []
-            peer = liblinear.settle(peer, known)
-        if ours and peer.figures:
-            each = (peer.figures, *(solver["figures"] for solver in peer.solvers))
-            most = near("objective", min(figures["objective"] for figures in each)).high
-            above = faults(ours.figures, {"objective": Bounds(0, most)})
-            title = LIBRARIES[peer.library].title
-            ours.faults += [f"{fault}, which is no worse than {title}'s" for fault in above]
-        return peer
 
     def markdown(self) -> str:
         blocks = []
@@ -136,33 +83,6 @@ class Report:
             blocks.append("\n".join(f"- {note}" for note in notes))
         return "\n\n".join(blocks)
 
-    def _ours(self) -> list[Result]:
-        return [result for result in self.results if result.library == HEDGEROW.name]
-
-    def _result(self, library: str, workload: str) -> Result | None:
-        found = (r for r in self.results if (r.library, r.workload) == (library, workload))
-        return next(found, None)
-
-    def _right(self, library: str, workload: str) -> Result | None:
-        result = self._result(library, workload)
-        return result if result and not result.faults else None
-
-    def _loss(self, library: str, workload: str) -> float | None:
-        result = self._right(library, workload)
-        return result.figures.get(loss_name(result.figures)) if result else None
-
-    def _loss_ratio(self, peer: str, workload: str) -> float | None:
-        return _ratio(*(self._loss(name, workload) for name in (HEDGEROW.name, peer)))
-
-    def _seconds(self, library: str, workload: str, phase: str) -> float | None:
-        """A time, if it came with the right answer."""
-        if result := self._right(library, workload):
-            return result.fit if phase == "fit" else result.predict
-        return None
-
-    def _speed_up(self, peer: str, workload: str, phase: str) -> float | None:
-        return _ratio(*(self._seconds(name, workload, phase) for name in (peer, HEDGEROW.name)))
-
     def _own_rows(self, fits: list[Result]) -> list[Row]:
         shown = [name for name in FIGURES if any(name in r.figures for r in fits)]
         rows = [["Workload", *(FIGURES[name][0] for name in shown), "Runs", "Predict", "Fit"]]
@@ -181,7 +101,7 @@ class Report:
         if self.device == "cpu":
             return rows
 
-        ratios = list(map(_ratio, fit_times, musts))
+        ratios = list(map(ratio_of, fit_times, musts))
         rows[0] += ["Must", "Fit / must"]
         for row, must, ratio in zip(
             rows[1:], [*musts, None], [*ratios, _mean(ratios)], strict=True
