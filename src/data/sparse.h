@@ -71,6 +71,12 @@ HR_HD int64_t hr_sparse_slot(hr_sparse_row row, int32_t j) {
     return row.first + j / row.run * row.stride + j % row.run;
 }
 
+/* The slot of entry j + 1 from that of entry j, without a division. */
+HR_HD int64_t hr_sparse_slot_after(hr_sparse_row row, int32_t j, int64_t slot) {
+    const int32_t in_run = row.run - 1;
+    return slot + ((j & in_run) == in_run ? row.stride - in_run : 1);
+}
+
 /* The slots in all and, if `starts` is given, where each slice begins. CSR is the case of one row
  * to a slice, with nothing to round up to. */
 static inline int64_t hr_sparse_lay_out(hr_sparse_layout layout, const int32_t *lengths,

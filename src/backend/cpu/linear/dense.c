@@ -11,6 +11,9 @@
 
 enum { BLOCK_BYTES = 256 << 10, LEAST_BLOCK_ROWS = 12, MOST_BLOCK_ROWS = 384, SAMPLE_STEP = 16 };
 
+enum { LIST_SIZE = MOST_BLOCK_ROWS + HR_LISTED_ROWS };
+enum { SUMMING_COST = 12 }; /* Of a vector's lanes, in multiply-adds. */
+
 typedef struct product {
     const hr_linear_room *room;
     const hr_real *from;
@@ -48,17 +51,16 @@ static bool is_wanted(const hr_linear_room *room, int64_t group, int64_t cell) {
 static bool is_better_by_lane(const hr_linear_room *room, hr_stint block, hr_sheet marks) {
     const hr_space *rows = &room->rows;
     if (rows->width == 1) return true;
-    const int64_t n_sampled = hr_ceil_div(block.last - block.first, SAMPLE_STEP);
-    int64_t n_counting = 0;
+    int64_t n_cells = 0;
     for (int64_t i = 0; i < rows->width; i++) {
         if (!is_wanted(room, block.group, i)) continue;
         for (int64_t row = block.first; row < block.last; row += SAMPLE_STEP)
-            n_counting += !marks || room->sheets[marks][row * rows->stride + i] != 0;
+            n_cells += !marks || room->sheets[marks][row * rows->stride + i] != 0;
     }
+    const int64_t n_sampled = hr_ceil_div(block.last - block.first, SAMPLE_STEP) * rows->width;
+    const double share = (double)n_cells / (double)n_sampled;
     const double n_vectors = (double)room->pitch / (double)room->isa->n_lanes;
-    const double by_lane =
-        3.0 * (double)(n_sampled * rows->width) + (double)n_counting * (2.0 * n_vectors + 20.0);
-    return by_lane <= 1.2 * n_vectors * (double)(n_sampled * rows->stride);
+    return 3.0 + share * (2.0 * n_vectors + 20.0) <= 1.2 * n_vectors;
 }
 
 /* The rows of a block in which a lane's cell counts, with its cells in the sheet `cells`. */
@@ -66,12 +68,15 @@ static hr_listed list_rows(const hr_linear_room *room, hr_stint block, int64_t l
                            hr_sheet cells, int32_t *rows) {
     const int64_t stride = room->rows.stride;
     const int64_t at = block.first * stride + lane;
-    const int64_t n = is_wanted(room, block.group, lane) ? block.last - block.first : 0;
+    const int64_t n = block.last - block.first;
+    const hr_real *mark = marks ? room->sheets[marks] + at : NULL;
     int64_t n_rows = 0;
     for (int32_t row = 0; row < n; row++) {
         rows[n_rows] = row;
-        n_rows += !marks || room->sheets[marks][at + row * stride] != 0;
+        n_rows += !mark || mark[row * stride] != 0;
     }
+    for (int64_t i = 0; i < HR_LISTED_ROWS; i++)
+        rows[n_rows + i] = (int32_t)hr_min(n + i, room->rows.n_lines - 1 - block.first);
     return (hr_listed){room->x + block.first * room->pitch,
                        room->pitch,
                        rows,
@@ -84,34 +89,62 @@ static const hr_real *weights_of(const product *p, int64_t group, int64_t lane) 
     return p->room->by_lane + group * p->size + lane * p->room->pitch;
 }
 
-static void score(const product *p, hr_stint block, hr_sheet marks, bool is_by_lane) {
-    const hr_linear_room *room = p->room;
-    const int64_t stride = room->rows.stride;
-    int32_t rows[MOST_BLOCK_ROWS];
-    for (int64_t i = 0; is_by_lane && i < room->rows.width; i++) {
-        const hr_listed listed = list_rows(room, block, i, marks, room->pass.scores, rows);
-        room->isa->linear->dot_listed(&listed, weights_of(p, block.group, i));
-    }
-    if (is_by_lane) return;
-    room->isa->linear->gemm(&(hr_gemm){.a = room->x + block.first * room->pitch,
-                                       .n_lines = block.last - block.first,
-                                       .depth = room->features.n_lines,
-                                       .m_stride = room->pitch,
-                                       .t_stride = 1,
-                                       .b = p->from + block.group * room->pitch * stride,
-                                       .c = room->sheets[room->pass.scores] + block.first * stride,
-                                       .stride = stride});
+/* Vectors that run along the lanes waste their padding, and those along a row must be summed. */
+static bool is_better_along_rows(const hr_linear_room *room) {
+    const int64_t n_vectors = room->pitch / room->isa->n_lanes;
+    return room->rows.width * (n_vectors + SUMMING_COST) < room->rows.stride * n_vectors;
 }
 
-static void add_up(const product *p, hr_stint block, hr_sheet marks, bool is_by_lane,
-                   hr_real *sums) {
+static void score_by_lane(const product *p, hr_stint block) {
     const hr_linear_room *room = p->room;
-    int32_t rows[MOST_BLOCK_ROWS];
-    for (int64_t i = 0; is_by_lane && i < room->rows.width; i++) {
-        const hr_listed listed = list_rows(room, block, i, marks, HR_SHIFTS, rows);
-        room->isa->linear->add_listed(&listed, room->pass.squares, sums + i * room->pitch);
+    int32_t rows[LIST_SIZE];
+    for (int64_t i = 0; i < room->rows.width; i++) {
+        if (!is_wanted(room, block.group, i)) continue;
+        const hr_listed listed = list_rows(room, block, i, HR_CURVATURES, room->pass.scores, rows);
+        room->isa->linear->dot_listed(&listed, weights_of(p, block.group, i), 1);
     }
-    if (is_by_lane) return;
+}
+
+static void score_whole(const product *p, hr_stint block) {
+    const hr_linear_room *room = p->room;
+    const int64_t stride = room->rows.stride;
+    if (stride == 1 || is_better_along_rows(room)) {
+        int32_t rows[LIST_SIZE];
+        const hr_listed all = list_rows(room, block, 0, HR_NO_SHEET, room->pass.scores, rows);
+        room->isa->linear->dot_listed(&all, weights_of(p, block.group, 0), room->rows.width);
+    } else {
+        room->isa->linear->gemm(
+            &(hr_gemm){.a = room->x + block.first * room->pitch,
+                       .n_lines = block.last - block.first,
+                       .depth = room->features.n_lines,
+                       .m_stride = room->pitch,
+                       .t_stride = 1,
+                       .b = p->from + block.group * room->pitch * stride,
+                       .c = room->sheets[room->pass.scores] + block.first * stride,
+                       .stride = stride});
+    }
+}
+
+/* Where a cell bends on its own, a few rows go through the whole pass in the first-level cache. */
+static bool bends_by_cell(const hr_linear_room *room) {
+    return room->pass.is_curved && room->pass.step == HR_BEND && room->plan->loss.span == 1;
+}
+
+static void add_by_lane(const product *p, hr_stint block, hr_sheet marks, hr_real *sums) {
+    const hr_linear_room *room = p->room;
+    const hr_linear_routines *routines = room->isa->linear;
+    const bool bends = bends_by_cell(room);
+    int32_t rows[LIST_SIZE];
+    for (int64_t i = 0; i < room->rows.width; i++, sums += room->pitch) {
+        if (!is_wanted(room, block.group, i)) continue;
+        const hr_listed listed =
+            list_rows(room, block, i, marks, bends ? HR_CURVATURES : HR_SHIFTS, rows);
+        if (bends) routines->bend_listed(&listed, weights_of(p, block.group, i), sums);
+        else routines->add_listed(&listed, room->pass.squares, sums);
+    }
+}
+
+static void add_whole(const hr_linear_room *room, hr_stint block, hr_real *sums) {
     room->isa->linear->gemm(
         &(hr_gemm){.a = room->sheets[HR_SHIFTS] + block.first * room->rows.stride,
                    .n_lines = room->rows.width,
@@ -125,35 +158,30 @@ static void add_up(const product *p, hr_stint block, hr_sheet marks, bool is_by_
                    .squares = room->pass.squares});
 }
 
-/* Where a cell bends on its own, a few rows go through the whole pass in the first-level cache. */
-static void bend_by_lane(const product *p, hr_stint block, hr_real *sums) {
+static void pass_curved(const product *p, const hr_sweep *sweep, hr_stint block, hr_real *sums) {
     const hr_linear_room *room = p->room;
-    int32_t rows[MOST_BLOCK_ROWS];
-    for (int64_t i = 0; i < room->rows.width; i++) {
-        const hr_listed listed = list_rows(room, block, i, HR_CURVATURES, HR_CURVATURES, rows);
-        room->isa->linear->bend_listed(&listed, weights_of(p, block.group, i),
-                                       sums + i * room->pitch);
+    if (!bends_by_cell(room)) {
+        if (p->from) score_by_lane(p, block);
+        room->isa->linear->sweep(sweep, block.first, block.last);
     }
+    add_by_lane(p, block, HR_CURVATURES, sums);
 }
 
 static void pass_block(const product *p, const hr_sweep *sweep, hr_stint block, hr_real *sums) {
     const hr_linear_room *room = p->room;
     const hr_pass *pass = &room->pass;
-    hr_sheet marks = pass->is_curved ? HR_CURVATURES : HR_NO_SHEET;
-    bool is_by_lane = is_better_by_lane(room, block, marks);
-    if (is_by_lane && pass->step == HR_BEND && room->plan->loss.span == 1) {
-        bend_by_lane(p, block, sums);
+    if (pass->is_curved && is_better_by_lane(room, block, HR_CURVATURES)) {
+        pass_curved(p, sweep, block, sums);
         return;
     }
-    if (p->from) score(p, block, marks, is_by_lane);
+    if (p->from) score_whole(p, block);
     room->isa->linear->sweep(sweep, block.first, block.last);
     if (!p->to) return;
     /* The squares also look for values that are not finite, so they skip no row. */
-    if (!pass->is_curved && !pass->squares) {
-        marks = HR_SHIFTS;
-        is_by_lane = is_better_by_lane(room, block, marks);
-    }
-    add_up(p, block, marks, is_by_lane, sums);
+    const hr_sheet marks = pass->squares ? HR_NO_SHEET : HR_SHIFTS;
+    if (!pass->is_curved && is_better_by_lane(room, block, marks))
+        add_by_lane(p, block, marks, sums);
+    else add_whole(room, block, sums);
 }
 
 static void pass_stint(hr_member *self, void *job, int64_t index) {

@@ -32,11 +32,13 @@ typedef struct hr_gemm {
     bool adds, squares;
 } hr_gemm;
 
+enum { HR_LISTED_ROWS = 4 }; /* So many are taken together. */
+
 /* Some rows of a block, whose length is whole vectors, with one lane's cells. */
 typedef struct hr_listed {
     const hr_real *x;
     int64_t pitch;
-    const int32_t *rows;
+    const int32_t *rows; /* HR_LISTED_ROWS more follow, which are only fetched from memory. */
     int64_t n_rows;
     hr_real *cells;
     int64_t stride;
@@ -76,7 +78,8 @@ typedef struct hr_visit {
 typedef struct hr_linear_routines {
     void (*sweep)(const hr_sweep *sweep, int64_t first_line, int64_t last_line);
     void (*gemm)(const hr_gemm *gemm);
-    void (*dot_listed)(const hr_listed *listed, const hr_real *weights);
+    /* For so many lanes, whose weights follow each other. */
+    void (*dot_listed)(const hr_listed *listed, const hr_real *weights, int64_t n_lanes);
     void (*add_listed)(const hr_listed *listed, bool squares, hr_real *sums);
     /* sums += each row, times its cell, times its product with the weights. */
     void (*bend_listed)(const hr_listed *listed, const hr_real *weights, hr_real *sums);

@@ -1,5 +1,5 @@
 /* The vector routines, compiled for AVX-512. */
-#include "backend/cpu/vector/products.h"
+#include "backend/cpu/vector/linear.h"
 #include "backend/cpu/vector/smo.h"
 #include "backend/cpu/vector/tile.h"
 

@@ -1,5 +1,5 @@
 /* The vector routines, compiled for any processor: SSE2 on x86-64, Neon on arm64. */
-#include "backend/cpu/vector/products.h"
+#include "backend/cpu/vector/linear.h"
 #include "backend/cpu/vector/smo.h"
 #include "backend/cpu/vector/tile.h"
 

@@ -40,12 +40,10 @@ INLINE void add_sparse_row(bool chi2, const hr_sparse *m, int64_t id, const hr_p
                            int n_vectors, reals *sums) {
     const hr_sparse_row row = hr_sparse_row_of(m, id);
     const hr_real *values = m->values;
-    const int32_t in_run = row.run - 1;
     int64_t at = row.first;
-    for (int32_t j = 0; j < row.length; j++) {
+    for (int32_t j = 0; j < row.length; at = hr_sparse_slot_after(row, j++, at)) {
         const uint32_t slot = panel->slots[m->columns[at]];
         if (!chi2 || slot != 0) add_entry(chi2, slot, values[at], panel->values, n_vectors, sums);
-        at += (j & in_run) == in_run ? row.stride - in_run : 1;
     }
 }
 

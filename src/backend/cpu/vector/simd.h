@@ -27,6 +27,7 @@ enum { DOUBLE_LANES = 2, REGISTERS = 32 };
 enum { DOUBLE_LANES = 2, REGISTERS = 16 };
 #endif
 enum { LANES = HR_BY_PRECISION(2, 1) * DOUBLE_LANES };
+enum { LINE_VECTORS = 64 / (LANES * sizeof(hr_real)) }; /* In a line of the cache. */
 
 typedef hr_real reals __attribute__((vector_size(LANES * sizeof(hr_real))));
 typedef HR_BY_PRECISION(uint32_t, uint64_t) word;
