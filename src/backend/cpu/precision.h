@@ -70,7 +70,7 @@ typedef double hr_real;
 #define hr_rows_new hr_rows_new_wide
 #define hr_solver_carve hr_solver_carve_wide
 #define hr_solver_run hr_solver_run_wide
-#define hr_solver_set_size hr_solver_set_size_wide
+#define hr_solver_set_sizes hr_solver_set_sizes_wide
 #define hr_sparse_load hr_sparse_load_wide
 #define hr_sparse_pass hr_sparse_pass_wide
 #define hr_square_carve hr_square_carve_wide

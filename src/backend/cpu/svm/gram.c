@@ -25,12 +25,12 @@ bool hr_gram_wants_cache(const hr_rows *rows) { return hr_rows_cost(rows) >= CAC
 
 void hr_gram_carve(hr_gram *gram, hr_arena *arena, const hr_isa *isa, hr_gram_limits limits) {
     *gram = (hr_gram){.isa = isa, .limits = limits};
-    hr_panels_carve(&gram->room, arena, limits.tile_size, limits.n_cols, limits.n_slots);
+    hr_panels_carve(&gram->room, arena, limits.n_packed, limits.n_cols, limits.n_slots);
     hr_cache_carve(&gram->cache, arena, limits.n_variables, limits.n_cached_values);
 }
 
 void hr_gram_bind(hr_gram *gram, const hr_rows *rows, hr_panel_shape shape, hr_kernel kernel,
-                  const int32_t *row_of, int64_t tile_size) {
+                  const int32_t *row_of, int64_t n_packed) {
     const bool compact = rows->form == HR_FORM_COMPACT;
     if (compact && !gram->panels_are_zero) hr_panels_clear(&gram->room);
     gram->panels_are_zero = compact;
@@ -38,7 +38,7 @@ void hr_gram_bind(hr_gram *gram, const hr_rows *rows, hr_panel_shape shape, hr_k
     gram->rows = rows;
     gram->kernel = kernel;
     gram->row_of = row_of;
-    gram->tile_size = tile_size;
+    gram->n_packed = n_packed;
 }
 
 void hr_gram_retarget(hr_gram *gram, int64_t n_targets) { hr_cache_reset(&gram->cache, n_targets); }
@@ -101,7 +101,7 @@ static hr_gram_variables block_of(const product *work, int64_t index) {
 
 typedef struct tiling {
     product work; /* Its targets are the rows that are not known. */
-    int64_t n_known;
+    int64_t n_known, first_column;
     hr_real *tile;
     int64_t stride;
 } tiling;
@@ -111,17 +111,20 @@ static hr_span rows_of_block(const tiling *job, int64_t index) {
     return (hr_span){first, first + block_of(&job->work, index).n};
 }
 
-/* A block's rows, up to the diagonal. */
+/* A block's rows against the panels, up to the diagonal. */
 static void tile_piece(hr_member *self, void *untyped, int64_t index) {
     (void)self;
     const tiling *job = untyped;
     const product *work = &job->work;
     const hr_span rows = rows_of_block(job, index);
+    const int64_t n_columns = rows.last - job->first_column;
+    if (n_columns <= 0) return;
     const hr_panels columns =
-        hr_panels_part(&work->panels, 0, hr_round_up(rows.last, work->panels.width));
-    work->gram->isa->tile->values(work->gram->kernel,
-                                  hr_row_list_part(work->packed, rows.first, work->block), &columns,
-                                  job->tile + rows.first * job->stride, job->stride);
+        hr_panels_part(&work->panels, 0, hr_round_up(n_columns, work->panels.width));
+    int32_t ids[MAX_ENTRY_BLOCK];
+    work->gram->isa->tile->values(
+        work->gram->kernel, list_rows(work->gram, block_of(work, index), ids), &columns,
+        job->tile + rows.first * job->stride + job->first_column, job->stride);
 }
 
 static void mirror_piece(hr_member *self, void *untyped, int64_t index) {
@@ -142,7 +145,8 @@ void hr_gram_tile(hr_gram *gram, hr_member *self, hr_gram_variables set, int64_t
     /* A block computes its whole square on the diagonal, so small ones waste less. */
     job.work.block = block_size(self, gram->rows, job.work.targets.n);
     if (job.work.block == MAX_BLOCK) job.work.block /= 2;
-    multiply(self, &job.work, set, tile_piece);
+    for (; job.first_column < set.n; job.first_column += gram->n_packed)
+        multiply(self, &job.work, part_of(set, job.first_column, gram->n_packed), tile_piece);
     hr_team_share(self, hr_ceil_div(job.work.targets.n, job.work.block), mirror_piece, &job);
 }
 
@@ -169,7 +173,7 @@ static void update_piece(hr_member *self, void *untyped, int64_t index) {
 
 void hr_gram_update(hr_gram *gram, hr_member *self, hr_moves moves, hr_gram_variables targets,
                     double *f) {
-    const int64_t chunk = gram->tile_size;
+    const int64_t chunk = gram->n_packed;
     for (int64_t first = 0; first < moves.variables.n && !hr_team_stopped(self); first += chunk) {
         const hr_gram_variables moved = part_of(moves.variables, first, chunk);
         update job = {.work = {.gram = gram, .targets = targets}};

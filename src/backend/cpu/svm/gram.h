@@ -22,8 +22,8 @@ typedef struct hr_moves {
 /* The most that a hr_gram will be asked for. */
 typedef struct hr_gram_limits {
     int64_t n_variables;
-    int64_t n_cols, n_slots; /* As hr_panels_carve() takes them. */
-    int64_t tile_size;       /* A multiple of HR_MAX_LANES. */
+    int64_t n_cols, n_slots;    /* As hr_panels_carve() takes them. */
+    int64_t n_packed, set_size; /* Rows in the panels, and in a tile: multiples of HR_MAX_LANES. */
     int64_t n_cached_values;
 } hr_gram_limits;
 
@@ -38,7 +38,7 @@ typedef struct hr_gram {
     hr_panel_shape shape;
     hr_kernel kernel;
     const int32_t *row_of; /* For each variable. */
-    int64_t tile_size;
+    int64_t n_packed;
 } hr_gram;
 
 /* Whether a kernel value costs more to compute again than to fetch from main memory. */
@@ -46,9 +46,9 @@ bool hr_gram_wants_cache(const hr_rows *rows);
 
 void hr_gram_carve(hr_gram *gram, hr_arena *arena, const hr_isa *isa, hr_gram_limits limits);
 
-/* Starts on another problem, with a tile size of its own: sums are taken that many at a time. */
+/* Starts on another problem, of which so many rows are packed, and so summed, at a time. */
 void hr_gram_bind(hr_gram *gram, const hr_rows *rows, hr_panel_shape shape, hr_kernel kernel,
-                  const int32_t *row_of, int64_t tile_size);
+                  const int32_t *row_of, int64_t n_packed);
 
 /* tile[i * stride + j] = K(set[i], set[j]), which is known already where both are below `n_known`.
  * Rows must have room for whole vectors. */
@@ -59,7 +59,7 @@ void hr_gram_tile(hr_gram *gram, hr_member *self, hr_gram_variables set, int64_t
 void hr_gram_update(hr_gram *gram, hr_member *self, hr_moves moves, hr_gram_variables targets,
                     double *f);
 
-/* The same for at most a tile's worth of moves, keeping the kernel values if that pays. Every call
+/* The same for at most n_packed moves, keeping the kernel values if that pays. Every call
  * must have the same targets, until hr_gram_retarget() announces others. The sums do not depend on
  * what the cache holds. */
 void hr_gram_update_cached(hr_gram *gram, hr_member *self, hr_moves moves,

@@ -133,7 +133,10 @@ static int64_t fastest_block(prediction *job, int n_threads) {
     if (job->streamed) {
         const int64_t most =
             STREAMED_BALLOT_BYTES / (job->ballot_size * (int64_t)sizeof(double) + 1);
-        return hr_max(1, hr_min(most, hr_ceil_div(n_rows, n_threads)));
+        set_block(job, hr_max(1, hr_min(most, hr_ceil_div(n_rows, n_threads))));
+        const int64_t n_blocks = hr_round_up(hr_ceil_div(n_rows, job->block), n_threads);
+        const int64_t even = hr_round_up(hr_ceil_div(n_rows, n_blocks), job->layout->isa->n_lanes);
+        return hr_min(job->block, even);
     }
     set_block(job, 1);
     hr_arena row = {0};

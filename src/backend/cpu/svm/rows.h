@@ -42,6 +42,7 @@ void hr_rows_free(hr_context *ctx, hr_rows *rows);
 /* What one kernel value costs, in columns of a dense product. */
 int64_t hr_rows_cost(const hr_rows *rows);
 enum { HR_LOOKUP_COST = 48 }; /* For one from a table. */
+#define HR_SECONDS_PER_COLUMN 3e-11
 
 /* Room for a few rows at a time, for one thread. */
 typedef struct hr_row_window {

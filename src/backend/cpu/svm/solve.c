@@ -9,9 +9,6 @@
 #include "core/context.h"
 #include "core/memory.h"
 
-/* A fit computes roughly as many kernel values as its matrix holds, at this much a column. */
-static const double SECONDS_PER_COLUMN = 3e-11;
-
 typedef struct queued {
     int64_t problem;
     double cost;
@@ -93,12 +90,13 @@ static void size_up(job *work) {
     for (int64_t p = 0; p < work->batch->n_problems; p++) {
         const int64_t n = work->batch->problems[p].n;
         const prepared *source = source_of(work, p);
-        const int64_t tile_size = hr_solver_set_size(source->rows, n, work->batch->warm);
-        const int64_t n_panels = hr_ceil_div(tile_size, source->shape.width);
+        const hr_set_sizes sizes = hr_solver_set_sizes(source->rows, n, work->batch->warm);
+        const int64_t n_panels = hr_ceil_div(sizes.n_packed, source->shape.width);
         limits.n_variables = hr_max(limits.n_variables, n);
         limits.n_cols = hr_max(limits.n_cols, source->shape.n_cols);
         limits.n_slots = hr_max(limits.n_slots, n_panels * source->shape.n_mapped);
-        limits.tile_size = hr_max(limits.tile_size, tile_size);
+        limits.n_packed = hr_max(limits.n_packed, sizes.n_packed);
+        limits.set_size = hr_max(limits.set_size, sizes.limit);
         if (hr_gram_wants_cache(source->rows) && !source->table.memory)
             limits.n_cached_values =
                 hr_max(limits.n_cached_values, n * hr_round_up(n, HR_MAX_LANES));
@@ -165,7 +163,8 @@ static void solve_task(hr_member *self, void *untyped, int64_t index) {
 
 static hr_status run_solvers(hr_context *ctx, job *work) {
     order_problems(work);
-    const int n_threads = hr_team_size(ctx, work->total_cost * SECONDS_PER_COLUMN);
+    /* A fit computes roughly as many kernel values as its matrix holds. */
+    const int n_threads = hr_team_size(ctx, work->total_cost * HR_SECONDS_PER_COLUMN);
     work->cache_bytes = hr_product(work->batch->cache_bytes, n_threads);
     size_up(work);
     HR_CHECK(share_tables(ctx, work, n_threads));

@@ -7,6 +7,7 @@
 
 enum {
     MAX_STEPS_PER_MEMBER = 32,
+    SMALL_PROBLEM = 2048,
     LARGE_PROBLEM = 8192,
     /* Lines up to this long fit in a cache by the thousand. Every variable that ends up in the
      * solution needs its whole line at some time, so shrinking would only throw them away. */
@@ -19,19 +20,21 @@ typedef struct run {
     hr_member *self;
     hr_dual_state *state;
     double deadline;
-    int64_t set_size;
+    int64_t set_size, set_limit;
     int64_t shrinks_above; /* A number of active variables. */
 } run;
 
-int64_t hr_solver_set_size(const hr_rows *rows, int64_t n_variables, bool warm) {
-    /* A larger set needs fewer moves, but its tile must stay cheap beside their kernel values.
-     * Where those are cached, a second move of a variable costs little anyway. From a warm start,
-     * few variables move at all. */
+/* A larger set needs fewer moves, but its square must stay cheap beside their kernel values. Where
+ * those are cached, a second move of a variable costs little anyway. In a small problem few
+ * variables may move at all, and fewer from a warm start. */
+hr_set_sizes hr_solver_set_sizes(const hr_rows *rows, int64_t n_variables, bool warm) {
+    const int64_t all = hr_round_up(n_variables, HR_MAX_LANES);
+    const int64_t half = HR_MAX_WORKING_SET / 2;
     const bool cached = hr_gram_wants_cache(rows) && n_variables <= CACHED_LINE_LENGTH;
-    const bool small = cached || n_variables < LARGE_PROBLEM;
-    int64_t size = small ? HR_MAX_WORKING_SET / 2 : HR_MAX_WORKING_SET;
-    if (warm && n_variables <= 4 * size) size /= 2;
-    return hr_min(size, hr_round_up(n_variables, HR_MAX_LANES));
+    const int64_t limit = hr_min(all, cached ? half : HR_MAX_WORKING_SET);
+    const int64_t usual = n_variables < LARGE_PROBLEM ? hr_min(limit, half) : limit;
+    const int64_t first = warm && n_variables <= SMALL_PROBLEM ? hr_min(limit, half / 2) : usual;
+    return (hr_set_sizes){first, limit, usual};
 }
 
 void hr_solver_carve(hr_solver *solver, hr_arena *arena, const hr_isa *isa, hr_gram_limits limits,
@@ -39,7 +42,7 @@ void hr_solver_carve(hr_solver *solver, hr_arena *arena, const hr_isa *isa, hr_g
     hr_gram_carve(&solver->gram, arena, isa, limits);
     hr_active_carve(&solver->active, arena, limits.n_variables, shrinking);
     hr_working_set_carve(&solver->set, arena, limits.n_variables);
-    hr_square_carve(&solver->square, arena, limits.n_variables, limits.tile_size);
+    hr_square_carve(&solver->square, arena, limits.n_variables, limits.set_size);
     HR_CARVE(arena, solver->outsiders, limits.n_variables);
 }
 
@@ -124,7 +127,7 @@ static void update(const run *job, const double *delta) {
     if (!whole) hr_gram_update(&solver->gram, job->self, moves, list_outsiders(solver), f);
 }
 
-static void take_round(const run *job, double gap) {
+static void take_round(run *job, double gap) {
     hr_solver *solver = job->solver;
     const hr_square *square = &solver->square;
     hr_working_set_renew(&solver->set, &solver->active, job->set_size);
@@ -137,11 +140,15 @@ static void take_round(const run *job, double gap) {
     const int64_t n = square->n;
     for (int64_t k = 0; k < n; k++) beta[k] = all[square->variables[k]];
     descend(job, gap, beta);
+    int64_t n_moved = 0;
     for (int64_t k = 0; k < n; k++) {
         delta[k] = beta[k] - all[square->variables[k]];
+        n_moved += delta[k] != 0.0;
         all[square->variables[k]] = beta[k];
     }
     update(job, delta);
+    /* A set in which most members move is too small for the variables that are still in play. */
+    if (2 * n_moved > job->set_size) job->set_size = hr_min(2 * job->set_size, job->set_limit);
 }
 
 /* Turns f from the linear term into the gradient, as if the start had been reached from 0. */
@@ -208,14 +215,15 @@ void hr_solver_run(hr_solver *solver, hr_member *self, const hr_dual_batch *batc
     const int64_t n = batch->problems[problem].n;
     const hr_kernel kernel = batch->sources[batch->problems[problem].source].kernel;
     hr_dual_state state = batch->states[problem];
-    run job = {solver, self, &state, batch->deadline, hr_solver_set_size(rows, n, batch->warm), 0};
+    const hr_set_sizes sizes = hr_solver_set_sizes(rows, n, batch->warm);
+    run job = {solver, self, &state, batch->deadline, sizes.first, sizes.limit, 0};
     job.shrinks_above = shrinking_floor(batch, rows, job.set_size);
-    hr_gram_bind(&solver->gram, rows, shape, kernel, batch->row + first, job.set_size);
+    hr_gram_bind(&solver->gram, rows, shape, kernel, batch->row + first, sizes.n_packed);
     hr_gram_retarget(&solver->gram, n);
     hr_active_start(&solver->active, (hr_point){n, batch->bound + first, batch->beta + first,
                                                 batch->f + first, batch->by_sign});
     hr_working_set_start(&solver->set, n);
-    hr_square_start(&solver->square, n, job.set_size);
+    hr_square_start(&solver->square, n, job.set_limit);
     if (!batch->warm) add_start(&job);
 
     double gap = 0.0;

@@ -12,9 +12,14 @@ typedef struct hr_solver {
     int32_t *outsiders; /* The active variables that are not in the set. */
 } hr_solver;
 
-/* The size of the working set for a problem, padded to whole vectors. It shapes the result, so it
- * must not depend on threads or memory. */
-int64_t hr_solver_set_size(const hr_rows *rows, int64_t n_variables, bool warm);
+/* Of a problem's working set, in whole vectors. They shape the result, so they must not depend on
+ * threads or memory. */
+typedef struct hr_set_sizes {
+    int64_t first, limit;
+    int64_t n_packed; /* The members that the panels hold at a time. */
+} hr_set_sizes;
+
+hr_set_sizes hr_solver_set_sizes(const hr_rows *rows, int64_t n_variables, bool warm);
 
 void hr_solver_carve(hr_solver *solver, hr_arena *arena, const hr_isa *isa, hr_gram_limits limits,
                      bool shrinking);

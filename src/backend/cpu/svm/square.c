@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { ROWS_PER_PIECE = 128 };
+enum { ROWS_PER_PIECE = 128, ROWS_AT_ONCE = 16 };
 
 void hr_square_carve(hr_square *square, hr_arena *arena, int64_t n_variables, int64_t size) {
     HR_CARVE(arena, square->is_seated, n_variables);
@@ -34,8 +34,14 @@ static void close_piece(hr_member *self, void *untyped, int64_t index) {
         if (job->to[m] >= first && job->to[m] < last)
             memcpy(values + job->to[m] * stride, values + job->from[m] * stride,
                    job->square->n * sizeof *values);
-    for (hr_real *row = values + first * stride; row < values + last * stride; row += stride)
-        for (int64_t m = 0; m < job->n_moves; m++) row[job->to[m]] = row[job->from[m]];
+    for (int64_t row = first; row < last; row += ROWS_AT_ONCE) {
+        const int64_t end = hr_min(last, row + ROWS_AT_ONCE) * stride;
+        for (int64_t m = 0; m < job->n_moves; m++) {
+            const hr_real *from = values + job->from[m];
+            hr_real *to = values + job->to[m];
+            for (int64_t at = row * stride; at < end; at += stride) to[at] = from[at];
+        }
+    }
 }
 
 static void close_ranks(hr_square *square, const bool *stays, hr_member *self) {

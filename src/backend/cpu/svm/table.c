@@ -8,8 +8,6 @@
 #include "core/context.h"
 #include "core/memory.h"
 
-static const double SECONDS_PER_COLUMN = 3e-11;
-
 enum {
     STRETCH = 16 * HR_STRIP_ROWS,
     STORING_COST = 256, /* In columns: a value is written twice, to pages that are new. */
@@ -120,7 +118,7 @@ hr_status hr_table_share(hr_context *ctx, const hr_isa *isa, const hr_dual_batch
     const double saved = values_without_table(batch, source) * (double)(cost - HR_LOOKUP_COST);
     if (saved <= spent) return HR_OK;
 
-    const double seconds = spent * SECONDS_PER_COLUMN;
+    const double seconds = spent * HR_SECONDS_PER_COLUMN;
     tabulation job = {.isa = isa,
                       .kernel = batch->sources[source].kernel,
                       .list = {.rows = rows},

@@ -13,10 +13,12 @@
 enum {
     STRIP = HR_STRIP_ROWS,
     DENSE_VECTORS = REGISTERS / 8, /* STRIP times as many sums fill three quarters of them. */
+    DENSE_WIDTH = DENSE_VECTORS * LANES,
     SETS = DENSE_VECTORS,
     ADDED_LINES = 4,
     FETCHED_COLUMNS = 16, /* A cache line. */
-    STRIP_STRIDE = SPARSE_VECTORS * LANES
+    STRIP_STRIDE = SPARSE_VECTORS * LANES,
+    NEAR_BYTES = 16 << 10 /* Of panels that stay in the first-level cache. */
 };
 
 /* Norms */
@@ -63,23 +65,20 @@ INLINE void add_columns(const hr_real *const *x, int n_rows, int64_t first, int6
 }
 
 /* Rows lie scattered in main memory, so each strip fetches the next while it computes. */
-INLINE void dense_dots(hr_row_list list, int n_rows, const hr_real *panel, int n_vectors,
-                       hr_real *strip) {
-    const int64_t n_cols = list.rows->n_cols;
-    const hr_real *x[STRIP];
-    const hr_real *coming[STRIP];
-    reals sums[STRIP][DENSE_VECTORS];
-    UNROLL for (int i = 0; i < n_rows; i++) {
-        x[i] = list.rows->values + list.ids[i] * n_cols;
-        coming[i] = list.rows->values + list.ids[hr_min(n_rows + i, list.n - 1)] * n_cols;
-        UNROLL for (int v = 0; v < n_vectors; v++) sums[i][v] = splat(0.0F);
-    }
+typedef struct dense_strip {
+    const hr_real *x[STRIP], *coming[STRIP];
+    int64_t n_cols;
+} dense_strip;
+
+INLINE void dense_panel_dots(const dense_strip *rows, int n_rows, const hr_real *panel,
+                             int n_vectors, hr_real *strip) {
+    reals sums[STRIP][DENSE_VECTORS] = {0};
     int64_t c = 0;
-    for (; c + FETCHED_COLUMNS <= n_cols; c += FETCHED_COLUMNS) {
-        UNROLL for (int i = 0; i < n_rows; i++) __builtin_prefetch(coming[i] + c, 0, 2);
-        add_columns(x, n_rows, c, c + FETCHED_COLUMNS, panel, n_vectors, sums);
+    for (; c + FETCHED_COLUMNS <= rows->n_cols; c += FETCHED_COLUMNS) {
+        UNROLL for (int i = 0; i < n_rows; i++) __builtin_prefetch(rows->coming[i] + c, 0, 2);
+        add_columns(rows->x, n_rows, c, c + FETCHED_COLUMNS, panel, n_vectors, sums);
     }
-    add_columns(x, n_rows, c, n_cols, panel, n_vectors, sums);
+    add_columns(rows->x, n_rows, c, rows->n_cols, panel, n_vectors, sums);
     UNROLL for (int64_t i = 0; i < n_rows; i++) {
         UNROLL for (int64_t v = 0; v < n_vectors; v++) {
             store(strip + i * STRIP_STRIDE + v * LANES, sums[i][v]);
@@ -87,33 +86,18 @@ INLINE void dense_dots(hr_row_list list, int n_rows, const hr_real *panel, int n
     }
 }
 
-INLINE void compact_dots(const hr_rows *rows, const int32_t *ids, int n_rows, const hr_real *panel,
-                         int n_vectors, hr_real *strip) {
-    for (int i = 0; i < n_rows; i++, strip += STRIP_STRIDE) {
-        reals sums[SPARSE_VECTORS];
-        UNROLL for (int v = 0; v < n_vectors; v++) sums[v] = splat(0.0F);
-        add_compact_row(false, rows, ids[i], panel, n_vectors, sums);
-        UNROLL for (int64_t v = 0; v < n_vectors; v++) store(strip + v * LANES, sums[v]);
+INLINE void dense_dots(hr_row_list list, int n_rows, const hr_panels *panels, hr_real *strip) {
+    dense_strip rows = {.n_cols = list.rows->n_cols};
+    UNROLL for (int i = 0; i < n_rows; i++) {
+        rows.x[i] = list.rows->values + list.ids[i] * rows.n_cols;
+        rows.coming[i] = list.rows->values + list.ids[hr_min(n_rows + i, list.n - 1)] * rows.n_cols;
     }
-}
-
-INLINE void dots_of_width(hr_row_list list, int n_rows, const hr_real *panel, int n_vectors,
-                          hr_real *strip) {
-    if (n_vectors > DENSE_VECTORS || list.rows->form == HR_FORM_COMPACT)
-        compact_dots(list.rows, list.ids, n_rows, panel, n_vectors, strip);
-    else dense_dots(list, n_rows, panel, n_vectors, strip);
-}
-
-INLINE void dots(hr_row_list list, int n_rows, const hr_panels *panel, hr_real *strip) {
-    switch (panel->n / LANES) {
-    case 1: dots_of_width(list, n_rows, panel->values, 1, strip); break;
-    case 2: dots_of_width(list, n_rows, panel->values, 2, strip); break;
-    case 3: dots_of_width(list, n_rows, panel->values, 3, strip); break;
-    case 4: dots_of_width(list, n_rows, panel->values, 4, strip); break;
-    case 5: dots_of_width(list, n_rows, panel->values, 5, strip); break;
-    case 6: dots_of_width(list, n_rows, panel->values, 6, strip); break;
-    case 7: dots_of_width(list, n_rows, panel->values, 7, strip); break;
-    default: dots_of_width(list, n_rows, panel->values, SPARSE_VECTORS, strip); break;
+    for (int64_t j = 0; j < panels->n; j += DENSE_WIDTH) {
+        const hr_real *panel = panels->values + j * rows.n_cols;
+        const int64_t n_vectors = hr_min(DENSE_VECTORS, (panels->n - j) / LANES);
+        UNROLL for (int n = DENSE_VECTORS; n > 0; n--) {
+            if (n == n_vectors) dense_panel_dots(&rows, n_rows, panel, n, strip + j);
+        }
     }
 }
 
@@ -184,7 +168,10 @@ INLINE void fill_strip(hr_kernel kernel, hr_row_list list, int n_rows, const hr_
     if (rows->chi2 || rows->form == HR_FORM_SPARSE)
         for (int64_t i = 0; i < n_rows; i++)
             entry_products(rows, list.ids[i], panel, strip + i * STRIP_STRIDE);
-    else dots(list, n_rows, panel, strip);
+    else if (rows->form == HR_FORM_COMPACT)
+        for (int64_t i = 0; i < n_rows; i++)
+            products(false, false, rows, list.ids[i], panel, strip + i * STRIP_STRIDE);
+    else dense_dots(list, n_rows, panel, strip);
 
     const double gamma =
         HR_BY_PRECISION(kernel.gamma, kernel.wide_gamma) * (rows->chi2 ? 2.0 : 1.0);
@@ -208,11 +195,20 @@ static int next_strip(hr_kernel kernel, hr_row_list list, const hr_panels *panel
     return 1;
 }
 
+/* The rows of the panels that a strip meets at once. Short rows take several panels, or starting on
+ * a strip would be much of its work. */
+static int64_t reach_of(hr_row_list list, const hr_panels *panels) {
+    const bool are_short = panels->n_cols * STRIP_STRIDE * (int64_t)sizeof(hr_real) <= NEAR_BYTES;
+    const bool joins = list.rows->form == HR_FORM_DENSE && are_short;
+    return joins ? STRIP_STRIDE : panels->width;
+}
+
 static void tile_values(hr_kernel kernel, hr_row_list list, const hr_panels *panels, hr_real *out,
                         int64_t stride) {
     _Alignas(reals) hr_real strip[STRIP * STRIP_STRIDE];
-    for (int64_t first = 0; first < panels->n; first += panels->width) {
-        const hr_panels panel = hr_panels_part(panels, first, panels->width);
+    const int64_t reach = reach_of(list, panels);
+    for (int64_t first = 0; first < panels->n; first += reach) {
+        const hr_panels panel = hr_panels_part(panels, first, reach);
         for (int64_t i = 0; i < list.n;) {
             const int n_rows = next_strip(kernel, hr_row_list_part(list, i, list.n), &panel, strip);
             for (int64_t r = 0; r < n_rows; r++, i++)
@@ -271,8 +267,9 @@ static void tile_weigh(hr_kernel kernel, hr_row_list list, const hr_panels *pane
     _Alignas(reals) hr_real strip[STRIP * STRIP_STRIDE];
     const int64_t n_sums = list.n * weights.n_sets;
     memset(scratch, 0, n_sums * sizeof(doubles));
-    for (int64_t first = 0; first < panels->n; first += panels->width) {
-        const hr_panels panel = hr_panels_part(panels, first, panels->width);
+    const int64_t reach = reach_of(list, panels);
+    for (int64_t first = 0; first < panels->n; first += reach) {
+        const hr_panels panel = hr_panels_part(panels, first, reach);
         for (int64_t i = 0; i < list.n;) {
             double *lanes = scratch + i * weights.n_sets * DOUBLE_LANES;
             const int n_rows = next_strip(kernel, hr_row_list_part(list, i, list.n), &panel, strip);
@@ -316,7 +313,7 @@ static void tile_add_lines(const hr_real *const *lines, const double *weights, i
     for (; j < n_lines; j++) add_some_lines(lines + j, weights + j, 1, n_lines - j, n, sums);
 }
 
-static const hr_tile_routines tile_routines = {.dense_width = (int64_t)DENSE_VECTORS * LANES,
+static const hr_tile_routines tile_routines = {.dense_width = DENSE_WIDTH,
                                                .sparse_width = (int64_t)SPARSE_VECTORS * LANES,
                                                .measure = tile_measure,
                                                .values = tile_values,
