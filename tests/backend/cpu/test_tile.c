@@ -22,7 +22,7 @@ enum {
 };
 
 typedef struct storage {
-    hr_form form;
+    hr_row_form form;
     hr_sparse_layout layout;
 } storage;
 
@@ -66,7 +66,7 @@ static int32_t *count_up(int64_t n) {
     return ids;
 }
 
-static bool read_window(fixture *f, hr_form form) {
+static bool read_window(fixture *f, hr_row_form form) {
     const hr_matrix matrix = {.n_rows = f->x.n_rows,
                               .n_cols = f->x.n_cols,
                               .dtype = HR_F64,
@@ -287,8 +287,8 @@ static void a_table_of_either_type_is_looked_up_through_its_maps(void **state) {
     int64_t reversed[N_ROWS];
     for (int i = 0; i < N_ROWS * N_ROWS; i++) wide[i] = narrow[i] = (float)i;
     for (int i = 0; i < N_ROWS; i++) reversed[i] = N_ROWS - 1 - i;
-    const hr_table tables[] = {{narrow, HR_F32, 1, N_ROWS, reversed, NULL, 0},
-                               {wide, HR_F64, 1, N_ROWS, NULL, reversed, 0}};
+    const hr_kernel_table tables[] = {{narrow, HR_F32, 1, N_ROWS, reversed, NULL, 0},
+                                      {wide, HR_F64, 1, N_ROWS, NULL, reversed, 0}};
     for (int rank = 0; hr_isa_available(rank); rank++) {
         for (int64_t t = 0; t < HR_COUNT_OF(tables); t++) {
             const hr_rows rows = {.n_rows = N_ROWS, .form = HR_FORM_TABLE, .table = tables[t]};

@@ -27,7 +27,7 @@ static int64_t class_size(const hr_svm_machine *machine, int64_t class) {
 }
 
 /* With many classes a vector takes no part in most of its pairs, which only a stream can skip. */
-static bool is_packed(const hr_svm_machine *machine, hr_form form) {
+static bool is_packed(const hr_svm_machine *machine, hr_row_form form) {
     const int64_t n_sets = machine->n_classes - 1;
     const hr_matrix *vectors = machine->vectors.matrix;
     if (!hr_form_is_copied(form)) return false;

@@ -14,13 +14,13 @@ typedef struct hr_class_layout {
 
 typedef struct hr_machine_layout {
     const hr_isa *isa;
-    hr_form form;             /* Of the vectors, and so of queries. */
+    hr_row_form form;         /* Of the vectors, and so of queries. */
     hr_class_layout *classes; /* NULL if the vectors are streamed. */
     hr_row_window streamed;   /* Those, if they are dense or compact. */
     hr_real *norms;           /* Theirs, if they are sparse and so stay where they are. */
 } hr_machine_layout;
 
-static inline bool hr_form_is_copied(hr_form form) {
+static inline bool hr_form_is_copied(hr_row_form form) {
     return form == HR_FORM_DENSE || form == HR_FORM_COMPACT;
 }
 

@@ -9,7 +9,7 @@ enum {
     SPARSE_PANEL_BYTES = 4 << 20
 };
 
-int64_t hr_panel_width(const hr_isa *isa, hr_form form) {
+int64_t hr_panel_width(const hr_isa *isa, hr_row_form form) {
     return form == HR_FORM_DENSE ? isa->tile->dense_width : isa->tile->sparse_width;
 }
 
@@ -121,7 +121,7 @@ static void for_each_panel(const hr_panels *panels, hr_row_list list,
 }
 
 static void find_offsets(const hr_panels *panels, hr_row_list list) {
-    const hr_table *table = &list.rows->table;
+    const hr_kernel_table *table = &list.rows->table;
     for (int64_t i = 0; i < panels->n; i++) {
         const int64_t row = row_at(list, i);
         panels->offsets[i] = (table->rows ? table->rows[row] : row) * table->row_stride;

@@ -9,7 +9,7 @@ typedef struct hr_panel_shape {
     int64_t width, n_cols, n_mapped;
 } hr_panel_shape;
 
-int64_t hr_panel_width(const hr_isa *isa, hr_form form);
+int64_t hr_panel_width(const hr_isa *isa, hr_row_form form);
 
 /* For any of the rows, in panels no wider than `most` of them need. */
 hr_panel_shape hr_panel_shape_of(const hr_isa *isa, const hr_rows *rows, int64_t most);

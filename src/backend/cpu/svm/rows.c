@@ -71,7 +71,7 @@ static bool measure(const hr_isa *isa, const hr_rows *rows, int64_t first, int64
     return hr_all_finite(rows->norms + first, n);
 }
 
-hr_status hr_rows_choose_form(hr_context *ctx, const hr_svm_source *source, hr_form *form) {
+hr_status hr_rows_choose_form(hr_context *ctx, const hr_svm_source *source, hr_row_form *form) {
     const hr_kernel_kind kind = source->kernel.kind;
     *form = source->sparse           ? HR_FORM_SPARSE
             : kind == HR_PRECOMPUTED ? HR_FORM_TABLE
@@ -192,10 +192,10 @@ static hr_status read_compact(hr_context *ctx, hr_plan plan, hr_rows *rows) {
 
 /* Over the copy in `values` if there is one, or else over the matrix itself. */
 static hr_status read_table(hr_context *ctx, hr_plan plan, const hr_matrix *m, hr_rows *rows) {
-    rows->table = rows->values ? (hr_table){rows->values, HR_REAL_DTYPE, rows->n_cols, 1,
-                                            .cost = HR_LOOKUP_COST}
-                               : (hr_table){m->values,     m->dtype, m->row_stride,
-                                            m->col_stride, m->rows,  .cost = HR_LOOKUP_COST};
+    rows->table = rows->values ? (hr_kernel_table){rows->values, HR_REAL_DTYPE, rows->n_cols, 1,
+                                                   .cost = HR_LOOKUP_COST}
+                               : (hr_kernel_table){m->values,     m->dtype, m->row_stride,
+                                                   m->col_stride, m->rows,  .cost = HR_LOOKUP_COST};
     return run_pass(ctx, plan, check_task);
 }
 
@@ -239,7 +239,7 @@ void hr_rows_free(hr_context *ctx, hr_rows *rows) {
 /* A few rows at a time */
 
 void hr_row_window_carve(hr_row_window *window, hr_arena *arena, int64_t capacity,
-                         const hr_svm_source *source, hr_form form) {
+                         const hr_svm_source *source, hr_row_form form) {
     const int64_t n_cols = source->matrix->n_cols;
     *window = (hr_row_window){
         .rows = {.n_cols = n_cols, .form = form, .chi2 = hr_kernel_is_chi2(source->kernel.kind)}};

@@ -17,7 +17,7 @@ bool hr_all_finite(const hr_real *values, int64_t n);
 bool hr_add_extra(const hr_svm_query *query, int64_t first, int64_t n, hr_real *norms);
 
 /* The form for a source's rows. Whether skipping zeros will pay is judged from a sample. */
-hr_status hr_rows_choose_form(hr_context *ctx, const hr_svm_source *source, hr_form *form);
+hr_status hr_rows_choose_form(hr_context *ctx, const hr_svm_source *source, hr_row_form *form);
 
 /* Sparse rows where they lie, as yet without norms or a count of entries. */
 static inline hr_rows hr_rows_over(const hr_sparse *sparse, bool chi2) {
@@ -52,7 +52,7 @@ typedef struct hr_row_window {
 } hr_row_window;
 
 void hr_row_window_carve(hr_row_window *window, hr_arena *arena, int64_t capacity,
-                         const hr_svm_source *source, hr_form form);
+                         const hr_svm_source *source, hr_row_form form);
 
 /* Reads rows [first, first + n) of `matrix`, and lists them. False if a norm is not finite. */
 bool hr_row_window_read(hr_row_window *window, const hr_isa *isa, const hr_matrix *matrix,

@@ -26,7 +26,7 @@ static int64_t sums_stride(const hr_vector_stream *stream) {
 void hr_stream_carve(const hr_vector_stream *stream, hr_stream_desk *desk, hr_arena *arena,
                      int64_t block) {
     const hr_svm_machine *machine = stream->machine;
-    const hr_form form = stream->layout->form;
+    const hr_row_form form = stream->layout->form;
     const hr_panel_shape shape = stream->shape;
     hr_panels_carve(&desk->room, arena, stream->most_rows, shape.n_cols, shape.n_mapped);
     if (hr_form_is_copied(form))

@@ -17,33 +17,33 @@ typedef struct hr_nonzero {
     hr_real value;
 } hr_nonzero;
 
-typedef enum hr_form {
+typedef enum hr_row_form {
     HR_FORM_DENSE,
     HR_FORM_COMPACT, /* Dense rows without their zeros. Their panels are dense. */
     HR_FORM_SPARSE,  /* Their panels have only the columns that their own rows use. */
     HR_FORM_TABLE    /* No rows, but their kernel values. */
-} hr_form;
+} hr_row_form;
 
 /* K(a, b), for row a of a panel and row b of a list, is at rows[a] row_stride + columns[b]
  * col_stride. Where a map is NULL, the number itself is the place. */
-typedef struct hr_table {
+typedef struct hr_kernel_table {
     const void *values;
     hr_dtype dtype;
     int64_t row_stride, col_stride;
     const int64_t *rows, *columns;
     int64_t cost; /* What hr_rows_cost() says, since it shapes the solver's path. */
-} hr_table;
+} hr_kernel_table;
 
 /* Rows less their shift. */
 typedef struct hr_rows {
     int64_t n_rows, n_cols;
-    hr_form form;
+    hr_row_form form;
     bool chi2;           /* Which product they take part in. Chi-square rows are never dense. */
     hr_real *values;     /* Dense: row-major. */
     hr_nonzero *entries; /* Compact: those of row i, from starts[i] to starts[i + 1]. */
     int64_t *starts;
     const hr_sparse *sparse;
-    hr_table table;
+    hr_kernel_table table;
     int64_t n_entries; /* That are not 0: known for compact and sparse rows. */
     hr_real *norms;    /* Squared. A table has none. */
 } hr_rows;

@@ -101,8 +101,8 @@ INLINE void dense_dots(hr_row_list list, int n_rows, const hr_panels *panels, hr
     }
 }
 
-static void look_up(const hr_table *table, const int32_t *ids, int n_rows, const hr_panels *panel,
-                    hr_real *strip) {
+static void look_up(const hr_kernel_table *table, const int32_t *ids, int n_rows,
+                    const hr_panels *panel, hr_real *strip) {
     const int64_t *offsets = panel->offsets;
     const int64_t n = panel->n;
     for (int i = 0; i < n_rows; i++, strip += STRIP_STRIDE) {
