@@ -93,7 +93,7 @@ done:
 hr_cost hr_forest_cost(const hr_forest_plan *plan, int64_t n_trees) {
     /* Seconds for a row in one column of one node, and to read a value; a GPU's gain over one
      * thread, and its time for the levels of the smallest forest. */
-    const double visit = 2e-8, read = 15e-9, copy = 2e-10, gpu_gain = 300.0, gpu_least = 1.5e-3;
+    const double visit = 15e-9, read = 15e-9, copy = 2e-10, gpu_gain = 250.0, gpu_least = 1.5e-3;
     const double serial = 1e-3;
     const double n_rows = (double)plan->matrix->n_rows;
     const double n_used = plan->n_draws ? -n_rows * expm1(-(double)plan->n_draws / n_rows) : n_rows;

@@ -41,6 +41,16 @@ static void auto_takes_a_gpu_if_there_is_one_and_it_pays(void **state) {
     assert_contains(hr_context_device_reason(ctx), "small");
 }
 
+static void threads_do_not_shorten_the_serial_part(void **state) {
+    const hr_device *cpu = NULL;
+    assert_ok(*state, hr_context_describe(*state, 0, &cpu));
+    assert_ok(*state, hr_context_set(*state, "threads", "2"));
+    const hr_cost brief = {.cpu_seconds = 1, .serial_seconds = 2};
+    const hr_cost lasting = {.cpu_seconds = 10, .serial_seconds = 2};
+    assert_near(hr_cpu_seconds(*state, brief), 1, 0);
+    assert_near(hr_cpu_seconds(*state, lasting), cpu->n_cores > 1 ? 6 : 10, 0);
+}
+
 static void a_gpu_that_is_not_there_is_an_error(void **state) {
     assert_fails(*state, choose(*state, "cuda:999", TINY), HR_ERR_DEVICE, "cuda:999");
 }
@@ -74,6 +84,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_named_device_is_used_whatever_the_cost),
         TEST(auto_takes_a_gpu_if_there_is_one_and_it_pays),
+        TEST(threads_do_not_shorten_the_serial_part),
         TEST(a_gpu_that_is_not_there_is_an_error),
         TEST(without_the_module_auto_says_so_and_cuda_fails),
         TEST(some_other_library_is_not_taken_for_the_module),

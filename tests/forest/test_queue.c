@@ -114,7 +114,7 @@ static hr_growth complete(hr_context *ctx, actor *actors, int n, int64_t n_trees
 }
 
 static void any_crew_delivers_each_tree_once(void **state) {
-    const hr_cost costs[] = {patient, impatient, {1e9, 1e-9}, tiny};
+    const hr_cost costs[] = {patient, impatient, {1e9, 1e-9, 0}, tiny};
     for (int round = 0; round < 120; round++) {
         actor crew[] = {{.batch = 1 + round % 7},
                         {.is_cpu = true, .batch = 1},
@@ -183,13 +183,13 @@ static void the_cpu_takes_over_the_threads_of_a_failed_gpu(void **state) {
     assert_ok(*state, hr_context_set(*state, "threads", "4"));
     actor crew[] = {{.is_cpu = true, .batch = 1, .fewest_threads = 4},
                     {.batch = 8, .mishap = FAILS_GROWING, .awaited = crew}};
-    assert_int_equal(complete(*state, crew, 2, 30, (hr_cost){1e9, 1e-9}).per_worker[0], 30);
+    assert_int_equal(complete(*state, crew, 2, 30, (hr_cost){1e9, 1e-9, 0}).per_worker[0], 30);
     assert_int_equal(crew[0].n_calls, 2);
 }
 
 static void a_worker_on_standby_does_nothing_unless_needed(void **state) {
     actor crew[] = {{.batch = 1}, {.is_cpu = true, .standby = true, .batch = 1}};
-    complete(*state, crew, 2, 300, (hr_cost){1e9, 1e-9});
+    complete(*state, crew, 2, 300, (hr_cost){1e9, 1e-9, 0});
     assert_int_equal(crew[1].n_calls, 0);
 }
 
