@@ -1,5 +1,4 @@
-/* The products of linear models with sparse rows. Bound by the scattered lines of the other factor.
- */
+/* The products of linear models with sparse rows. Bound by scattered reads of the other factor. */
 #pragma once
 
 #include "backend/cpu/linear/routines.h"

@@ -1,6 +1,4 @@
-/* The products of linear models with dense rows: of whole matrices, or of some rows for a few
- * lanes.
- */
+/* The products of linear models with dense rows: whole matrices, or listed rows for a few lanes. */
 #pragma once
 
 #include "backend/cpu/linear/routines.h"
