@@ -12,7 +12,6 @@ import numpy as np
 from scipy import sparse
 
 from .datasets import Dataset
-from .synthetic import N_CORES
 from .workload import Figures
 
 
@@ -35,15 +34,13 @@ class Work(NamedTuple):
 
 # So much of each kind a second.
 H100 = Work(55e9, 3120e9, 385e12, 3.7e12, 7.4e12, 1 / 0.09e-6, 1 / 0.55e-6)
-ZEN_3 = Work(
-    math.inf, 20e9 * N_CORES, 50e9 * N_CORES, 5e9 * N_CORES, 3e9 * N_CORES, math.inf, math.inf
-)
+TWO_CORES = Work(math.inf, 38e9, 63e9, 6.3e9, 6e9, math.inf, math.inf)
 CACHE_BYTES = 32 << 20
 """Data up to this size need not come from memory twice."""
 
 
 def floor(work: Work, device: str, name: str = "floor") -> Figures:
-    rates = ZEN_3 if device == "cpu" else H100
+    rates = TWO_CORES if device == "cpu" else H100
     each = Work(*(amount / rate for amount, rate in zip(work, rates, strict=True)))
     seconds = {
         "copy": each.sent,
@@ -97,6 +94,8 @@ def svm(model: Any, data: Dataset) -> Figures:
 def linear(model: Any, data: Dataset) -> Figures:
     """A pass reads the rows once, and multiplies them by one vector at least."""
     x, n_passes = data.train_x, model.n_passes_
+    if model.device_ == "cpu" and len(model.coef_) == 1:  # It may keep the Hessian as a matrix.
+        n_passes = int(np.max(model.n_iter_))
     n_entries = x.nnz if sparse.issparse(x) else np.count_nonzero(x)
     work = Work(
         sent=_bytes(x),
