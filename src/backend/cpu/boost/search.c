@@ -66,8 +66,7 @@ static int find_score(const hr_judge *judge, int direction, cuts list, hr_gh les
     return i;
 }
 
-/* ---- Numbers. The sums of a list start with those of the missing values, if there are any. ----
- */
+/* ---- Numbers. The sums of a list start with those of any missing values. ---- */
 
 static cuts without_missing(cuts list) {
     return list.bins[0] == 0 ? (cuts){list.n - 1, list.lefts + 1, list.bins + 1} : list;

@@ -69,7 +69,8 @@ static void pack_piece(hr_member *self, void *job, int64_t index) {
     hr_panels_fill(&panel, hr_row_list_part(work->packed, index * width, width));
 }
 
-/* A number of whole vectors, which changes no result. */
+/* A number of whole vectors. It changes no result, though it decides which values of a square are
+ * mirrored, since a kernel gives the same bits for its rows in either order. */
 static int64_t block_size(const hr_member *self, const hr_rows *rows, int64_t n_targets) {
     const int64_t fitting = hr_ceil_div(BLOCK_COLUMNS, hr_rows_cost(rows));
     const int64_t block = hr_min(MAX_BLOCK, hr_round_up(fitting, HR_MAX_LANES));

@@ -20,8 +20,8 @@ enum {
 /* The walks that are under way. */
 typedef struct walks {
     int64_t n;
-    uint32_t numbers[HR_MOST_WALKS +
-                     LEAST_LISTED]; /* Of their rows or their trees, among those of the call. */
+    /* Of their rows or their trees, among those of the call. */
+    uint32_t numbers[HR_MOST_WALKS + LEAST_LISTED];
     hr_link at[HR_MOST_WALKS + LEAST_LISTED];
 } walks;
 
