@@ -48,7 +48,7 @@ static int64_t count_max_rounds(const hr_boost_setup *setup) {
 hr_cost hr_boost_cost(const hr_boost_setup *setup) {
     /* Seconds in a round for a row of a lane, for one of its values and for a bin of its nodes; a
      * GPU's gain over one thread, and its time for the waves of the smallest round. */
-    const double row = 2e-8, value = 1e-9, bin = 1e-7, gpu_gain = 150.0, gpu_least = 2.5e-4;
+    const double row = 2e-8, value = 1e-9, bin = 6e-8, gpu_gain = 150.0, gpu_least = 2.5e-4;
     const double serial = 2e-3;
     const hr_boost_plan *plan = &setup->plan;
     const double n_rounds = fmin(USUAL_STEPS / plan->step, (double)count_max_rounds(setup));
