@@ -7,7 +7,7 @@
 #include "backend/cpu/one_row/walker.h"
 #include "backend/cpu/specialise.h"
 
-enum { BLOCK = UINT8_MAX + 1 };
+enum { BLOCK = 256, WORD_BITS = 64 };
 
 typedef enum method { NUMBERS, TABLES, TABLES_OR_SEARCH } method;
 
@@ -41,30 +41,31 @@ HR_SPECIALISED int side_of(const hr_tree_walker *w, const hr_split *split, int64
     return above | ((w->tables[w->table_starts[at] + cell->word] & cell->bit) != 0);
 }
 
-/* Counts the walks that are left. */
-static inline int64_t drop_finished(uint8_t *going, int64_t n, const hr_link *links) {
-    int64_t n_left = 0;
-    for (int64_t k = 0; k < n; k++) {
-        const uint8_t i = going[k];
-        going[n_left] = i;
-        n_left += links[i] >= 0;
-    }
-    return n_left;
-}
-
-/* Takes `links` from the roots of up to BLOCK trees to their leaves. */
+/* Takes `links` from the roots of up to BLOCK trees to their leaves. The walks that go on are bits:
+ * in a list, each place would have to wait for the step before. */
 HR_SPECIALISED void descend(hr_tree_walker w, hr_span block, method how, hr_link *links) {
     const hr_split *splits = w.trees->splits;
     const hr_tree_start *starts = w.trees->starts + block.first;
-    uint8_t going[BLOCK];
-    int64_t n = block.last - block.first;
+    const int64_t n = block.last - block.first;
+    uint64_t going[BLOCK / WORD_BITS];
     memcpy(links, w.trees->roots + block.first, n * sizeof *links);
-    for (int64_t i = 0; i < n; i++) going[i] = (uint8_t)i;
-    while ((n = drop_finished(going, n, links)) > 0) {
-        for (int64_t k = 0; k < n; k++) {
-            const int64_t i = going[k];
-            const int64_t at = starts[i].split + links[i];
-            links[i] = splits[at].child[side_of(&w, &splits[at], at, block.first + i, how)];
+    for (int64_t first = 0; first < n; first += WORD_BITS) {
+        uint64_t bits = 0;
+        for (int64_t i = hr_min(n, first + WORD_BITS) - 1; i >= first; i--)
+            bits = 2 * bits + (links[i] >= 0);
+        going[first / WORD_BITS] = bits;
+    }
+    for (uint64_t any = 1; any;) {
+        any = 0;
+        for (int64_t first = 0; first < n; first += WORD_BITS) {
+            uint64_t next = 0;
+            for (uint64_t left = going[first / WORD_BITS]; left; left &= left - 1) {
+                const int64_t i = first + __builtin_ctzll(left);
+                const int64_t at = starts[i].split + links[i];
+                links[i] = splits[at].child[side_of(&w, &splits[at], at, block.first + i, how)];
+                next |= left & -left & -(uint64_t)(links[i] >= 0);
+            }
+            any |= going[first / WORD_BITS] = next;
         }
     }
 }
