@@ -3,19 +3,30 @@
 
 enum { RARITY = 12 }; /* A branch is guessed well enough if it is taken once in so many. */
 
+enum { BATCH = 256 };
+
+/* The sides of a batch are all fetched before any row is stored, so that the fetches overlap. */
 HR_SPECIALISED int64_t part(const hr_boost_grower *g, const hr_offer *offer, const uint8_t *column,
                             const hr_drawn *rows, int64_t n, hr_drawn *out) {
     const hr_feature feature = g->plan->features[offer->cut.feature];
     hr_sides sides;
     hr_sides_of(g->plan, offer->cut, &offer->right, &sides);
     int64_t n_right = 0;
+    for (int64_t first = 0; first < n; first += BATCH) {
+        const int64_t last = hr_min(n, first + BATCH);
+        uint8_t taken[BATCH];
+#pragma GCC unroll 4
+        for (int64_t i = first; i < last; i++) {
+            const int64_t row = rows[i].row;
+            taken[i - first] =
+                sides.of_bin[column ? column[row] : hr_listed_bin(&g->bins, feature, row)];
+        }
 #pragma GCC unroll 2
-    for (int64_t i = 0; i < n; i++) {
-        const int64_t row = rows[i].row;
-        const int64_t side =
-            sides.of_bin[column ? column[row] : hr_listed_bin(&g->bins, feature, row)];
-        out[i - n_right + ((n - 1 - i) & -side)] = rows[i];
-        n_right += side;
+        for (int64_t i = first; i < last; i++) {
+            const int64_t side = taken[i - first];
+            out[i - n_right + ((n - 1 - i) & -side)] = rows[i];
+            n_right += side;
+        }
     }
     return n - n_right;
 }
