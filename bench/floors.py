@@ -128,8 +128,10 @@ def forest(model: Any, data: Dataset) -> Figures:
 
 
 def boost(model: Any, data: Dataset) -> Figures:
-    """Each row walks down each tree. A round takes three kernels a level, and four more."""
+    """Each row walks down each tree, but a CPU predicts by masks and need only fetch the leaf.
+    A round takes three kernels a level, and four more."""
     x, each = data.train_x, depths(model)
     n_launches = model.n_iter_ * (3 * each.mean() + 4)
     work = Work(sent=_bytes(x), visits=len(x) * each.sum(), launches=n_launches)
-    return floor(work, model.device_) | _walks(model, data.test_x, each.sum())
+    n_levels = len(each) if model.device_ == "cpu" else each.sum()
+    return floor(work, model.device_) | _walks(model, data.test_x, n_levels)
