@@ -46,7 +46,7 @@ def _draw(axes: Any, title: str, shown: list[Bar]) -> None:
     )
     for patch, bar in zip(drawn, shown, strict=True):
         place = (1.08 * max(1, bar.speed_up), patch.get_center()[1])
-        axes.text(*place, f"{float(f'{bar.speed_up:.2g}'):g} {bar.peer}", va="center")
+        axes.text(*place, f"{float(f'{bar.speed_up:.2g}'):g}x {bar.peer}", va="center")
     ratios = [bar.speed_up for bar in shown]
     axes.set(xscale="log", xlim=(min(0.8, 0.8 * min(ratios)), 10 * max(ratios)), title=title)
     axes.set(ylim=(len(shown) - 0.4, -0.6), xlabel="The fastest peer's time over hedgerow's")
@@ -70,7 +70,7 @@ def main() -> None:
     for axes, (title, *files) in zip(grid[0], a.panel, strict=True):
         saved = (json.loads(Path(file).read_text())["results"] for file in files)
         _draw(axes, title, bars([Result(**result) for each in saved for result in each]))
-    figure.savefig(a.output, metadata={"Date": None, "Creator": None})
+    figure.savefig(a.output, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
 
 
 if __name__ == "__main__":
