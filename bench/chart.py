@@ -49,7 +49,7 @@ def _draw(axes: Any, title: str, shown: list[Bar]) -> None:
         axes.text(*place, f"{float(f'{bar.speed_up:.2g}'):g}x {bar.peer}", va="center")
     ratios = [bar.speed_up for bar in shown]
     axes.set(xscale="log", xlim=(min(0.8, 0.8 * min(ratios)), 10 * max(ratios)), title=title)
-    axes.set(ylim=(len(shown) - 0.4, -0.6), xlabel="The fastest peer's time over hedgerow's")
+    axes.set(ylim=(len(shown) - 0.4, -0.6), xlabel="The fastest timed peer's time over hedgerow's")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.axvline(1, color="black", linewidth=0.8)
     axes.spines[["top", "right"]].set_visible(False)
