@@ -115,7 +115,7 @@ static void auto_takes_a_gpu_only_where_it_pays(void **state) {
     assert_int_equal(cards[0].n_opened, 0);
     job(pretend(*state, "cuda"), "", "cuda:0");
     job(pretend(*state, "auto"), "", "cuda:0");
-    job(*state, "n_estimators=1", "cpu");
+    job(*state, "n_estimators=1 max_depth=1", "cpu");
 }
 
 static void a_gpu_that_will_not_start_is_left_out_with_a_warning(void **state) {
