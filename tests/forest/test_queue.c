@@ -203,7 +203,7 @@ static bool cpu_gets_a_thread(hr_context *ctx, bool standby, double gpu_seconds,
     enum { N_TREES = 100 };
     const hr_crew crew = {.n = 2,
                           .hands = {{.device = HR_DEVICE_CPU, .standby = standby}, {.device = 0}}};
-    const hr_growth growth = {.cost = {1e9, gpu_seconds}};
+    const hr_growth growth = {.cost = {1e9, gpu_seconds, 0}};
     hr_tree trees[N_TREES] = {0};
     hr_grove grove = {.trees = trees, .n_trees = N_TREES};
     hr_queue queue;
