@@ -79,7 +79,7 @@ static hr_status answer(hr_context *ctx, const request *r, const hr_data *data, 
     const hr_status status =
         hr_trees_ask(ctx, trees, r->model->identity, data, HR_TREE_MEANS, scores);
     if (status == HR_OK) {
-#pragma omp parallel for num_threads(hr_threads_for(ctx, EXP_WORK *n_rows * r->width))
+#pragma omp parallel for num_threads(hr_threads_for(ctx, n_rows * r->width * EXP_WORK))
         for (int64_t row = 0; row < n_rows; row++)
             answer_row(r, scores + row * n_scores, answers + row * r->width);
     }

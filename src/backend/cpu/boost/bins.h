@@ -48,12 +48,12 @@ static inline const uint8_t *hr_column_of(const hr_binned *bins, const hr_boost_
 
 /* A cut as the side of each bin. That of bin 0 comes again after the last, so that either side of
  * a cut of numbers is one run from bin 1 on. */
-typedef struct hr_sides {
+typedef struct hr_bin_sides {
     uint8_t of_bin[HR_MAX_BINS + 1];
-} hr_sides;
+} hr_bin_sides;
 
-static inline void hr_sides_of(const hr_boost_plan *plan, hr_bin_cut cut, const hr_bin_set *right,
-                               hr_sides *sides) {
+static inline void hr_bin_sides_of(const hr_boost_plan *plan, hr_bin_cut cut,
+                                   const hr_bin_set *right, hr_bin_sides *sides) {
     uint8_t *of_bin = sides->of_bin;
     const int n_set = cut.first_right > 0 ? cut.first_right : plan->features[cut.feature].n_bins;
     if (cut.first_right > 0) memset(of_bin, 0, n_set);

@@ -1,16 +1,23 @@
 /* No branch depends on a row's side, unless nearly all rows take the same. */
 #include "backend/cpu/boost/parting.h"
 
-enum { RARITY = 12 }; /* A branch is guessed well enough if it is taken once in so many. */
+enum {
+    RARITY = 12, /* A branch is guessed well enough if it is taken once in so many. */
+    BATCH = 256
+};
 
-enum { BATCH = 256 };
+/* `column` is the feature's, or NULL if its bins are only in the rows' lists. */
+HR_SPECIALISED int bin_of(const hr_boost_grower *g, const uint8_t *column, hr_feature feature,
+                          int64_t row) {
+    return column ? column[row] : hr_listed_bin(&g->bins, feature, row);
+}
 
 /* The sides of a batch are all fetched before any row is stored, so that the fetches overlap. */
 HR_SPECIALISED int64_t part(const hr_boost_grower *g, const hr_offer *offer, const uint8_t *column,
                             const hr_drawn *rows, int64_t n, hr_drawn *out) {
     const hr_feature feature = g->plan->features[offer->cut.feature];
-    hr_sides sides;
-    hr_sides_of(g->plan, offer->cut, &offer->right, &sides);
+    hr_bin_sides sides;
+    hr_bin_sides_of(g->plan, offer->cut, &offer->right, &sides);
     int64_t n_right = 0;
     for (int64_t first = 0; first < n; first += BATCH) {
         const int64_t last = hr_min(n, first + BATCH);
@@ -18,8 +25,7 @@ HR_SPECIALISED int64_t part(const hr_boost_grower *g, const hr_offer *offer, con
 #pragma GCC unroll 4
         for (int64_t i = first; i < last; i++) {
             const int64_t row = rows[i].row;
-            taken[i - first] =
-                sides.of_bin[column ? column[row] : hr_listed_bin(&g->bins, feature, row)];
+            taken[i - first] = sides.of_bin[bin_of(g, column, feature, row)];
         }
 #pragma GCC unroll 2
         for (int64_t i = first; i < last; i++) {
@@ -42,15 +48,14 @@ HR_SPECIALISED int64_t find_side(const hr_boost_grower *g, const hr_offer *offer
                                  bool is_rare, const uint8_t *column, const hr_drawn *rows,
                                  int64_t n, int32_t *places) {
     const hr_feature feature = g->plan->features[offer->cut.feature];
-    hr_sides sides;
-    hr_sides_of(g->plan, offer->cut, &offer->right, &sides);
+    hr_bin_sides sides;
+    hr_bin_sides_of(g->plan, offer->cut, &offer->right, &sides);
     for (int bin = 0; bin < HR_MAX_BINS; bin++) sides.of_bin[bin] ^= !side;
     int64_t n_found = 0;
 #pragma GCC unroll 4
     for (int64_t i = 0; i < n; i++) {
         const int64_t row = rows[i].row;
-        const int64_t is_found =
-            sides.of_bin[column ? column[row] : hr_listed_bin(&g->bins, feature, row)];
+        const int64_t is_found = sides.of_bin[bin_of(g, column, feature, row)];
         if (is_rare && __builtin_expect(!is_found, true)) continue;
         places[n_found] = (int32_t)i;
         n_found += is_found;

@@ -27,8 +27,8 @@ HR_SPECIALISED int32_t part_walkers(const walk *w, const hr_twig *twig, const ui
                                     const uint16_t *in, int32_t n, uint16_t *out) {
     const hr_boost_grower *g = w->grower;
     const hr_feature feature = g->plan->features[twig->cut.feature];
-    hr_sides sides;
-    hr_sides_of(g->plan, twig->cut, &twig->right, &sides);
+    hr_bin_sides sides;
+    hr_bin_sides_of(g->plan, twig->cut, &twig->right, &sides);
     int64_t back = n - 1;
 #pragma GCC unroll 4
     for (int64_t i = 1 - n; i <= 0; i++) {
@@ -93,8 +93,8 @@ static void split_seat(const walk *w, seating *all, uint8_t seat) {
     const uint8_t fresh = (uint8_t)all->n_seats++;
     all->nodes[seat] = twig->child;
     all->nodes[fresh] = twig->child + 1;
-    hr_sides sides;
-    hr_sides_of(g->plan, twig->cut, &twig->right, &sides);
+    hr_bin_sides sides;
+    hr_bin_sides_of(g->plan, twig->cut, &twig->right, &sides);
     const uint8_t *column = column_of(w, twig);
     if (!column) {
         const hr_feature feature = g->plan->features[twig->cut.feature];
